@@ -1,0 +1,81 @@
+//! The record of every loaded asset, and the totals over them.
+
+use super::graveyard::Ticket;
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+pub(super) type AnySlot = dyn Any + Send + Sync;
+
+/// What keeps an asset alive.
+pub(super) enum Keeper {
+    /// The scope at this depth.
+    Scope(usize, Arc<AnySlot>),
+    /// The store until the next drain, in case the next level wants it too.
+    Popped(Arc<AnySlot>),
+    /// Only the handles that are out.
+    Handles,
+}
+
+pub(super) struct Entry {
+    pub kind: TypeId,
+    pub name: String,
+    pub slot: Weak<AnySlot>,
+    pub keeper: Keeper,
+    pub bytes: usize,
+    /// The count of uses of any asset at its last use. 64 bits last 500 years at one a nanosecond.
+    pub used: u64,
+    /// What its loader asked for.
+    pub needs: Vec<Ticket>,
+    #[cfg(feature = "hot-reload")]
+    pub origin: super::reload::Origin,
+}
+
+#[derive(Default)]
+pub(super) struct Catalog {
+    pub entries: HashMap<Ticket, Entry>,
+    tickets: HashMap<TypeId, HashMap<String, Ticket>>,
+    pub bytes: usize,
+}
+
+impl Catalog {
+    #[inline]
+    pub fn find(&self, kind: TypeId, name: &str) -> Option<Ticket> {
+        self.tickets.get(&kind)?.get(name).copied()
+    }
+
+    pub fn insert(&mut self, ticket: Ticket, entry: Entry) {
+        self.bytes = self.bytes.saturating_add(entry.bytes);
+        self.tickets.entry(entry.kind).or_default().insert(entry.name.clone(), ticket);
+        self.entries.insert(ticket, entry);
+    }
+
+    pub fn remove(&mut self, ticket: Ticket) {
+        if let Some(entry) = self.entries.remove(&ticket) {
+            self.bytes = self.bytes.saturating_sub(entry.bytes);
+            self.tickets.entry(entry.kind).or_default().remove(&entry.name);
+        }
+    }
+
+    /// Stops keeping it alive, and forgets it at once if nothing else does.
+    pub fn let_go(&mut self, ticket: Ticket) {
+        if let Some(entry) = self.entries.get_mut(&ticket) {
+            entry.keeper = Keeper::Handles;
+            if entry.slot.strong_count() == 0 {
+                self.remove(ticket);
+            }
+        }
+    }
+
+    /// The tickets of the entries that pass, oldest load first.
+    pub fn tickets_where(&self, wanted: impl Fn(&Entry) -> bool) -> Vec<Ticket> {
+        let mut tickets: Vec<_> = self
+            .entries
+            .iter()
+            .filter(|(_, entry)| wanted(entry))
+            .map(|(&ticket, _)| ticket)
+            .collect();
+        tickets.sort_unstable();
+        tickets
+    }
+}

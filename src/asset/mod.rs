@@ -1,0 +1,339 @@
+//! Scopes, the budgeted cache and deferred release. It knows nothing of any one asset type.
+
+mod catalog;
+mod error;
+mod graveyard;
+mod handle;
+mod loader;
+mod name;
+#[cfg(feature = "hot-reload")]
+mod reload;
+mod source;
+
+pub use error::AssetError;
+pub use handle::{Handle, WeakHandle};
+pub use loader::{Asset, Loader};
+pub use source::{Embedded, Folder, Source};
+
+use catalog::{AnySlot, Catalog, Entry, Keeper};
+use graveyard::{Graveyard, Ticket};
+use loader::Chain;
+use std::{any::TypeId, fmt, sync::Arc};
+
+const MAX_NESTING: usize = 32;
+
+/// Loads each asset once, keeps memory within a budget, and frees everything on its own thread.
+///
+/// An asset is known by its type and its name. Push a scope for a level and pop it to let go of all
+/// that the level loaded. Call [`drain`](Self::drain) once a frame.
+///
+/// ```
+/// # use sward::{Asset, Assets, Embedded, Loader};
+/// # struct Map(Vec<u8>);
+/// # impl Asset for Map {
+/// #     fn load(name: &str, loader: &mut Loader) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> { Ok(Self(loader.read(name)?)) }
+/// #     fn bytes(&self) -> usize { self.0.len() }
+/// # }
+/// let mut assets = Assets::new(Embedded::new().with("cave.map", b"#..#"));
+/// assets.push_scope();
+/// let map = assets.get::<Map>("cave.map")?;
+///
+/// assets.pop_scope()?;
+/// assets.drain();
+/// assert_eq!(assets.stats().bytes, 4); // still held, so still valid
+///
+/// drop(map);
+/// assets.drain();
+/// assert_eq!(assets.stats().bytes, 0);
+/// # Ok::<(), sward::AssetError>(())
+/// ```
+///
+/// The store stays on the thread that made it. Dropping it releases all that is not held. A handle that
+/// outlives it releases its value if the last one is dropped on that thread, and leaks it otherwise.
+pub struct Assets {
+    source: Box<dyn Source>,
+    catalog: Catalog,
+    graveyard: Arc<Graveyard>,
+    /// The number of scopes above the base.
+    depth: usize,
+    popped: Vec<Ticket>,
+    budget: usize,
+    prune_to: usize,
+    next_ticket: Ticket,
+    uses: u64,
+    counts: AssetStats,
+    /// Reused, so that a hit allocates nothing.
+    clean_name: String,
+    #[cfg(feature = "hot-reload")]
+    watch: Option<reload::Watch>,
+}
+
+/// What a store holds and has done, from [`Assets::stats`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AssetStats {
+    /// Assets that are cached or held.
+    pub count: usize,
+    /// Their bytes.
+    pub bytes: usize,
+    /// Requests that found their asset loaded.
+    pub hits: u64,
+    /// Requests that had to load it, whether or not that worked.
+    pub misses: u64,
+    /// Assets dropped by pruning.
+    pub evictions: u64,
+}
+
+impl Assets {
+    /// A store with only the base scope, and no budget.
+    pub fn new(source: impl Source) -> Self {
+        Self {
+            source: Box::new(source),
+            catalog: Catalog::default(),
+            graveyard: Arc::new(Graveyard::new()),
+            depth: 0,
+            popped: Vec::new(),
+            budget: usize::MAX,
+            prune_to: usize::MAX,
+            next_ticket: 0,
+            uses: 0,
+            counts: AssetStats::default(),
+            clean_name: String::new(),
+            #[cfg(feature = "hot-reload")]
+            watch: None,
+        }
+    }
+
+    /// The asset of this type and name, loaded into the top scope if it is not loaded yet.
+    /// A hit is O(1) and allocates nothing.
+    ///
+    /// # Errors
+    /// If the name is bad or the load fails. Nothing that the failed load brought in stays.
+    pub fn get<T: Asset>(&mut self, name: &str) -> Result<Handle<T>, AssetError> {
+        let (mut clean, first_ticket) = (std::mem::take(&mut self.clean_name), self.next_ticket);
+        let result = name::normalize(name, &mut clean).and_then(|()| self.obtain(&clean, None));
+        self.clean_name = clean;
+        if self.next_ticket > first_ticket {
+            self.keep_to_budget();
+        }
+        result.map(|(_, handle)| handle)
+    }
+
+    /// Loads an asset and marks it as used, without holding it: for loading ahead.
+    ///
+    /// # Errors
+    /// As [`get`](Self::get).
+    pub fn fetch<T: Asset>(&mut self, name: &str) -> Result<(), AssetError> {
+        self.get::<T>(name).map(drop)
+    }
+
+    /// Gives a value of your own, such as a render target, the same release as an asset. It is in no
+    /// scope and is not counted.
+    pub fn adopt<T: Send + Sync + 'static>(&self, value: T) -> Handle<T> {
+        Handle::managed(value, self.graveyard.clone(), None)
+    }
+
+    /// Starts a scope, which later loads go into.
+    pub fn push_scope(&mut self) {
+        self.depth += 1;
+    }
+
+    /// Ends the top scope. What it loaded is let go at the next [`drain`](Self::drain), unless it has
+    /// been asked for again by then: so load the next level first, and nothing that both use loads twice.
+    ///
+    /// # Errors
+    /// If only the base scope is left.
+    pub fn pop_scope(&mut self) -> Result<(), AssetError> {
+        self.depth = self.depth.checked_sub(1).ok_or(AssetError::BaseScope)?;
+        for (&ticket, entry) in &mut self.catalog.entries {
+            if let Keeper::Scope(depth, slot) = &entry.keeper
+                && *depth > self.depth
+            {
+                entry.keeper = Keeper::Popped(slot.clone());
+                self.popped.push(ticket);
+            }
+        }
+        self.popped.sort_unstable();
+        Ok(())
+    }
+
+    /// Whenever a load takes the store over `bytes`, it prunes to `fraction` of them, so that the next
+    /// load need not prune again. `fraction` is held within 0 to 1.
+    ///
+    /// Held assets count but are never pruned, so the store can stay over its budget.
+    pub fn set_budget(&mut self, bytes: usize, fraction: f32) {
+        let fraction = if fraction < 1.0 { f64::from(fraction.max(0.0)) } else { 1.0 };
+        (self.budget, self.prune_to) = (bytes, (bytes as f64 * fraction).round() as usize);
+        self.keep_to_budget();
+    }
+
+    /// Drops the least recently used assets that nobody holds, in any scope, until at most `bytes` are
+    /// left.
+    pub fn prune(&mut self, bytes: usize) {
+        let mut unheld = self.catalog.tickets_where(|entry| match &entry.keeper {
+            Keeper::Scope(_, slot) | Keeper::Popped(slot) => Arc::strong_count(slot) == 1,
+            Keeper::Handles => entry.slot.strong_count() == 0,
+        });
+        // What is on its way out anyway goes first.
+        unheld.sort_by_key(|ticket| match &self.catalog.entries[ticket] {
+            Entry { keeper: Keeper::Scope(..), used, .. } => Some(*used),
+            _ => None,
+        });
+        for ticket in unheld {
+            if self.catalog.bytes <= bytes {
+                break;
+            }
+            self.counts.evictions +=
+                u64::from(matches!(self.catalog.entries[&ticket].keeper, Keeper::Scope(..)));
+            self.catalog.let_go(ticket);
+        }
+    }
+
+    /// Drops the values whose last handle has gone, and says how many. It costs what died, not what
+    /// lives. Call it once a frame, after painting.
+    pub fn drain(&mut self) -> usize {
+        for ticket in self.popped.drain(..) {
+            if matches!(
+                self.catalog.entries.get(&ticket),
+                Some(Entry { keeper: Keeper::Popped(_), .. })
+            ) {
+                self.catalog.let_go(ticket);
+            }
+        }
+        let mut released = 0;
+        while let Some(remains) = self.graveyard.exhume() {
+            remains.ticket.into_iter().for_each(|ticket| self.catalog.remove(ticket));
+            drop(remains.value);
+            released += 1;
+        }
+        if released > 0 {
+            // Those may have been all that held some others.
+            self.keep_to_budget();
+        }
+        released
+    }
+
+    /// The totals, in O(1).
+    pub fn stats(&self) -> AssetStats {
+        AssetStats { count: self.catalog.entries.len(), bytes: self.catalog.bytes, ..self.counts }
+    }
+
+    /// The name and bytes of each asset that is still held after its scope was popped and drained, oldest
+    /// first: for finding leaks.
+    pub fn lingering(&self) -> impl Iterator<Item = (&str, usize)> {
+        let held = |entry: &Entry| {
+            matches!(entry.keeper, Keeper::Handles) && entry.slot.strong_count() > 0
+        };
+        let entries = self
+            .catalog
+            .tickets_where(held)
+            .into_iter()
+            .map(|ticket| &self.catalog.entries[&ticket]);
+        entries.map(|entry| (entry.name.as_str(), entry.bytes))
+    }
+
+    fn keep_to_budget(&mut self) {
+        if self.catalog.bytes > self.budget {
+            self.prune(self.prune_to);
+        }
+    }
+
+    fn obtain<T: Asset>(
+        &mut self,
+        name: &str,
+        outer: Option<&Chain>,
+    ) -> Result<(Ticket, Handle<T>), AssetError> {
+        let kind = TypeId::of::<T>();
+        if let Some(ticket) = self.catalog.find(kind, name) {
+            if let Some(slot) = self.touch(ticket).and_then(|slot| slot.downcast().ok()) {
+                self.counts.hits += 1;
+                return Ok((ticket, Handle(slot)));
+            }
+            self.catalog.remove(ticket);
+        }
+        self.counts.misses += 1;
+        let (value, _files, needs) = self.load::<T>(name, outer)?;
+        let (ticket, bytes) = (self.next_ticket, value.bytes());
+        (self.next_ticket, self.uses) = (ticket + 1, self.uses + 1);
+        let handle = Handle::managed(value, self.graveyard.clone(), Some(ticket));
+        let slot: Arc<AnySlot> = handle.0.clone();
+        let entry = Entry {
+            kind,
+            name: name.to_owned(),
+            slot: Arc::downgrade(&slot),
+            keeper: Keeper::Scope(self.depth, slot),
+            bytes,
+            used: self.uses,
+            needs,
+            #[cfg(feature = "hot-reload")]
+            origin: reload::Origin::new::<T>(_files),
+        };
+        self.catalog.insert(ticket, entry);
+        Ok((ticket, handle))
+    }
+
+    /// Marks it as used, and takes it and all that it needs into the top scope if it is in none.
+    fn touch(&mut self, ticket: Ticket) -> Option<Arc<AnySlot>> {
+        let entry = self.catalog.entries.get_mut(&ticket)?;
+        let slot = entry.slot.upgrade()?;
+        self.uses += 1;
+        entry.used = self.uses;
+        if !matches!(entry.keeper, Keeper::Scope(..)) {
+            entry.keeper = Keeper::Scope(self.depth, slot.clone());
+            for index in 0..entry.needs.len() {
+                self.touch(self.catalog.entries[&ticket].needs[index]);
+            }
+        }
+        Some(slot)
+    }
+
+    /// Runs the loader, and gives the value, the files that it read and the assets that it asked for.
+    fn load<T: Asset>(
+        &mut self,
+        name: &str,
+        outer: Option<&Chain>,
+    ) -> Result<(T, Vec<String>, Vec<Ticket>), AssetError> {
+        let chain = Chain { kind: TypeId::of::<T>(), name, outer };
+        let mut outers = std::iter::successors(outer, |link| link.outer).enumerate();
+        if outers.any(|(depth, link)| {
+            (link.kind, link.name) == (chain.kind, name) || depth + 1 >= MAX_NESTING
+        }) {
+            return Err(AssetError::Circular { name: name.to_owned() });
+        }
+        let first_ticket = self.next_ticket;
+        let mut loader =
+            Loader { assets: self, chain: &chain, files: Vec::new(), needs: Vec::new() };
+        let cause = match T::load(name, &mut loader) {
+            Ok(value) => return Ok((value, loader.files, loader.needs)),
+            Err(cause) => cause,
+        };
+        (first_ticket..self.next_ticket).for_each(|ticket| self.catalog.let_go(ticket));
+        Err(match cause.downcast::<AssetError>() {
+            Ok(error) if matches!(&*error, AssetError::Read { name: unread, .. } if unread == name) => {
+                *error
+            }
+            Ok(cause) => AssetError::Load { name: name.to_owned(), cause },
+            Err(cause) => AssetError::Load { name: name.to_owned(), cause },
+        })
+    }
+}
+
+impl Drop for Assets {
+    fn drop(&mut self) {
+        self.catalog
+            .tickets_where(|_| true)
+            .into_iter()
+            .rev()
+            .for_each(|ticket| self.catalog.remove(ticket));
+        self.graveyard.close();
+    }
+}
+
+impl fmt::Debug for Assets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Assets")
+            .field("scopes", &(self.depth + 1))
+            .field("stats", &self.stats())
+            .finish()
+    }
+}

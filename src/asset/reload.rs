@@ -1,0 +1,100 @@
+//! Hot reloading.
+
+use super::graveyard::Ticket;
+use super::{Asset, AssetError, Assets, Handle, name};
+use notify::{EventKind, RecursiveMode, Watcher};
+use std::collections::BTreeSet;
+use std::sync::mpsc::{Receiver, channel};
+
+pub(super) struct Watch {
+    _watcher: notify::RecommendedWatcher,
+    edited: Receiver<String>,
+}
+
+/// How to load an asset again, and from what.
+pub(super) struct Origin {
+    files: Vec<String>,
+    reload: fn(&mut Assets, Ticket) -> Result<(), AssetError>,
+}
+
+impl Origin {
+    pub fn new<T: Asset>(files: Vec<String>) -> Self {
+        Self { files, reload: Assets::reload_as::<T> }
+    }
+}
+
+impl Assets {
+    /// Starts watching the source's folder, for [`reload`](Self::reload). It needs the feature
+    /// `hot-reload`.
+    ///
+    /// # Errors
+    /// If the source has no folder, or the system refuses.
+    pub fn watch(&mut self) -> Result<(), AssetError> {
+        let start = || -> Result<Watch, Box<dyn std::error::Error + Send + Sync>> {
+            let root = self.source.folder().ok_or("the source is not a folder")?.canonicalize()?;
+            let (base, (sender, edited)) = (root.clone(), channel());
+            let mut watcher =
+                notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                    let edit = event.ok().filter(|event| {
+                        matches!(event.kind, EventKind::Create(_) | EventKind::Modify(_))
+                    });
+                    for path in
+                        edit.iter().flat_map(|event| &event.paths).filter(|path| path.is_file())
+                    {
+                        let name = path
+                            .strip_prefix(&base)
+                            .ok()
+                            .and_then(|name| name::normalized(name.to_str()?).ok());
+                        // Sending fails only once the store has gone.
+                        _ = name.map(|name| sender.send(name));
+                    }
+                })?;
+            watcher.watch(&root, RecursiveMode::Recursive)?;
+            Ok(Watch { _watcher: watcher, edited })
+        };
+        self.watch = Some(start().map_err(|cause| AssetError::Watch { cause })?);
+        Ok(())
+    }
+
+    /// Loads again each asset whose files have been edited, and those that asked for it. It gives the
+    /// name of each, or why the edit is broken and the old content stays.
+    ///
+    /// Existing handles show the new content. Clips already given to a field do not, so give them again.
+    /// The old content is kept, and counted, until the asset is released.
+    pub fn reload(&mut self) -> Vec<Result<String, AssetError>> {
+        let edited: BTreeSet<_> =
+            self.watch.iter().flat_map(|watch| watch.edited.try_iter()).collect();
+        let (mut reloaded, mut reports) = (Vec::new(), Vec::new());
+        if edited.is_empty() {
+            return reports;
+        }
+        for ticket in self.catalog.tickets_where(|entry| entry.slot.strong_count() > 0) {
+            let Some(entry) = self.catalog.entries.get(&ticket) else { continue };
+            if entry.origin.files.iter().any(|file| edited.contains(file))
+                || entry.needs.iter().any(|needed| reloaded.contains(needed))
+            {
+                let name = entry.name.clone();
+                let result = (entry.origin.reload)(self, ticket);
+                reloaded.extend(result.is_ok().then_some(ticket));
+                reports.push(result.map(|()| name));
+            }
+        }
+        self.keep_to_budget();
+        reports
+    }
+
+    fn reload_as<T: Asset>(&mut self, ticket: Ticket) -> Result<(), AssetError> {
+        let entry = &self.catalog.entries[&ticket];
+        let Some(slot) = entry.slot.upgrade().and_then(|slot| slot.downcast().ok()) else {
+            return Ok(());
+        };
+        let (value, files, needs) = self.load::<T>(&entry.name.clone(), None)?;
+        if let Some(entry) = self.catalog.entries.get_mut(&ticket) {
+            (entry.origin.files, entry.needs) = (files, needs);
+            entry.bytes = entry.bytes.saturating_add(value.bytes());
+            self.catalog.bytes = self.catalog.bytes.saturating_add(value.bytes());
+        }
+        Handle::<T>(slot).supersede(value);
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! Paints a draw list with macroquad.
+
+mod instanced;
+mod quads;
+mod shaders;
+mod textures;
+
+use crate::geom::Bounds;
+use crate::sprite::{Command, DrawList, SpriteError, Texture};
+use instanced::Instanced;
+use macroquad::math::{Rect, Vec2};
+use macroquad::texture::{FilterMode, Texture2D};
+use macroquad::window::InternalGlContext;
+use quads::Quads;
+use std::{fmt, marker::PhantomData};
+use textures::Textures;
+
+/// Draws a [`DrawList`] with macroquad, through the current camera and onto its render target.
+///
+/// It uploads each [`Texture`] when it first meets it, and frees the upload at the first paint after
+/// the last clone has gone. Make it, use it and drop it on macroquad's thread, once the window is open.
+///
+/// ```no_run
+/// use macroquad::prelude::*;
+/// use sward::prelude::*;
+/// # table! { struct Tuft {} enum Grass { Idle } }
+///
+/// # async fn game(field: Field<Tuft>, player: Vec2) -> Result<(), sward::PaintError> {
+/// let (mut painter, mut list) = (Painter::new(), DrawList::new());
+/// loop {
+///     list.begin(painter.view()).add(&field).mark(player.y, ());
+///     painter.paint(&mut list, |()| draw_circle(player.x, player.y, 8.0, RED))?;
+///     next_frame().await;
+/// }
+/// # }
+/// ```
+///
+/// Sprites stand upright when y points down the screen, as it does with no camera set. On macroquad's
+/// optional Metal backend they are drawn as quads with its default shader, so without additive blending.
+pub struct Painter {
+    instanced: Option<Instanced>,
+    wants_instancing: bool,
+    quads: Quads,
+    textures: Textures,
+    on_one_thread: PhantomData<*const ()>,
+}
+
+/// Why a batch could not be painted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PaintError {
+    /// A texture is larger than the graphics driver allows.
+    #[non_exhaustive]
+    TextureTooLarge {
+        /// Its longer side.
+        size: u32,
+        /// The driver's limit.
+        limit: u32,
+    },
+    /// A texture has no pixels, and did not come from this painter's [`adopt`](Painter::adopt).
+    UnknownTexture,
+}
+
+impl fmt::Display for PaintError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TextureTooLarge { size, limit } => {
+                write!(
+                    f,
+                    "a texture is {size} pixels a side, and this graphics driver allows {limit}"
+                )
+            }
+            Self::UnknownTexture => {
+                f.write_str("an external texture was not adopted by this painter")
+            }
+        }
+    }
+}
+
+impl std::error::Error for PaintError {}
+
+impl Painter {
+    /// A painter that uses instancing where the driver has it.
+    ///
+    /// # Panics
+    /// If macroquad is not running on this thread.
+    #[allow(clippy::new_without_default, reason = "it needs a window, which `Default` would hide")]
+    pub fn new() -> Self {
+        Self {
+            instanced: Instanced::new(),
+            wants_instancing: true,
+            quads: Quads::new(),
+            textures: Textures::new(),
+            on_one_thread: PhantomData,
+        }
+    }
+
+    /// The part of the world that the current camera shows: what to pass to [`DrawList::begin`].
+    pub fn view(&self) -> Bounds {
+        let to_world = with_gl(|gl| gl.quad_gl.get_projection_matrix()).inverse();
+        let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+        let corners = corners
+            .map(|corner| to_world.project_point3(Vec2::from(corner).extend(0.0)).truncate());
+        corners
+            .into_iter()
+            .fold(Bounds::NOTHING, |view, at| Bounds::new(view.min.min(at), view.max.max(at)))
+    }
+
+    /// Draws the list, calling `draw_mark` at each mark for the game to draw with macroquad itself.
+    ///
+    /// # Errors
+    /// If a texture cannot be uploaded. All the other batches and the marks are still drawn.
+    pub fn paint<M>(
+        &mut self,
+        list: &mut DrawList<M>,
+        mut draw_mark: impl FnMut(&M),
+    ) -> Result<(), PaintError> {
+        self.textures.free_unused();
+        let mut instanced = self.instanced.as_mut().filter(|_| self.wants_instancing);
+        instanced.iter_mut().for_each(|instanced| instanced.begin());
+        let mut result = Ok(());
+        for command in list.commands() {
+            match command {
+                Command::Mark(mark) => draw_mark(mark),
+                Command::Batch(batch) => {
+                    match (self.textures.uploaded(batch.texture), &mut instanced) {
+                        (Ok(texture), Some(instanced)) => instanced.draw(batch, texture),
+                        (Ok(texture), None) => self.quads.draw(batch, texture),
+                        (Err(error), _) => result = Err(error),
+                    }
+                }
+            }
+        }
+        result
+    }
+
+    /// Lets clips use a texture that macroquad already holds, such as one from `load_texture` or a
+    /// render target. It keeps its own filter.
+    ///
+    /// # Errors
+    /// If it is empty or over [`Texture::MAX_SIZE`].
+    pub fn adopt(&mut self, texture: &Texture2D) -> Result<Texture, SpriteError> {
+        self.textures.adopt(texture)
+    }
+
+    /// Whether it draws with instancing, which is several times cheaper than quads.
+    pub fn is_instancing(&self) -> bool {
+        self.wants_instancing && self.instanced.is_some()
+    }
+
+    /// Chooses instancing, where there is any, or quads. Only quads obey macroquad's scissor and model
+    /// matrix, which cannot be read back. They leave its default material set.
+    pub fn set_instancing(&mut self, instancing: bool) {
+        self.wants_instancing = instancing;
+    }
+
+    /// Sets the filter of the textures that it uploads. It starts as `Nearest`, for pixel art.
+    pub fn set_filter(&mut self, filter: FilterMode) {
+        self.textures.set_filter(filter);
+    }
+}
+
+impl fmt::Debug for Painter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Painter").field("instancing", &self.is_instancing()).finish_non_exhaustive()
+    }
+}
+
+impl From<Rect> for Bounds {
+    fn from(rect: Rect) -> Self {
+        let (start, end) = (rect.point(), rect.point() + rect.size());
+        Self::new(start.min(end), start.max(end))
+    }
+}
+
+/// `act` must not call back into this, or into the game.
+#[allow(unsafe_code)]
+fn with_gl<T>(act: impl FnOnce(&mut InternalGlContext) -> T) -> T {
+    // SAFETY: macroquad checks the thread, and the references last only for this call.
+    act(&mut unsafe { macroquad::window::get_internal_gl() })
+}

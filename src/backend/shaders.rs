@@ -1,0 +1,85 @@
+//! The shaders and blend modes of both draw paths. GLSL 100 runs on desktop GL and on WebGL 1.
+
+use crate::sprite::Blend;
+use macroquad::miniquad::{BlendFactor, BlendState, BlendValue, Equation, PipelineParams};
+
+/// Added to every texel coordinate, so that a pixel centre exactly between two texels always takes
+/// the later one and no texel comes out wider than its neighbours.
+pub(super) const BIAS: f32 = 1.0 / 256.0;
+
+pub(super) const INSTANCED_VERTEX: &str = "#version 100
+attribute vec2 corner;
+attribute vec4 position_scale;
+attribute vec4 rotation_lean_pivot;
+attribute vec4 source;
+attribute vec4 tint;
+uniform mat4 projection;
+uniform vec3 texel_bias;
+varying vec2 uv;
+varying vec4 limits;
+varying lowp vec4 color;
+
+void main() {
+    vec2 p = (corner * source.zw - rotation_lean_pivot.zw) * position_scale.zw;
+    p.x -= rotation_lean_pivot.y * p.y;
+    float s = sin(rotation_lean_pivot.x), c = cos(rotation_lean_pivot.x);
+    gl_Position = projection * vec4(position_scale.xy + vec2(c * p.x - s * p.y, s * p.x + c * p.y), 0.0, 1.0);
+    uv = (source.xy + corner * source.zw + texel_bias.z) * texel_bias.xy;
+    limits = vec4(source.xy + 0.5, source.xy + source.zw - 0.5) * texel_bias.xyxy;
+    color = tint / 255.0;
+}";
+
+/// The attribute names are macroquad's. Its spare `normal` carries the limits.
+pub(super) const QUAD_VERTEX: &str = "#version 100
+attribute vec3 position;
+attribute vec2 texcoord;
+attribute vec4 color0;
+attribute vec4 normal;
+uniform mat4 Model;
+uniform mat4 Projection;
+varying vec2 uv;
+varying vec4 limits;
+varying lowp vec4 color;
+
+void main() {
+    gl_Position = Projection * Model * vec4(position, 1.0);
+    uv = texcoord;
+    limits = normal;
+    color = color0 / 255.0;
+}";
+
+/// Holding the coordinate within the frame is what keeps its neighbours from bleeding in.
+pub(super) const FRAGMENT: &str = "#version 100
+#ifdef GL_FRAGMENT_PRECISION_HIGH
+precision highp float;
+#else
+precision mediump float;
+#endif
+varying vec2 uv;
+varying vec4 limits;
+varying lowp vec4 color;
+uniform sampler2D Texture;
+
+void main() {
+    gl_FragColor = color * texture2D(Texture, clamp(uv, limits.xy, limits.zw));
+}";
+
+/// In the order of `blend as usize`.
+pub(super) const BLENDS: [Blend; 2] = [Blend::Alpha, Blend::Additive];
+
+/// Alpha has its own rule, so that an opaque render target stays opaque.
+pub(super) fn pipeline_params(blend: Blend) -> PipelineParams {
+    let behind = match blend {
+        Blend::Alpha => BlendFactor::OneMinusValue(BlendValue::SourceAlpha),
+        Blend::Additive => BlendFactor::One,
+    };
+    PipelineParams {
+        color_blend: Some(BlendState::new(
+            Equation::Add,
+            BlendFactor::Value(BlendValue::SourceAlpha),
+            behind,
+        )),
+        alpha_blend: Some(BlendState::new(Equation::Add, BlendFactor::One, behind)),
+        ..PipelineParams::default()
+    }
+}

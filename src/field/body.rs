@@ -1,0 +1,63 @@
+//! What a new row needs beside its columns.
+
+use crate::geom::{Hitbox, point};
+use crate::grid::Mask;
+use crate::sprite::Sprite;
+use glam::Vec2;
+
+/// Where a new row of a [`Field`](crate::Field) stands, what it occupies and how it looks.
+/// A bare position will do wherever a body is asked for.
+///
+/// ```
+/// use sward::{Body, Hitbox, Sprite};
+///
+/// let body = Body::at([3.0, 4.0]).with_hitbox(Hitbox::circle(6.0)).with_sprite(Sprite::new().with_phase(0.3));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Body {
+    pub(crate) position: Vec2,
+    pub(crate) hitbox: Hitbox,
+    pub(crate) mask: Mask,
+    pub(crate) sprite: Sprite,
+}
+
+impl Body {
+    /// A point on layer 0 that shows its state's clip as it is.
+    #[inline]
+    pub fn at(position: impl Into<[f32; 2]>) -> Self {
+        Self {
+            position: point(position),
+            hitbox: Hitbox::POINT,
+            mask: Mask::default(),
+            sprite: Sprite::new(),
+        }
+    }
+
+    /// Sets what it occupies.
+    #[inline]
+    #[must_use]
+    pub fn with_hitbox(self, hitbox: Hitbox) -> Self {
+        Self { hitbox, ..self }
+    }
+
+    /// Sets its collision layers.
+    #[inline]
+    #[must_use]
+    pub fn with_mask(self, mask: Mask) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Sets how it looks.
+    #[inline]
+    #[must_use]
+    pub fn with_sprite(self, sprite: Sprite) -> Self {
+        Self { sprite, ..self }
+    }
+}
+
+impl<P: Into<[f32; 2]>> From<P> for Body {
+    #[inline]
+    fn from(position: P) -> Self {
+        Self::at(position)
+    }
+}

@@ -1,0 +1,323 @@
+//! A table, a cell grid and sprites, kept in step.
+
+mod arrivals;
+mod bodies;
+mod body;
+mod collide;
+mod cursor;
+mod properties;
+mod rules;
+mod select;
+mod timers;
+
+pub use arrivals::{Arrival, Entered};
+#[cfg(feature = "serde")]
+pub(crate) use bodies::DAWN;
+pub use body::Body;
+pub use collide::Filter;
+pub use properties::SpriteMut;
+pub use rules::{Despawn, Next, StateRules};
+
+use crate::clock;
+use crate::kernel::{Scratch, clone_reusing};
+use crate::sprite::{Drawable, Palette, Stage, Staged};
+use crate::table::{
+    EqColumns, Host, Id, Orders, Parts, Query, Row, Selection, Selector, State, Store, Table, by_id,
+};
+use arrivals::Arrivals;
+use bodies::Bodies;
+use cursor::Requests;
+use rules::{Rule, Wait};
+use std::{fmt, sync::Arc};
+
+/// Rows of `R` that stand somewhere, can be hit, and are drawn. This is what most games use.
+///
+/// It is a [`Table`] in which each row also has a position, a [`Hitbox`](crate::Hitbox), a
+/// [`Sprite`](crate::Sprite) and an age in its state. One call spawns all of that and one removes it,
+/// and no query or draw list ever sees a stale position.
+///
+/// ```
+/// use sward::prelude::*;
+///
+/// table! {
+///     struct Bullet { velocity: Vec2 }
+///     enum Flight { Flying, Bursting }
+/// }
+///
+/// let mut bullets = Field::<Bullet>::new(16.0);
+/// bullets.state(Flight::Bursting).after(0.25, Despawn);
+/// bullets.spawn(Flight::Flying, [0.0, 0.0], Bullet { velocity: Vec2::new(60.0, 0.0) });
+///
+/// let (wall, dt) = (Shape::rect([30.0, -9.0], [40.0, 9.0]), 1.0 / 60.0);
+/// let mut bangs = 0;
+/// for _ in 0..60 {
+///     bullets.select(Flight::Flying).move_by(Bullet::velocity, dt);
+///     bullets.select(wall).in_state(Flight::Flying).switch(Flight::Bursting);
+///     bullets.step(dt);
+///     bangs += bullets.entered(Flight::Bursting).len();
+/// }
+/// assert_eq!((bangs, bullets.len()), (1, 0));
+/// ```
+///
+/// Calls on the field or on a [`Selection`] act at once. What a pass asks for through its
+/// [`Cursor`](crate::Cursor) waits for [`step`](Self::step).
+///
+/// # Costs and limits
+/// A tick costs the rows that are selected, move or expire; the rest are never visited. Beside its
+/// columns a row takes 29 bytes, and more for each thing that the field uses: about 15 once it is
+/// queried or drawn, 40 for sprites, 12 for hitboxes, 4 for masks, 8 for motion and 16 while a timer
+/// runs. It holds at most [`MAX_ROWS`](crate::MAX_ROWS) rows.
+///
+/// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating.
+pub struct Field<R: Row> {
+    pub(crate) table: Table<R>,
+    pub(crate) bodies: Bodies,
+    rules: Vec<Rule<R::State>>,
+    /// No timer is due before this.
+    next_deadline: u64,
+    pub(crate) arrivals: Arrivals<R>,
+    pub(crate) orders: Orders<R, Requests>,
+    due: Scratch<(Vec<u32>, Vec<u32>)>,
+}
+
+clone_reusing!(impl[R: Row] for Field<R> where [R::Columns: Clone] {
+    table, bodies, rules, next_deadline, arrivals, orders, due
+});
+
+impl<R: Row> Field<R> {
+    /// An empty field. For `cell_size` take about the radius of your usual query: it only affects
+    /// speed, as [`Grid`](crate::Grid#choosing-the-cell-size) explains.
+    pub fn new(cell_size: f32) -> Self {
+        let states = R::State::ALL;
+        Self {
+            table: Table::new(),
+            bodies: Bodies::new(cell_size, Arc::new(Palette::new(states.len()))),
+            rules: states.iter().map(|_| Rule::new(Wait::Never, None)).collect(),
+            next_deadline: u64::MAX,
+            arrivals: Arrivals::new(),
+            orders: Orders::default(),
+            due: Scratch::default(),
+        }
+    }
+
+    /// An empty field with this one's cell size, clips and exits.
+    #[cfg(feature = "serde")]
+    pub(crate) fn with_same_rules(&self) -> Self {
+        let mut field = Self::new(self.cell_size());
+        field.bodies.palette = self.bodies.palette.clone();
+        field.rules = self.rules.iter().map(|rule| Rule::new(rule.wait, rule.next)).collect();
+        field
+    }
+
+    /// The width of a grid cell.
+    pub fn cell_size(&self) -> f32 {
+        self.bodies.grid.cell_size()
+    }
+
+    /// Sets what `state` shows and what follows it.
+    pub fn state(&mut self, state: R::State) -> StateRules<'_, R> {
+        StateRules { field: self, state: state.index() }
+    }
+
+    /// Adds a row in `state`. `body` is a position or a [`Body`].
+    ///
+    /// # Panics
+    /// Past [`MAX_ROWS`](crate::MAX_ROWS).
+    #[inline]
+    pub fn spawn(&mut self, state: R::State, body: impl Into<Body>, values: R) -> Id<R> {
+        let body = body.into();
+        let id = self.table.spawn(state, values);
+        self.bodies.add(id.row(), &body);
+        self.start_timer(state.index(), id.row());
+        id
+    }
+
+    /// Adds many rows in `state`, and selects them. In a field with no free rows they are
+    /// neighbours, in the order given.
+    ///
+    /// # Panics
+    /// Past [`MAX_ROWS`](crate::MAX_ROWS).
+    pub fn spawn_many(
+        &mut self,
+        state: R::State,
+        rows: impl IntoIterator<Item = (impl Into<Body>, R)>,
+    ) -> Selection<'_, Self> {
+        let rows = rows.into_iter();
+        let fresh = self.table.reserve(state, rows.size_hint().0);
+        self.bodies.reserve(fresh);
+        Selection::of_spawned(self, rows, |field, (body, values)| field.spawn(state, body, values))
+    }
+
+    /// Ends a tick of `dt` seconds. It carries out what passes have asked for, advances the clock
+    /// that timers and clips run on, moves on the rows whose time is up, and updates
+    /// [`entered`](Self::entered).
+    ///
+    /// A negative or NaN `dt` counts as zero. However long it is, a timer moves a row on only once.
+    #[inline]
+    pub fn step(&mut self, dt: f32) {
+        self.commit();
+        self.bodies.end_tick(clock::units(dt));
+        if self.next_deadline <= self.bodies.now {
+            self.expire();
+        }
+        self.arrivals.publish();
+    }
+
+    #[inline]
+    fn commit(&mut self) {
+        if !self.orders.is_empty() {
+            Orders::commit(self, |field, requests: &Requests, index, state, values| {
+                field.spawn(state, requests.bodies[index], values);
+            });
+        }
+    }
+
+    /// The seconds that it has been stepped in all.
+    pub fn time(&self) -> f64 {
+        (self.bodies.now - bodies::DAWN) as f64 / clock::UNITS_PER_SECOND
+    }
+
+    /// The rows that switched to `state` in the tick that the last [`step`](Self::step) ended, and
+    /// where: for sounds and score. Spawns are not listed. To act on them, select [`Entered`].
+    #[inline]
+    pub fn entered(&self, state: R::State) -> &[Arrival<R>] {
+        &self.arrivals.published[state.index()]
+    }
+
+    /// Despawns every row, and forgets what passes have asked for. Rules, time and memory are kept,
+    /// and rows are handed out from zero again.
+    pub fn clear(&mut self) {
+        self.bodies.grid.clear();
+        self.bodies.moving.clear();
+        self.bodies.journal.all_changed();
+        self.bodies.stretch = 1.0;
+        self.orders.clear();
+        self.arrivals.lists_mut().for_each(Vec::clear);
+        self.table.clear();
+    }
+
+    /// Gives back the memory past the last live row. See also [`compact`](Self::compact).
+    pub fn shrink_to_fit(&mut self) {
+        self.table.shrink_to_fit();
+        self.bodies.shrink_to_fit(self.table.roster.live());
+        self.shrink_timers();
+        self.arrivals.lists_mut().for_each(Vec::shrink_to_fit);
+        self.orders.shrink_to_fit();
+        self.due = Scratch::default();
+    }
+
+    /// Carries out what passes have asked for, then gives back all spare memory by respawning the rows
+    /// at the far end into the free rows before them. Each keeps all but its id, and `renamed` is told
+    /// the old and the new.
+    pub fn compact(&mut self, mut renamed: impl FnMut(Id<R>, Id<R>)) {
+        self.commit();
+        let renames = self.table.fill_holes();
+        for &(old, new) in &renames {
+            let (body, since) = (self.bodies.body(old.row()), self.bodies.since[old.row()]);
+            self.bodies.remove(old.row());
+            self.bodies.add(new.row(), &body);
+            self.bodies.since[new.row()] = since;
+        }
+        for arrival in self.arrivals.lists_mut().flatten() {
+            if let Ok(index) = renames.binary_search_by_key(&arrival.id, |&(old, _)| old) {
+                arrival.id = renames[index].1;
+            }
+        }
+        self.shrink_to_fit();
+        renames.into_iter().for_each(|(old, new)| renamed(old, new));
+    }
+
+    by_id!();
+}
+
+impl<R: Row> Store for Field<R> {
+    type Row = R;
+}
+
+impl<R: Row> Host<R> for Field<R> {
+    type Context = Bodies;
+    type Notes = Requests;
+
+    #[inline]
+    fn table(&self) -> &Table<R> {
+        &self.table
+    }
+
+    #[inline]
+    fn table_mut(&mut self) -> &mut Table<R> {
+        &mut self.table
+    }
+
+    #[inline]
+    fn switch_row(&mut self, row: usize, state: R::State) {
+        self.table.switch_row(row, state);
+        self.bodies.since[row] = self.bodies.now;
+        self.bodies.journal.restyled(row);
+        self.start_timer(state.index(), row);
+        let arrival =
+            Arrival { id: self.table.roster.id(row), position: self.bodies.grid.positions()[row] };
+        self.arrivals.pending[state.index()].push(arrival);
+    }
+
+    #[inline]
+    fn despawn_row(&mut self, row: usize) {
+        self.bodies.remove(row);
+        self.table.despawn_row(row);
+    }
+
+    #[inline]
+    fn parts(&mut self) -> Parts<'_, R, Bodies, Requests> {
+        let Table { columns, roster, .. } = &mut self.table;
+        Parts { columns, roster, context: &self.bodies, orders: &mut self.orders }
+    }
+
+    #[inline]
+    fn end_pass(&mut self) {
+        self.grant_requests();
+    }
+}
+
+impl<R: Row> Drawable for Field<R> {}
+
+impl<R: Row> Staged for Field<R> {
+    fn stage(&self) -> Stage<'_> {
+        let (roster, bodies) = (&self.table.roster, &self.bodies);
+        Stage {
+            live: roster.live(),
+            states: roster.states(),
+            positions: bodies.grid.positions(),
+            moving: &bodies.moving,
+            previous: &bodies.previous,
+            alpha: 1.0,
+            sprites: &bodies.sprites,
+            stretch: bodies.stretch,
+            since: &bodies.since,
+            now: bodies.now,
+            palette: &bodies.palette,
+            journal: &bodies.journal,
+            locator: bodies,
+        }
+    }
+}
+
+/// Compares rows, time, arrivals and waiting requests, but not rules or cell size.
+impl<R: Row> PartialEq for Field<R>
+where
+    R::Columns: EqColumns,
+{
+    fn eq(&self, other: &Self) -> bool {
+        let row_of = |field: &Self, row| (field.bodies.body(row), field.bodies.since[row]);
+        (&self.table, self.bodies.now, &self.orders)
+            == (&other.table, other.bodies.now, &other.orders)
+            && self.arrivals.published == other.arrivals.published
+            && self.arrivals.pending == other.arrivals.pending
+            && self.table.roster.live().iter().all(|row| row_of(self, row) == row_of(other, row))
+    }
+}
+
+/// Shows the number of rows in each state.
+impl<R: Row> fmt::Debug for Field<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.table.fmt(f)
+    }
+}

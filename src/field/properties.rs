@@ -1,0 +1,148 @@
+//! One row's position, age, hitbox and sprite, by id.
+
+use super::{Field, rules::Wait};
+use crate::clock;
+use crate::geom::{Hitbox, point};
+use crate::grid::Mask;
+use crate::sprite::Sprite;
+use crate::table::{Id, Row};
+use glam::Vec2;
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+/// Each getter gives `None` for a dead id, and each setter says whether the id was alive.
+impl<R: Row> Field<R> {
+    /// Where it stands.
+    #[inline]
+    pub fn position(&self, id: Id<R>) -> Option<Vec2> {
+        self.row_of(id).map(|row| self.bodies.grid.positions()[row])
+    }
+
+    /// Moves it. An interpolating draw list shows it travelling there.
+    #[inline]
+    pub fn move_to(&mut self, id: Id<R>, position: impl Into<[f32; 2]>) -> bool {
+        self.row_of(id).map(|row| self.bodies.move_to(row, point(position))).is_some()
+    }
+
+    /// Moves it with no travel drawn.
+    pub fn teleport(&mut self, id: Id<R>, position: impl Into<[f32; 2]>) -> bool {
+        self.row_of(id).map(|row| self.bodies.teleport(row, point(position))).is_some()
+    }
+
+    /// The seconds since it entered its state.
+    #[inline]
+    pub fn age(&self, id: Id<R>) -> Option<f32> {
+        self.row_of(id).map(|row| clock::seconds(self.bodies.age(row)))
+    }
+
+    /// Sets its age, which moves its timer and its clip. Negative and NaN count as zero.
+    pub fn set_age(&mut self, id: Id<R>, seconds: f32) -> bool {
+        let Some(row) = self.row_of(id) else { return false };
+        self.bodies.since[row] = self.bodies.now - clock::units(seconds);
+        self.bodies.journal.restyled(row);
+        self.start_timer(self.table.roster.states()[row].into(), row);
+        true
+    }
+
+    /// What it occupies.
+    pub fn hitbox(&self, id: Id<R>) -> Option<Hitbox> {
+        self.row_of(id).map(|row| self.bodies.grid.hitbox(row))
+    }
+
+    /// Sets what it occupies.
+    pub fn set_hitbox(&mut self, id: Id<R>, hitbox: Hitbox) -> bool {
+        let Some(row) = self.row_of(id) else { return false };
+        let body = self.bodies.body(row);
+        self.bodies.grid.delete(row);
+        self.bodies.grid.add(row, body.position, hitbox, body.mask);
+        true
+    }
+
+    /// Its collision layers.
+    pub fn mask(&self, id: Id<R>) -> Option<Mask> {
+        self.row_of(id).map(|row| self.bodies.grid.mask(row))
+    }
+
+    /// Sets its collision layers.
+    pub fn set_mask(&mut self, id: Id<R>, mask: Mask) -> bool {
+        self.row_of(id).is_some_and(|row| self.bodies.grid.set_mask(row as u32, mask))
+    }
+
+    /// How it looks.
+    #[inline]
+    pub fn sprite(&self, id: Id<R>) -> Option<Sprite> {
+        self.row_of(id).map(|row| self.bodies.sprites.get(row))
+    }
+
+    /// How it looks, to change.
+    #[inline]
+    pub fn sprite_mut(&mut self, id: Id<R>) -> Option<SpriteMut<'_, R>> {
+        self.row_of(id).map(|row| SpriteMut {
+            sprite: self.bodies.sprites.get(row),
+            field: self,
+            row,
+        })
+    }
+
+    #[inline]
+    fn row_of(&self, id: Id<R>) -> Option<usize> {
+        self.table.roster.find(id)
+    }
+
+    #[inline]
+    pub(super) fn restyle(&mut self, row: usize, mut sprite: Sprite) {
+        let (old, state) = (self.bodies.sprites.get(row), self.table.roster.states()[row]);
+        if sprite == old {
+            return;
+        }
+        if sprite.speed != old.speed
+            && sprite.phase == old.phase
+            && let Some(clip) = self.bodies.palette.clip(state, sprite.variant)
+        {
+            sprite.phase = sprite.phase_continuing(&old, clip, self.bodies.age(row));
+        }
+        self.bodies.store_sprite(row, sprite);
+        if sprite.depth == old.depth {
+            self.bodies.journal.restyled(row);
+        } else {
+            self.bodies.journal.moved(row);
+        }
+        let retimed = (sprite.speed, sprite.variant) != (old.speed, old.variant);
+        if retimed && self.rules[usize::from(state)].wait == Wait::ClipEnd {
+            self.start_timer(state.into(), row);
+        }
+    }
+}
+
+/// A row's [`Sprite`], from [`Field::sprite_mut`]. The field takes note when this is dropped.
+pub struct SpriteMut<'a, R: Row> {
+    field: &'a mut Field<R>,
+    row: usize,
+    sprite: Sprite,
+}
+
+impl<R: Row> Deref for SpriteMut<'_, R> {
+    type Target = Sprite;
+
+    fn deref(&self) -> &Sprite {
+        &self.sprite
+    }
+}
+
+impl<R: Row> DerefMut for SpriteMut<'_, R> {
+    fn deref_mut(&mut self) -> &mut Sprite {
+        &mut self.sprite
+    }
+}
+
+impl<R: Row> Drop for SpriteMut<'_, R> {
+    fn drop(&mut self) {
+        self.field.restyle(self.row, self.sprite);
+    }
+}
+
+impl<R: Row> fmt::Debug for SpriteMut<'_, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.sprite.fmt(f)
+    }
+}

@@ -1,0 +1,102 @@
+//! Picking a field's rows by place, and moving them in bulk.
+
+use super::Field;
+use crate::geom::{Bounds, Shape, point};
+use crate::grid::Mask;
+use crate::kernel::filter;
+use crate::table::{Column, Pick, Picked, Query, Row, Selection};
+use glam::Vec2;
+
+impl<R: Row> Pick<Field<R>> for Shape {
+    #[inline]
+    fn prepare(&self, field: &mut Field<R>) {
+        field.bodies.grid.prepare();
+    }
+
+    /// In row order, so that neither the grid's history nor a scan in its place reaches a result.
+    #[inline]
+    fn pick(self, field: &Field<R>, picked: &mut Picked) {
+        field.bodies.grid.touching(&self, picked.start_list());
+        picked.sort_list();
+    }
+}
+
+impl<R: Row> Pick<Field<R>> for Bounds {
+    fn prepare(&self, field: &mut Field<R>) {
+        field.bodies.grid.prepare();
+    }
+
+    fn pick(self, field: &Field<R>, picked: &mut Picked) {
+        Shape::from(self).pick(field, picked);
+    }
+}
+
+macro_rules! by_place {
+    () => {
+        /// Keeps the rows that are on one of these collision layers.
+        pub fn on_layers(self, layers: Mask) -> Self {
+            self.narrow(|field, picked| {
+                picked.retain(&field.table.roster, |row| {
+                    field.bodies.grid.mask(row).intersects(layers)
+                });
+            })
+        }
+
+        /// Keeps the rows whose position is not in `bounds`, which includes any at NaN.
+        pub fn outside(self, bounds: impl Into<Bounds>) -> Self {
+            let bounds = bounds.into().finite();
+            self.narrow(|field, picked| {
+                let positions = field.bodies.grid.positions();
+                picked.replace(&field.table.roster, |rows, outside| {
+                    filter::collect(
+                        rows,
+                        positions,
+                        move |position| !bounds.contains(position),
+                        outside,
+                    );
+                });
+            })
+        }
+
+        /// The position of each row, in the order of `ids` and `iter`.
+        pub fn positions(&self) -> impl Iterator<Item = Vec2> {
+            let (field, rows) = self.view();
+            rows.iter().map(|row| field.bodies.grid.positions()[row])
+        }
+    };
+}
+
+impl<R: Row> Query<'_, Field<R>> {
+    by_place!();
+}
+
+impl<R: Row> Selection<'_, Field<R>> {
+    by_place!();
+
+    /// Moves each row by its value in `column` times `factor`: its velocity times the time step.
+    ///
+    /// A few rows are edits to the grid. Many move as vector code, and are binned again only if
+    /// enough queries follow to make that worth it.
+    pub fn move_by(&mut self, column: Column<R, Vec2>, factor: f32) -> &mut Self {
+        self.change(|field, picked| {
+            let (rows, steps) =
+                (picked.rows(&field.table.roster), (column.values)(&field.table.columns));
+            field.bodies.move_rows(rows, steps, move |position, step| position + step * factor);
+        });
+        self
+    }
+
+    /// Moves every row by `offset`.
+    pub fn translate(&mut self, offset: impl Into<[f32; 2]>) -> &mut Self {
+        let offset = point(offset);
+        self.change(|field, picked| {
+            let nothing = vec![(); field.table.roster.states().len()];
+            field.bodies.move_rows(
+                picked.rows(&field.table.roster),
+                &nothing,
+                move |position, ()| position + offset,
+            );
+        });
+        self
+    }
+}

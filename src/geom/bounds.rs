@@ -1,0 +1,85 @@
+//! Upright rectangles.
+
+use super::point;
+use glam::Vec2;
+
+/// An upright rectangle, edges included: a view, an arena, or a box to select by.
+///
+/// One whose `min` is past its `max`, or that has a NaN, contains nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bounds {
+    /// The corner with the least coordinates.
+    pub min: Vec2,
+    /// The corner with the greatest coordinates.
+    pub max: Vec2,
+}
+
+impl Bounds {
+    pub(crate) const NOTHING: Self = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
+    const FINITE: Self = Self { min: Vec2::MIN, max: Vec2::MAX };
+
+    /// From its least and greatest corners.
+    #[inline]
+    pub fn new(min: impl Into<[f32; 2]>, max: impl Into<[f32; 2]>) -> Self {
+        Self { min: point(min), max: point(max) }
+    }
+
+    /// From its centre and its full width and height.
+    #[inline]
+    pub fn centered(center: impl Into<[f32; 2]>, size: impl Into<[f32; 2]>) -> Self {
+        let (center, half) = (point(center), point(size) / 2.0);
+        Self { min: center - half, max: center + half }
+    }
+
+    /// Its centre.
+    pub fn center(self) -> Vec2 {
+        self.min / 2.0 + self.max / 2.0
+    }
+
+    /// Its width and height.
+    pub fn size(self) -> Vec2 {
+        self.max - self.min
+    }
+
+    /// Whether `position` is inside or on the edge.
+    #[inline(always)]
+    pub fn contains(self, position: impl Into<[f32; 2]>) -> bool {
+        let [x, y] = position.into();
+        (x >= self.min.x) & (x <= self.max.x) & (y >= self.min.y) & (y <= self.max.y)
+    }
+
+    /// With each side moved outwards by `margin`.
+    #[inline]
+    #[must_use]
+    pub fn expand(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(self) -> bool {
+        !(self.min.x <= self.max.x && self.min.y <= self.max.y)
+    }
+
+    /// Cut to finite coordinates, so that it contains nothing that is at infinity.
+    #[inline]
+    pub(crate) fn finite(self) -> Self {
+        if self.is_empty() {
+            return Self::NOTHING;
+        }
+        Self { min: self.min.max(Self::FINITE.min), max: self.max.min(Self::FINITE.max) }
+    }
+
+    /// Expanded by `reach`, and by enough more that no rounding can lose a hit.
+    #[inline]
+    pub(crate) fn loosened(self, reach: f32) -> Self {
+        if self.is_empty() {
+            return Self::NOTHING;
+        }
+        let slack = (self.min.abs().max(self.max.abs()) + reach) * 1e-6 + reach + 1e-18;
+        // An infinite side gives NaN here, which `max` and `min` replace with the finite limit.
+        Self {
+            min: (self.min - slack).max(Self::FINITE.min),
+            max: (self.max + slack).min(Self::FINITE.max),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Which slot of a finite table a position falls in.
+//!
+//! Cell coordinates wrap round the table, so any position has a slot and the table's size follows
+//! the number of entries, not their extent. Entries that share a slot from afar fail the exact test.
+
+use crate::geom::Bounds;
+use crate::kernel::Bits;
+use glam::Vec2;
+
+/// Cells per strip: the unit whose entries are contiguous, and that an edit shifts.
+pub(super) const STRIP: usize = 32;
+/// Offsets per strip: the start of each cell, the end of the last, and the end of the spare room.
+pub(super) const STRIDE: usize = STRIP + 2;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Layout {
+    per_unit: f32,
+    /// The width and the height in cells, as powers of two.
+    width_bits: u32,
+    height_bits: u32,
+}
+
+impl Layout {
+    pub fn new(cell_size: f32, width_bits: u32, height_bits: u32) -> Self {
+        Self { per_unit: 1.0 / cell_size, width_bits, height_bits }
+    }
+
+    /// Covers the middle nine tenths of a sample of `members` with room to spare, using between
+    /// one cell per eight entries and one per entry.
+    pub fn fit(cell_size: f32, positions: &[Vec2], members: &Bits) -> Self {
+        const SAMPLES: usize = 40;
+        let mut sample = [[0.0_f32; SAMPLES]; 2];
+        let step = members.len().div_ceil(SAMPLES).max(1);
+        let (mut taken, mut skip) = (0, 0);
+        for mut word in members.words() {
+            while word.mask.count_ones() as usize > skip {
+                let position = word.nth(skip).map_or(Vec2::ZERO, |key| positions[key]);
+                (sample[0][taken], sample[1][taken]) = position.into();
+                (taken, skip) = (taken + 1, step - 1);
+            }
+            skip -= word.mask.count_ones() as usize;
+        }
+        let [width, height] = sample.map(|mut values| {
+            let values = &mut values[..taken.max(1)];
+            values.sort_unstable_by(f32::total_cmp);
+            let trim = values.len() / 20;
+            let cells = (values[values.len() - 1 - trim] - values[trim]) * 1.1 / cell_size;
+            (cells as u32).clamp(1, 1 << 24).next_power_of_two().ilog2()
+        });
+        let (narrowest, most) = (STRIP.ilog2(), members.len().max(256).ilog2());
+        let mut layout = Self::new(cell_size, width.max(narrowest), height);
+        while layout.width_bits + layout.height_bits > most {
+            let wide = layout.width_bits > layout.height_bits.max(narrowest);
+            *(if wide { &mut layout.width_bits } else { &mut layout.height_bits }) -= 1;
+        }
+        while layout.width_bits + layout.height_bits + 3 < most {
+            let narrow = layout.width_bits < layout.height_bits;
+            *(if narrow { &mut layout.width_bits } else { &mut layout.height_bits }) += 1;
+        }
+        layout
+    }
+
+    pub fn strips(self) -> usize {
+        (1 << (self.width_bits + self.height_bits)) / STRIP
+    }
+
+    /// Never decreases as `value` grows, which is all that correctness needs. Adding 1.5 × 2²³
+    /// leaves the rounded value in the low bits, and unlike a cast it vectorises.
+    #[inline(always)]
+    fn coordinate(self, value: f32) -> u32 {
+        const LIMIT: f32 = 4_000_000.0;
+        let cells = value * self.per_unit - 0.5;
+        let cells = if cells > -LIMIT { cells } else { -LIMIT };
+        let cells = if cells < LIMIT { cells } else { LIMIT };
+        (cells + 12_582_912.0).to_bits()
+    }
+
+    #[inline(always)]
+    fn wrap(self, x: u32, y: u32) -> u32 {
+        (y & ((1 << self.height_bits) - 1)) << self.width_bits | x & ((1 << self.width_bits) - 1)
+    }
+
+    /// The number of the cell, row by row.
+    #[inline(always)]
+    pub fn cell(self, position: Vec2) -> u32 {
+        self.wrap(self.coordinate(position.x), self.coordinate(position.y))
+    }
+
+    /// Where the cell's start stands among the offsets.
+    #[inline(always)]
+    pub fn slot(cell: u32) -> u32 {
+        cell + cell / STRIP as u32 * (STRIDE - STRIP) as u32
+    }
+
+    /// Each stretch of cells within one strip that `bounds` covers, as its first cell and its
+    /// length. No cell comes twice. `bounds` must not be empty.
+    #[inline(always)]
+    pub fn for_each_stretch(self, bounds: Bounds, mut visit: impl FnMut(u32, u32)) {
+        let (left, top) = (self.coordinate(bounds.min.x), self.coordinate(bounds.min.y));
+        let width = (self.coordinate(bounds.max.x) - left + 1).min(1 << self.width_bits);
+        let height = (self.coordinate(bounds.max.y) - top + 1).min(1 << self.height_bits);
+        let mut x = left;
+        while x < left + width {
+            let cells = (left + width - x).min(STRIP as u32 - x % STRIP as u32);
+            for y in top..top + height {
+                visit(self.wrap(x, y), cells);
+            }
+            x += cells;
+        }
+    }
+}

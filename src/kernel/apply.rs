@@ -1,0 +1,125 @@
+//! Changes the selected values of a column in place.
+
+use super::{Rows, WORD, Word, parallel, vectorised};
+
+/// Below this many bytes per thread, waking the pool costs more than it saves.
+const GRAIN_BYTES: usize = 2 << 20;
+/// A word with fewer rows than this is walked bit by bit.
+const FEW_ROWS: u32 = 6;
+
+/// `value = op(value)`. With `BLEND`, `op` may also be given unselected values, whose results
+/// are thrown away: that lets a word with holes run as vectors.
+#[inline]
+pub(crate) fn update<const BLEND: bool, T: Copy + Send>(
+    rows: Rows,
+    values: &mut [T],
+    op: impl Fn(T) -> T + Sync + Copy,
+) {
+    let nothing = vec![(); values.len()];
+    combine::<BLEND, T, ()>(rows, values, &nothing, move |value, ()| op(value));
+}
+
+/// `value = op(value, other)`, where `other` is in the same row of `others`.
+#[inline]
+pub(crate) fn combine<const BLEND: bool, T: Copy + Send, U: Copy + Sync>(
+    rows: Rows,
+    values: &mut [T],
+    others: &[U],
+    op: impl Fn(T, U) -> T + Sync + Copy,
+) {
+    if let Rows::List(list) = rows {
+        for &row in list {
+            let row = row as usize;
+            values[row] = op(values[row], others[row]);
+        }
+        return;
+    }
+    let threads = parallel::threads_for(rows.work(), GRAIN_BYTES / size_of::<T>());
+    share::<BLEND, T, U>(rows, 0, values, others, &op, threads);
+}
+
+/// `values` and `others` start at row `first`.
+fn share<const BLEND: bool, T: Copy + Send, U: Copy + Sync>(
+    rows: Rows,
+    first: usize,
+    values: &mut [T],
+    others: &[U],
+    op: &(impl Fn(T, U) -> T + Sync + Copy),
+    threads: usize,
+) {
+    if threads > 1
+        && let Some((low, middle, high)) = rows.halves()
+    {
+        let (values, others) =
+            (values.split_at_mut(middle - first), others.split_at(middle - first));
+        return parallel::join(
+            || share::<BLEND, T, U>(low, first, values.0, others.0, op, threads.div_ceil(2)),
+            || share::<BLEND, T, U>(high, middle, values.1, others.1, op, threads.div_ceil(2)),
+        );
+    }
+    vectorised!(_ => on_this_thread::<BLEND, T, U>(rows, first, values, others, *op));
+}
+
+#[inline(always)]
+fn on_this_thread<const BLEND: bool, T: Copy, U: Copy>(
+    rows: Rows,
+    first: usize,
+    values: &mut [T],
+    others: &[U],
+    op: impl Fn(T, U) -> T + Copy,
+) {
+    match rows {
+        Rows::Span(start, end) => {
+            let span = start - first..end - first;
+            let (values, others) = (&mut values[span.clone()], &others[span]);
+            // A store that straddles two cache lines costs double, so reach a boundary first.
+            let head = values.as_ptr().align_offset(64).min(values.len());
+            let (values, others) = (values.split_at_mut(head), others.split_at(head));
+            zip(values.0, others.0, op);
+            zip(values.1, others.1, op);
+        }
+        Rows::Words(words) => {
+            for &word in words {
+                let (values, others) =
+                    (&mut values[word.base - first..], &others[word.base - first..]);
+                match (values.first_chunk_mut::<WORD>(), others.first_chunk::<WORD>()) {
+                    (Some(values), Some(others)) if word.mask == u64::MAX => {
+                        zip(values, others, op)
+                    }
+                    (Some(values), Some(others)) if BLEND && word.mask.count_ones() >= FEW_ROWS => {
+                        blend(word.mask, values, others, op);
+                    }
+                    _ => {
+                        for index in (Word { base: 0, ..word }) {
+                            values[index] = op(values[index], others[index]);
+                        }
+                    }
+                }
+            }
+        }
+        Rows::List(_) => unreachable!("lists are not vectorised"),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn zip<T: Copy, U: Copy>(values: &mut [T], others: &[U], op: impl Fn(T, U) -> T) {
+    for (value, &other) in values.iter_mut().zip(others) {
+        *value = op(*value, other);
+    }
+}
+
+#[inline(always)]
+fn blend<T: Copy, U: Copy>(
+    mask: u64,
+    values: &mut [T; WORD],
+    others: &[U; WORD],
+    op: impl Fn(T, U) -> T,
+) {
+    let halves = values.as_chunks_mut::<32>().0.iter_mut().zip(others.as_chunks::<32>().0);
+    for ((values, others), mask) in halves.zip([mask as u32, (mask >> 32) as u32]) {
+        for lane in 0..32 {
+            let changed = op(values[lane], others[lane]);
+            values[lane] = if mask & (1 << lane) != 0 { changed } else { values[lane] };
+        }
+    }
+}

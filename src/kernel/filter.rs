@@ -1,0 +1,130 @@
+//! Finds the rows whose values pass a test, 64 at a time.
+
+use super::{Rows, Scalar, WORD, Word, apply, vectorised};
+use fearless_simd::{prelude::*, u8x64};
+
+/// A word with fewer rows than this is tested bit by bit.
+const FEW_ROWS: u32 = 4;
+
+/// One bit for each of 64 places, set where `test` holds.
+#[inline(always)]
+fn gather_bits<S: Simd>(simd: S, test: impl Fn(usize) -> bool) -> u64 {
+    let mut passed = [0_u8; WORD];
+    for (index, passed) in passed.iter_mut().enumerate() {
+        *passed = u8::from(test(index));
+    }
+    !u8x64::from_slice(simd, &passed).simd_eq(0).to_bitmask()
+}
+
+/// The part of `word` whose values pass. `test` may also be given the word's other values.
+#[inline(always)]
+pub(crate) fn passing<S: Simd, T: Copy>(
+    simd: S,
+    word: Word,
+    values: &[T],
+    test: impl Fn(T) -> bool,
+) -> Word {
+    passing_both(simd, word, values, values, |value, _| test(value))
+}
+
+/// As [`passing`], for a test of two columns.
+#[inline(always)]
+pub(crate) fn passing_both<S: Simd, T: Copy, U: Copy>(
+    simd: S,
+    word: Word,
+    values: &[T],
+    others: &[U],
+    test: impl Fn(T, U) -> bool,
+) -> Word {
+    let (values, others) = (&values[word.base..], &others[word.base..]);
+    let mut mask = 0;
+    match (values.first_chunk::<WORD>(), others.first_chunk::<WORD>()) {
+        (Some(values), Some(others)) if word.mask.count_ones() >= FEW_ROWS => {
+            mask = word.mask & gather_bits(simd, |index| test(values[index], others[index]));
+        }
+        _ => {
+            for index in (Word { base: 0, ..word }) {
+                mask |= u64::from(test(values[index], others[index])) << index;
+            }
+        }
+    }
+    Word { mask, ..word }
+}
+
+/// Appends the rows of `word`. The first four are written whether or not they exist, since a
+/// branch on a random count costs more than the stores.
+#[inline(always)]
+pub(crate) fn append(mut word: Word, out: &mut Vec<u32>) {
+    let end = out.len() + word.mask.count_ones() as usize;
+    loop {
+        out.extend_from_slice(&std::array::from_fn::<u32, 4, _>(|_| {
+            let row = word.base as u32 + word.mask.trailing_zeros();
+            word.mask &= word.mask.wrapping_sub(1);
+            row
+        }));
+        if word.mask == 0 {
+            return out.truncate(end);
+        }
+    }
+}
+
+/// Appends those rows of `words` whose values pass.
+#[inline]
+pub(crate) fn collect_words<T: Copy>(
+    words: impl Iterator<Item = Word>,
+    values: &[T],
+    test: impl Fn(T) -> bool + Copy,
+    out: &mut Vec<u32>,
+) {
+    vectorised!(simd => {
+        for word in words {
+            append(passing(simd, word, values, test), out);
+        }
+    });
+}
+
+/// Appends those of `rows` whose values pass, in order.
+pub(crate) fn collect<T: Copy>(
+    rows: Rows,
+    values: &[T],
+    test: impl Fn(T) -> bool + Copy,
+    out: &mut Vec<u32>,
+) {
+    match rows {
+        Rows::Span(start, end) => collect_words(Word::covering(start..end), values, test, out),
+        Rows::Words(words) => collect_words(words.iter().copied(), values, test, out),
+        Rows::List(list) => out.extend(list.iter().filter(|&&row| test(values[row as usize]))),
+    }
+}
+
+/// Subtracts `amount` from each of `rows`, and appends those that are now at or below zero.
+pub(crate) fn count_down<T: Scalar>(rows: Rows, values: &mut [T], amount: T, out: &mut Vec<u32>) {
+    let expired = |value: T| value <= T::zeroed();
+    match rows {
+        Rows::List(list) => {
+            for &row in list {
+                let value = &mut values[row as usize];
+                *value = value.minus(amount);
+                if expired(*value) {
+                    out.push(row);
+                }
+            }
+        }
+        Rows::Span(start, end) => vectorised!(simd => {
+            let (blocks, rest) = values[start..end].as_chunks_mut::<WORD>();
+            for (index, block) in blocks.iter_mut().enumerate() {
+                apply::zip(block, &[(); WORD], |value, ()| value.minus(amount));
+                let mask = gather_bits(simd, |lane| expired(block[lane]));
+                append(Word { base: start + index * WORD, mask }, out);
+            }
+            for (row, value) in (end - rest.len()..end).zip(rest) {
+                *value = value.minus(amount);
+                out.extend(expired(*value).then_some(row as u32));
+            }
+        }),
+        Rows::Words(_) => {
+            apply::update::<true, T>(rows, values, move |value| value.minus(amount));
+            collect(rows, values, expired, out);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Chooses the vector instruction set.
+
+use fearless_simd::Level;
+use std::sync::LazyLock;
+
+/// Runs the expression compiled for the chosen level. What it calls must be `#[inline(always)]`.
+macro_rules! vectorised {
+    ($simd:pat => $body:expr) => {
+        fearless_simd::dispatch!($crate::kernel::level(), $simd => $body)
+    };
+}
+pub(crate) use vectorised;
+
+/// The best level of this processor, unless `SWARD_SIMD` names a lower one.
+#[inline]
+pub(crate) fn level() -> Level {
+    static CHOSEN: LazyLock<Level> = LazyLock::new(|| {
+        let Some(name) = std::env::var_os("SWARD_SIMD") else {
+            return Level::new();
+        };
+        let named = available().find(|(known, _)| name == *known);
+        named.map(|(_, level)| level).unwrap_or_else(|| {
+            let names: Vec<_> = available().map(|(name, _)| name).collect();
+            panic!("SWARD_SIMD is {name:?}, but this processor has only {names:?}")
+        })
+    });
+    #[cfg(test)]
+    if let Some(forced) = FORCED.get() {
+        return forced;
+    }
+    *CHOSEN
+}
+
+fn available() -> impl Iterator<Item = (&'static str, Level)> {
+    let levels = [
+        ("baseline", Some(Level::baseline())),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        ("sse4.2", Level::new().as_sse4_2().map(Level::Sse4_2)),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        ("avx2", Level::new().as_avx2().map(Level::Avx2)),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        ("avx512", Level::new().as_avx512().map(Level::Avx512)),
+    ];
+    levels.into_iter().filter_map(|(name, level)| Some((name, level?)))
+}
+
+#[cfg(test)]
+thread_local!(static FORCED: std::cell::Cell<Option<Level>> = const { std::cell::Cell::new(None) });
+
+#[cfg(test)]
+pub(crate) fn at_every_level(mut test: impl FnMut()) {
+    for (name, level) in available() {
+        println!("level {name}");
+        FORCED.set(Some(level));
+        test();
+    }
+    FORCED.set(None);
+}

@@ -1,0 +1,58 @@
+//! Buffers for read-only queries, which may nest or run on several threads at once.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::{Mutex, MutexGuard, TryLockError};
+
+const SLOTS: usize = 16;
+
+/// Aligned so that two threads never share a cache line.
+#[derive(Debug, Default)]
+#[repr(align(64))]
+struct Slot<T>(Mutex<T>);
+
+#[derive(Debug, Default)]
+pub(crate) struct Pool<T>(Box<[Slot<T>; SLOTS]>);
+
+impl<T: Default> Pool<T> {
+    /// A buffer with whatever its last user left in it. Never waits.
+    #[inline]
+    pub fn lease(&self) -> Lease<'_, T> {
+        let first = super::parallel::thread_index();
+        for offset in 0..SLOTS {
+            match self.0[(first + offset) % SLOTS].0.try_lock() {
+                Ok(guard) => return Lease::Pooled(guard),
+                Err(TryLockError::Poisoned(guard)) => return Lease::Pooled(guard.into_inner()),
+                Err(TryLockError::WouldBlock) => {}
+            }
+        }
+        Lease::Fresh(Box::default())
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Lease<'a, T> {
+    Pooled(MutexGuard<'a, T>),
+    Fresh(Box<T>),
+}
+
+impl<T> Deref for Lease<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        match self {
+            Self::Pooled(guard) => guard,
+            Self::Fresh(value) => value,
+        }
+    }
+}
+
+impl<T> DerefMut for Lease<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        match self {
+            Self::Pooled(guard) => guard,
+            Self::Fresh(value) => value,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Reads the little-endian values of an Aseprite file.
+
+use crate::sheet::error::{Result, SheetError, refuse};
+use std::io::Read;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bytes<'a>(pub &'a [u8]);
+
+impl<'a> Bytes<'a> {
+    pub fn take(&mut self, count: usize) -> Result<&'a [u8]> {
+        self.0
+            .split_off(..count)
+            .ok_or_else(|| SheetError::Invalid("the Aseprite file is cut off or corrupt".into()))
+    }
+
+    fn number(&mut self, bytes: usize) -> Result<u32> {
+        Ok(self.take(bytes)?.iter().rev().fold(0, |number, &byte| number << 8 | u32::from(byte)))
+    }
+
+    pub fn byte(&mut self) -> Result<u32> {
+        self.number(1)
+    }
+
+    pub fn word(&mut self) -> Result<u32> {
+        self.number(2)
+    }
+
+    pub fn dword(&mut self) -> Result<u32> {
+        self.number(4)
+    }
+
+    pub fn size(&mut self) -> Result<[u32; 2]> {
+        Ok([self.word()?, self.word()?])
+    }
+
+    pub fn string(&mut self) -> Result<String> {
+        let length = self.word()? as usize;
+        Ok(String::from_utf8_lossy(self.take(length)?).into_owned())
+    }
+
+    /// A frame or a chunk, whose length counts the four bytes that hold it.
+    pub fn block(&mut self) -> Result<Self> {
+        let length = (self.dword()? as usize).wrapping_sub(4);
+        self.take(length).map(Self)
+    }
+
+    /// The rest, which must inflate to exactly `length` bytes.
+    pub fn inflate(self, length: usize) -> Result<Vec<u8>> {
+        let mut inflated = Vec::new();
+        let read = flate2::read::ZlibDecoder::new(self.0)
+            .take(length as u64 + 1)
+            .read_to_end(&mut inflated);
+        if read.is_err() || inflated.len() != length {
+            refuse!(Invalid, "the Aseprite file has corrupt pixel data");
+        }
+        Ok(inflated)
+    }
+}

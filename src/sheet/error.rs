@@ -1,0 +1,41 @@
+//! Why a sheet cannot be read.
+
+use crate::sprite::SpriteError;
+use std::fmt;
+
+/// Why a sheet or an image cannot be read. Loading through [`Assets`](crate::Assets) adds the file's name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SheetError {
+    /// The file is cut off, corrupt or of another kind, or contradicts itself or its image.
+    Invalid(String),
+    /// It uses something that would be drawn wrongly.
+    Unsupported(String),
+    /// It is past one of the [limits](crate::Sheet#limits).
+    TooLarge(String),
+}
+
+pub(super) type Result<T> = std::result::Result<T, SheetError>;
+
+/// Returns a [`SheetError`] of this kind, with a formatted message.
+macro_rules! refuse {
+    ($kind:ident, $($message:tt)*) => {
+        return Err($crate::sheet::SheetError::$kind(format!($($message)*)))
+    };
+}
+pub(super) use refuse;
+
+impl fmt::Display for SheetError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Invalid(message) | Self::Unsupported(message) | Self::TooLarge(message)) = self;
+        f.write_str(message)
+    }
+}
+
+impl std::error::Error for SheetError {}
+
+impl From<SpriteError> for SheetError {
+    fn from(error: SpriteError) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}

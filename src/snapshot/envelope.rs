@@ -1,0 +1,107 @@
+//! The header round a save, and getting it to and from a disk safely.
+
+use super::SaveError;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use xxhash_rust::xxh3::xxh3_64;
+
+const MAGIC: &[u8; 8] = b"SWARDSAV";
+pub(super) const VERSION: u32 = 1;
+/// The magic number, the version, and the length and checksum of what follows.
+pub(super) const HEADER: usize = 8 + 4 + 8 + 8;
+const MAX_BYTES: u64 = 1 << 32;
+
+/// Fills in the first [`HEADER`] bytes.
+pub(super) fn seal(save: &mut [u8]) -> Result<(), SaveError> {
+    if save.len() as u64 > MAX_BYTES {
+        return Err(SaveError::TooLarge { bytes: save.len() as u64 });
+    }
+    let (header, body) = save.split_at_mut(HEADER);
+    let (length, checksum) = ((body.len() as u64).to_le_bytes(), xxh3_64(body).to_le_bytes());
+    header.copy_from_slice(&[&MAGIC[..], &VERSION.to_le_bytes(), &length, &checksum].concat());
+    Ok(())
+}
+
+/// Checks the start of a save of `found` bytes in all, and gives its checksum.
+fn check_header(start: &[u8], found: u64) -> Result<u64, SaveError> {
+    if start.is_empty() || !MAGIC.starts_with(&start[..start.len().min(MAGIC.len())]) {
+        return Err(SaveError::NotASave);
+    }
+    if start.len() < HEADER {
+        return Err(SaveError::CutOff { expected: HEADER as u64, found });
+    }
+    let number =
+        |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
+    let expected = number(&start[12..20]).saturating_add(HEADER as u64);
+    match number(&start[8..12]) as u32 {
+        0 => Err(SaveError::corrupt("its format version is 0")),
+        version if version > VERSION => Err(SaveError::Newer { version }),
+        _ if expected > MAX_BYTES => Err(SaveError::TooLarge { bytes: expected }),
+        _ if found < expected => Err(SaveError::CutOff { expected, found }),
+        _ if found > expected => {
+            Err(SaveError::corrupt(format!("{} bytes follow its end", found - expected)))
+        }
+        _ => Ok(number(&start[20..HEADER])),
+    }
+}
+
+/// The body, once the header vouches for it.
+pub(super) fn open(save: &[u8]) -> Result<&[u8], SaveError> {
+    let checksum = check_header(save, save.len() as u64)?;
+    let body = &save[HEADER..];
+    if xxh3_64(body) == checksum {
+        Ok(body)
+    } else {
+        Err(SaveError::corrupt("its checksum is wrong"))
+    }
+}
+
+/// Reads only the header of a file that is not a save.
+pub(super) fn read(path: &Path) -> Result<Vec<u8>, SaveError> {
+    let failed = |cause| SaveError::Io { path: path.to_owned(), cause };
+    let (file, mut save) = (File::open(path).map_err(failed)?, Vec::new());
+    let length = file.metadata().map_err(failed)?.len();
+    (&file).take(HEADER as u64).read_to_end(&mut save).map_err(failed)?;
+    check_header(&save, length)?;
+    file.take(length).read_to_end(&mut save).map_err(failed)?;
+    Ok(save)
+}
+
+/// Writes beside `path` and renames, so that the path always holds one whole save or the other.
+pub(super) fn write(path: &Path, save: &[u8]) -> Result<(), SaveError> {
+    // Through a link, it is the file behind it that is replaced.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let replace = || {
+        if fs::metadata(&target).is_ok_and(|metadata| !metadata.is_file()) {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file"));
+        }
+        let (temporary, mut file) = create_beside(&target)?;
+        let written = file.write_all(save).and_then(|()| file.sync_all());
+        drop(file);
+        written
+            .and_then(|()| fs::rename(&temporary, &target))
+            .inspect_err(|_| _ = fs::remove_file(&temporary))
+    };
+    replace().map_err(|cause| SaveError::Io { path: path.to_owned(), cause })?;
+    // Makes the rename last through a power cut, on the systems that can open a folder.
+    let folder =
+        target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+/// A new file that no other writer has.
+fn create_beside(target: &Path) -> io::Result<(std::ffi::OsString, File)> {
+    let mut attempt = 0;
+    loop {
+        let mut name = target.as_os_str().to_owned();
+        name.push(format!(".{attempt}.tmp"));
+        match File::create_new(&name) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && attempt < 10_000 => {
+                attempt += 1
+            }
+            file => return Ok((name, file?)),
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! The draw list.
+
+use super::layer::Layer;
+use super::merge::{Cut, Source, merge};
+use super::palette::Material;
+use super::{Blend, Clip, Drawable, Instance, Sprite, Stage, Texture};
+use crate::clock;
+use crate::geom::{Bounds, point};
+use crate::kernel::{sort, vectorised};
+use smallvec::SmallVec;
+use std::fmt;
+
+/// One frame's sprites from back to front, in batches: plain data for any renderer.
+///
+/// It merges fields, loose sprites, and marks of type `M` at which the game draws something itself.
+/// Depth is `-y` unless a sprite sets its own. At equal depth, fields come in the order added and
+/// their rows in row order, then loose sprites, then marks.
+///
+/// Keep one list for each view and reuse it. It remembers each field's visible sprites in order, so
+/// a frame costs only those that changed.
+///
+/// ```
+/// use sward::{Command, prelude::*};
+/// # table! { struct Tuft {} enum Grass { Idle } }
+/// # let texture = Texture::new(1, 1, [255; 4])?;
+/// # let mut field = Field::<Tuft>::new(16.0);
+/// # field.state(Grass::Idle).clip(Clip::strip(&texture, 1, 1.0)?);
+/// field.spawn(Grass::Idle, [5.0, 10.0], Tuft {});
+/// field.spawn(Grass::Idle, [5.0, 30.0], Tuft {});
+///
+/// let mut list = DrawList::new();
+/// list.begin(Bounds::new([0.0, 0.0], [320.0, 180.0])).add(&field).mark(20.0, "player");
+///
+/// let order: Vec<_> = list.commands().map(|command| match command {
+///     Command::Batch(_) => "grass",
+///     Command::Mark(name) => name,
+/// }).collect();
+/// assert_eq!(order, ["grass", "player", "grass"]);
+/// # Ok::<(), sward::SpriteError>(())
+/// ```
+///
+/// A field is culled by position, with a margin of the largest sprite it has had, so a few sprites
+/// just outside the view are listed too.
+pub struct DrawList<M = ()> {
+    view: Bounds,
+    alpha: f32,
+    /// The first `added` are this frame's, in order.
+    layers: Vec<Layer>,
+    added: usize,
+    spare_styled: Vec<Vec<Instance>>,
+    loose: Loose,
+    marks: Vec<M>,
+    mark_keys: Vec<u64>,
+    merged: Vec<Instance>,
+    cuts: Vec<Cut>,
+    is_merged: bool,
+}
+
+#[derive(Default)]
+struct Loose {
+    /// The depth rank above the index into `given`.
+    keys: Vec<u64>,
+    given: Vec<(Instance, u32)>,
+    materials: Vec<Material>,
+    instances: Vec<Instance>,
+    material_indices: Vec<u32>,
+}
+
+/// One step of drawing a [`DrawList`].
+#[derive(Debug)]
+pub enum Command<'a, M> {
+    /// Draw these sprites.
+    Batch(Batch<'a>),
+    /// Draw whatever this mark stands for.
+    Mark(&'a M),
+}
+
+/// Sprites that follow each other and share a texture and a blend mode: one draw call.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Batch<'a> {
+    /// What they are cut from.
+    pub texture: &'a Texture,
+    /// How they are blended.
+    pub blend: Blend,
+    /// From back to front. Never empty.
+    pub instances: &'a [Instance],
+}
+
+impl<M> DrawList<M> {
+    /// An empty list. Nothing is in view until [`begin`](Self::begin).
+    pub fn new() -> Self {
+        Self {
+            view: Bounds::NOTHING,
+            alpha: 1.0,
+            layers: Vec::new(),
+            added: 0,
+            spare_styled: Vec::new(),
+            loose: Loose::default(),
+            marks: Vec::new(),
+            mark_keys: Vec::new(),
+            merged: Vec::new(),
+            cuts: Vec::new(),
+            is_merged: false,
+        }
+    }
+
+    /// Starts a frame that shows the part `view` of the world.
+    pub fn begin(&mut self, view: impl Into<Bounds>) -> &mut Self {
+        (self.view, self.alpha, self.is_merged) = (view.into(), 1.0, false);
+        self.layers[self.added..].iter_mut().for_each(Layer::release);
+        self.spare_styled
+            .extend(self.layers.iter_mut().rev().filter_map(|layer| layer.styled.take()));
+        self.added = 0;
+        self.loose.keys.clear();
+        self.loose.given.clear();
+        self.loose.materials.clear();
+        self.marks.clear();
+        self.mark_keys.clear();
+        self.cuts.clear();
+        self
+    }
+
+    /// Draws the fields added after this `alpha` of the way through their last tick's motion, so that
+    /// it is smooth at any frame rate. Pass [`Clock::alpha`](crate::Clock::alpha). Each frame starts
+    /// at 1, which draws rows where they are.
+    pub fn interpolate(&mut self, alpha: f32) -> &mut Self {
+        self.alpha = if alpha < 1.0 { alpha.max(0.0) } else { 1.0 };
+        self
+    }
+
+    /// Adds the rows of a field that are in view and whose state has a clip.
+    pub fn add(&mut self, field: &impl Drawable) -> &mut Self {
+        self.add_stage(field.stage());
+        self
+    }
+
+    /// As [`add`](Self::add), and lets `effect` alter each visible sprite for this frame only: wind,
+    /// a wave, a flash. Order and culling are not affected.
+    pub fn add_with(
+        &mut self,
+        field: &impl Drawable,
+        mut effect: impl FnMut(&mut Instance),
+    ) -> &mut Self {
+        let mut styled = self.spare_styled.pop().unwrap_or_default();
+        let layer = self.add_stage(field.stage());
+        styled.clear();
+        vectorised!(_ => {
+            // In pieces that are still in the cache when the effect runs.
+            for piece in layer.shown.instances.chunks(256) {
+                let start = styled.len();
+                styled.extend_from_slice(piece);
+                styled[start..].iter_mut().for_each(&mut effect);
+            }
+        });
+        layer.styled = Some(styled);
+        self
+    }
+
+    fn add_stage(&mut self, stage: Stage) -> &mut Layer {
+        let waiting = &self.layers[self.added..];
+        let kept = waiting.iter().position(|layer| layer.follows(&stage));
+        let offset =
+            kept.or_else(|| waiting.iter().position(Layer::is_free)).unwrap_or(waiting.len());
+        if offset == waiting.len() {
+            self.layers.push(Layer::default());
+        }
+        self.layers.swap(self.added, self.added + offset);
+        (self.added, self.is_merged) = (self.added + 1, false);
+        let layer = &mut self.layers[self.added - 1];
+        layer.update(&Stage { alpha: self.alpha, ..stage }, self.view);
+        layer
+    }
+
+    /// Adds one sprite that is in no field, such as the player, `seconds` into its clip.
+    pub fn sprite(
+        &mut self,
+        clip: &Clip,
+        seconds: impl Into<f64>,
+        position: impl Into<[f32; 2]>,
+        sprite: Sprite,
+    ) -> &mut Self {
+        let position = point(position);
+        if !self.view.is_empty()
+            && self.view.expand(clip.reach() * sprite.stretch()).finite().contains(position)
+        {
+            let (step, _) = sprite.pace(clip).step_at(clip, clock::units(seconds));
+            let loose = &mut self.loose;
+            loose.keys.push(u64::from(sprite.rank(position.y)) << 32 | loose.given.len() as u64);
+            loose.given.push((
+                Instance::new(position, &sprite, step),
+                Material::intern(clip, &mut loose.materials),
+            ));
+            self.is_merged = false;
+        }
+        self
+    }
+
+    /// Asks to be handed `mark` at the depth of something that stands at `y`.
+    pub fn mark(&mut self, y: f32, mark: M) -> &mut Self {
+        self.mark_keys.push(u64::from(sort::rank(y)) << 32 | self.marks.len() as u64);
+        self.marks.push(mark);
+        self.is_merged = false;
+        self
+    }
+
+    /// The number of sprites.
+    pub fn len(&self) -> usize {
+        self.layers[..self.added].iter().map(|layer| layer.shown.len()).sum::<usize>()
+            + self.loose.keys.len()
+    }
+
+    /// Whether there are no sprites.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// What to draw, in order. Batches are cut only where the texture or the blend mode changes, and
+    /// at marks. The first call in a frame does the merging.
+    pub fn commands(&mut self) -> impl Iterator<Item = Command<'_, M>> {
+        let merge_now = !std::mem::replace(&mut self.is_merged, true);
+        if merge_now {
+            self.loose.sort();
+            self.mark_keys.sort_unstable();
+            self.merged.clear();
+            self.cuts.clear();
+        }
+        let fields = self.layers[..self.added].iter().map(|layer| Source {
+            keys: &layer.shown.keys,
+            instances: layer.styled.as_ref().unwrap_or(&layer.shown.instances),
+            material_indices: &layer.shown.materials,
+            materials: &layer.palette.materials,
+        });
+        let Loose { keys, instances, material_indices, materials, .. } = &self.loose;
+        let all = fields.chain([Source { keys, instances, material_indices, materials }]);
+        let mut sources: SmallVec<[Source; 32]> =
+            all.filter(|source| !source.keys.is_empty()).collect();
+        // A single source is in order as it stands, and needs no copy.
+        let only = if let [only] = sources.as_slice() { Some(only.instances) } else { None };
+        if merge_now {
+            merge(
+                &mut sources,
+                &self.mark_keys,
+                only.is_none().then_some(&mut self.merged),
+                &mut self.cuts,
+            );
+        }
+        let (instances, marks) = (only.unwrap_or(&self.merged), &self.marks);
+        self.cuts.iter().map(move |cut| match cut {
+            Cut::Batch(Material { texture, blend }, range) => Command::Batch(Batch {
+                texture,
+                blend: *blend,
+                instances: &instances[range.clone()],
+            }),
+            Cut::Mark(index) => Command::Mark(&marks[*index]),
+        })
+    }
+}
+
+impl Loose {
+    fn sort(&mut self) {
+        self.keys.sort_unstable();
+        let sorted = self.keys.iter().map(|&key| self.given[key as u32 as usize]);
+        self.instances.clear();
+        self.material_indices.clear();
+        for (instance, material) in sorted {
+            self.instances.push(instance);
+            self.material_indices.push(material);
+        }
+    }
+}
+
+impl<M> Default for DrawList<M> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<M> fmt::Debug for DrawList<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut list = f.debug_struct("DrawList");
+        list.field("view", &self.view)
+            .field("sprites", &self.len())
+            .field("marks", &self.marks.len())
+            .finish()
+    }
+}

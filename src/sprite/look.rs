@@ -1,0 +1,153 @@
+//! How one sprite differs from its clip.
+
+use super::{Clip, clip::Step};
+use crate::clock::{self, FOREVER, UNITS_PER_SECOND};
+use crate::geom::point;
+use crate::kernel::sort;
+use glam::Vec2;
+
+/// How one sprite differs from its clip. The default draws the clip as it is, at one world unit to
+/// the pixel.
+///
+/// ```
+/// let red_and_mirrored = sward::Sprite::new().with_tint([255, 80, 80, 255]).with_scale([-1.0, 1.0]);
+/// ```
+///
+/// A field stores 40 bytes a row for this, once any row differs from the default.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sprite {
+    /// Red, green, blue and alpha, which multiply the texture's.
+    pub tint: [u8; 4],
+    /// World units per pixel. A negative one flips about the pivot.
+    pub scale: Vec2,
+    /// Radians about the pivot, from x towards y.
+    pub rotation: f32,
+    /// How far it shifts along x per unit of height above the pivot: for wind.
+    pub lean: f32,
+    /// How fast its clip plays. Zero, negative and NaN hold it still. In a field, changing only this
+    /// also adjusts `phase`, so that a loop does not jump.
+    pub speed: f32,
+    /// A head start in seconds, so that neighbours do not move in step. Only loops have one.
+    pub phase: f32,
+    /// Greater is farther back. `None` is `-y`.
+    pub depth: Option<f32>,
+    /// Which of its state's [`clips`](crate::StateRules::clips) it shows, wrapping round.
+    pub variant: u16,
+}
+
+macro_rules! setters {
+    ($($name:ident($field:ident: $type:ty) = $value:expr;)*) => {$(
+        #[doc = concat!("Sets [`", stringify!($field), "`](Self::", stringify!($field), ").")]
+        #[inline]
+        #[must_use]
+        pub fn $name(self, $field: $type) -> Self {
+            Self { $field: $value, ..self }
+        }
+    )*};
+}
+
+impl Sprite {
+    /// The clip as it is.
+    #[inline]
+    pub const fn new() -> Self {
+        Self {
+            tint: [255; 4],
+            scale: Vec2::ONE,
+            rotation: 0.0,
+            lean: 0.0,
+            speed: 1.0,
+            phase: 0.0,
+            depth: None,
+            variant: 0,
+        }
+    }
+
+    setters! {
+        with_tint(tint: impl Into<[u8; 4]>) = tint.into();
+        with_scale(scale: impl Into<[f32; 2]>) = point(scale);
+        with_rotation(rotation: f32) = rotation;
+        with_lean(lean: f32) = lean;
+        with_speed(speed: f32) = speed;
+        with_phase(phase: f32) = phase;
+        with_depth(depth: f32) = Some(depth);
+        with_variant(variant: u16) = variant;
+    }
+
+    /// Ascends from back to front.
+    #[inline]
+    pub(crate) fn rank(&self, y: f32) -> u32 {
+        sort::rank(self.depth.map_or(y, |depth| -depth))
+    }
+
+    /// The most by which it can stretch its clip's reach.
+    #[inline]
+    pub(crate) fn stretch(&self) -> f32 {
+        let stretch = self.scale.abs().max_element() * (1.0 + self.lean.abs());
+        if stretch.is_finite() { stretch } else { 0.0 }
+    }
+
+    #[inline]
+    pub(crate) fn pace(&self, clip: &Clip) -> Pace {
+        let speed = if self.speed > 0.0 { self.speed.min(1e6) } else { 0.0 };
+        let head_start = match clip.loop_period() {
+            Some(period) if self.phase < 0.0 => period - clock::units(-self.phase) % period,
+            Some(_) => clock::units(self.phase),
+            None => 0,
+        };
+        Pace { speed, head_start }
+    }
+
+    /// The phase that keeps a loop of this `age` where it was at the `old` speed.
+    pub(crate) fn phase_continuing(&self, old: &Self, clip: &Clip, age: u64) -> f32 {
+        let Some(period) = clip.loop_period() else { return self.phase };
+        let unshifted = self.with_phase(0.0).pace(clip).clip_time(age) % period;
+        (((old.pace(clip).clip_time(age) + period - unshifted) % period) as f64 / UNITS_PER_SECOND)
+            as f32
+    }
+}
+
+impl Default for Sprite {
+    #[inline]
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Turns a sprite's age into time in its clip.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pace {
+    speed: f32,
+    head_start: u64,
+}
+
+impl Pace {
+    #[inline]
+    fn clip_time(self, age: u64) -> u64 {
+        let played = if self.speed == 1.0 {
+            age
+        } else {
+            (age as f64 * f64::from(self.speed)) as i64 as u64
+        };
+        played + self.head_start
+    }
+
+    /// What shows at `age`, and a time within which it will not change.
+    #[inline]
+    pub fn step_at(self, clip: &Clip, age: u64) -> (&Step, u64) {
+        if let Some(step) = clip.still() {
+            return (step, FOREVER);
+        }
+        let (step, left) = clip.step_at(self.clip_time(age));
+        (step, if self.speed == 1.0 { left } else { self.age_for(left - 1).saturating_sub(1) })
+    }
+
+    /// How long it takes to play this much of a clip.
+    #[inline]
+    pub fn age_for(self, clip_time: u64) -> u64 {
+        if self.speed == 0.0 {
+            return FOREVER;
+        }
+        ((clip_time as f64 / f64::from(self.speed)) as u64).min(FOREVER)
+    }
+}

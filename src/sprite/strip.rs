@@ -1,0 +1,134 @@
+//! Sprites in drawing order, with what it takes to keep them animating.
+
+use super::look::Pace;
+use super::{Instance, Stage};
+use crate::kernel::{Word, filter, parallel, vectorised};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// The fewest sprites worth a thread.
+const GRAIN: usize = 8192;
+
+/// Copied out of the field, where it would be three cache misses away.
+#[derive(Clone, Copy, Debug, Default)]
+struct Playhead {
+    since: u64,
+    pace: Pace,
+    clip: u32,
+}
+
+/// Parallel arrays, ascending by key.
+#[derive(Debug, Default)]
+pub(super) struct Strip {
+    /// The depth rank above the row, so that equal depths keep row order.
+    pub keys: Vec<u64>,
+    pub instances: Vec<Instance>,
+    pub materials: Vec<u32>,
+    /// When its frame may next change, counted from the owner's epoch.
+    due: Vec<u32>,
+    playheads: Vec<Playhead>,
+}
+
+#[inline]
+pub(super) fn row_of(key: u64) -> usize {
+    key as u32 as usize
+}
+
+#[inline]
+fn due(now: u64, steady: u64, epoch: u64) -> u32 {
+    (now - epoch + steady).min(u32::MAX.into()) as u32
+}
+
+#[inline(always)]
+fn describe(stage: &Stage, key: u64, epoch: u64) -> (Instance, u32, u32, Playhead) {
+    let (row, palette) = (row_of(key), &**stage.palette);
+    let sprite = stage.sprites.get(row);
+    let index =
+        palette.index_of(stage.states[row], sprite.variant).expect("a row with a key has a clip");
+    let clip = &palette.clips[index as usize];
+    let (step, due, playhead) = match clip.still() {
+        Some(step) => (step, u32::MAX, Playhead::default()),
+        None => {
+            let playhead =
+                Playhead { since: stage.since[row], pace: sprite.pace(clip), clip: index };
+            let (step, steady) = playhead.pace.step_at(clip, stage.now - playhead.since);
+            (step, due(stage.now, steady, epoch), playhead)
+        }
+    };
+    (
+        Instance::new(stage.position(row), &sprite, step),
+        palette.material_of_clip[index as usize],
+        due,
+        playhead,
+    )
+}
+
+impl Strip {
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// Works out everything else from `keys`.
+    pub fn fill(&mut self, stage: &Stage, epoch: u64) {
+        let len = self.len();
+        self.instances.resize(len, Instance::default());
+        self.materials.resize(len, 0);
+        self.due.resize(len, 0);
+        self.playheads.resize(len, Playhead::default());
+        let share = len.div_ceil(parallel::threads_for(len, GRAIN)).max(1);
+        let mut shares: SmallVec<[_; 16]> =
+            (self.keys.chunks(share).zip(self.instances.chunks_mut(share)))
+                .zip(self.materials.chunks_mut(share).zip(self.due.chunks_mut(share)))
+                .zip(self.playheads.chunks_mut(share))
+                .collect();
+        parallel::for_each(&mut shares, &|(((keys, instances), (materials, due)), playheads)| {
+            for (index, &key) in keys.iter().enumerate() {
+                (instances[index], materials[index], due[index], playheads[index]) =
+                    describe(stage, key, epoch);
+            }
+        });
+    }
+
+    pub fn refill(&mut self, index: usize, stage: &Stage, epoch: u64) {
+        (self.instances[index], self.materials[index], self.due[index], self.playheads[index]) =
+            describe(stage, self.keys[index], epoch);
+    }
+
+    /// Brings the sprites whose frame has changed up to date. `late` is working space.
+    pub fn animate(&mut self, stage: &Stage, epoch: u64, late: &mut Vec<u32>) {
+        let (now, clips) = (stage.now, stage.palette.clips.as_slice());
+        let elapsed = (now - epoch) as u32;
+        late.clear();
+        filter::collect_words(
+            Word::covering(0..self.len()),
+            &self.due,
+            move |due| due <= elapsed,
+            late,
+        );
+        vectorised!(_ => {
+            for index in late.iter().map(|&index| index as usize) {
+                let Playhead { since, pace, clip } = self.playheads[index];
+                let (step, steady) = pace.step_at(&clips[clip as usize], now - since);
+                let instance = &mut self.instances[index];
+                (instance.source, instance.pivot) = (step.source, step.pivot.into());
+                self.due[index] = due(now, steady, epoch);
+            }
+        });
+    }
+
+    pub fn clear(&mut self) {
+        self.keys.clear();
+        self.instances.clear();
+        self.materials.clear();
+        self.due.clear();
+        self.playheads.clear();
+    }
+
+    pub fn extend_from(&mut self, other: &Self, range: Range<usize>) {
+        self.keys.extend_from_slice(&other.keys[range.clone()]);
+        self.instances.extend_from_slice(&other.instances[range.clone()]);
+        self.materials.extend_from_slice(&other.materials[range.clone()]);
+        self.due.extend_from_slice(&other.due[range.clone()]);
+        self.playheads.extend_from_slice(&other.playheads[range]);
+    }
+}

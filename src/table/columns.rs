@@ -1,0 +1,148 @@
+//! The traits that `table!` implements, and the token that names a column.
+
+use std::fmt;
+
+/// A struct declared with [`table!`](crate::table), which is the only way to implement this.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a row type",
+    note = "use the struct declared inside `table! {{ struct .. enum .. }}`"
+)]
+pub trait Row: Default + 'static {
+    /// The enum declared beside it.
+    type State: State;
+    /// A struct with the same field names, each a `&T`.
+    type Ref<'a>;
+    /// A struct with the same field names, each a `&mut T`.
+    type Mut<'a>;
+    /// A struct with the same field names, each a `&mut [T]` of one length.
+    type Slices<'a>;
+
+    #[doc(hidden)]
+    type Columns: Columns;
+    #[doc(hidden)]
+    const NAME: &'static str;
+
+    /// `row` is an existing row or the next new one.
+    #[doc(hidden)]
+    fn store(self, columns: &mut Self::Columns, row: usize);
+    /// Leaves the defaults behind.
+    #[doc(hidden)]
+    fn take(columns: &mut Self::Columns, row: usize) -> Self;
+    #[doc(hidden)]
+    fn borrow(columns: &Self::Columns, row: usize) -> Self::Ref<'_>;
+    #[doc(hidden)]
+    fn borrow_mut(columns: &mut Self::Columns, row: usize) -> Self::Mut<'_>;
+    #[doc(hidden)]
+    fn slices(columns: &mut Self::Columns, rows: std::ops::Range<usize>) -> Self::Slices<'_>;
+    #[doc(hidden)]
+    fn split(slices: Self::Slices<'_>, at: usize) -> (Self::Slices<'_>, Self::Slices<'_>);
+    #[doc(hidden)]
+    fn index<'a>(slices: &'a mut Self::Slices<'_>, index: usize) -> Self::Mut<'a>;
+}
+
+/// An enum declared with [`table!`](crate::table), which is the only way to implement this.
+pub trait State: Copy + Eq + fmt::Debug + Send + Sync + 'static {
+    /// Every state, in the order declared.
+    const ALL: &'static [Self];
+
+    /// Its name as declared.
+    fn name(self) -> &'static str;
+
+    /// Its place in [`ALL`](Self::ALL).
+    fn index(self) -> usize;
+}
+
+/// Names one column of `R`. [`table!`](crate::table) makes one per field, such as `Tuft::heat`.
+pub struct Column<R: Row, T> {
+    pub(crate) name: &'static str,
+    pub(crate) values: fn(&R::Columns) -> &Vec<T>,
+    pub(crate) values_mut: fn(&mut R::Columns) -> &mut Vec<T>,
+}
+
+impl<R: Row, T> Column<R, T> {
+    #[doc(hidden)]
+    pub const fn __new(
+        name: &'static str,
+        values: fn(&R::Columns) -> &Vec<T>,
+        values_mut: fn(&mut R::Columns) -> &mut Vec<T>,
+    ) -> Self {
+        Self { name, values, values_mut }
+    }
+}
+
+impl<R: Row, T> Copy for Column<R, T> {}
+
+impl<R: Row, T> Clone for Column<R, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R: Row, T> fmt::Debug for Column<R, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}::{}", R::NAME, self.name)
+    }
+}
+
+/// One `Vec` per column, all of one length.
+#[doc(hidden)]
+pub trait Columns: Default + 'static {
+    fn for_each(&mut self, visit: &mut dyn FnMut(&mut dyn AnyColumn));
+    fn append(&mut self, other: &mut Self);
+}
+
+#[doc(hidden)]
+pub trait AnyColumn {
+    fn reserve(&mut self, additional: usize);
+    fn truncate(&mut self, rows: usize);
+    fn shrink_to_fit(&mut self);
+}
+
+impl<T> AnyColumn for Vec<T> {
+    fn reserve(&mut self, additional: usize) {
+        self.reserve(additional);
+    }
+
+    fn truncate(&mut self, rows: usize) {
+        self.truncate(rows);
+    }
+
+    fn shrink_to_fit(&mut self) {
+        self.shrink_to_fit();
+    }
+}
+
+#[diagnostic::on_unimplemented(message = "a column of this table is not `PartialEq`")]
+#[doc(hidden)]
+pub trait EqColumns {
+    fn same(&self, other: &Self, row: usize) -> bool;
+}
+
+/// Shows every column to a visitor that has bounds of its own, such as serde's.
+#[doc(hidden)]
+pub trait VisitColumns<V>: Row {
+    fn visit(visitor: &mut V);
+}
+
+#[doc(hidden)]
+pub trait ColumnVisitor<R: Row, T> {
+    fn column(&mut self, column: Column<R, T>, default: fn() -> T);
+}
+
+/// `Default`, under a name whose absence can explain itself.
+#[diagnostic::on_unimplemented(
+    message = "a column of `{Self}` needs a default value",
+    note = "write `name: {Self} = value` in `table!`, or implement `Default`"
+)]
+#[doc(hidden)]
+pub trait ColumnDefault {
+    fn column_default() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Default> ColumnDefault for T {
+    #[inline]
+    fn column_default() -> Self {
+        Self::default()
+    }
+}

@@ -1,0 +1,267 @@
+//! Columns, ids, free rows, state lists, selections and bulk operations.
+
+mod columns;
+mod declare;
+mod id;
+mod orders;
+mod pass;
+mod picked;
+mod query;
+mod region;
+mod roster;
+mod selection;
+mod selector;
+mod store;
+#[cfg(test)]
+mod tests;
+
+pub use columns::{
+    AnyColumn, Column, ColumnDefault, ColumnVisitor, Columns, EqColumns, Row, State, VisitColumns,
+};
+pub use id::Id;
+pub(crate) use orders::{Notes, Orders};
+pub use pass::Cursor;
+pub(crate) use picked::Picked;
+pub use query::{Ids, Query};
+pub use region::{Region, RegionMut, RegionSource};
+pub use roster::MAX_ROWS;
+pub(crate) use roster::{Roster, StateSet};
+pub use selection::Selection;
+pub(crate) use selector::{Pick, StateBits};
+pub use selector::{Selector, States};
+pub use store::Store;
+pub(crate) use store::{Host, Parts, by_id};
+
+use crate::kernel::{Pool, Scratch, clone_reusing};
+use std::fmt;
+
+/// Rows of `R`, stored column by column, each in one state.
+///
+/// A table has no positions, timers or sprites. For those use a [`Field`](crate::Field), which
+/// has every method here too.
+///
+/// Calls on the table or on a [`Selection`] act at once. What a pass asks for through its
+/// [`Cursor`] waits for [`commit`](Self::commit).
+///
+/// ```
+/// use sward::prelude::*;
+///
+/// table! {
+///     struct Order { wait: f32, price: u32 }
+///     enum Stage { Cooking, Served }
+/// }
+///
+/// let mut orders = Table::<Order>::new();
+/// let soup = orders.spawn(Stage::Cooking, Order { wait: 1.0, price: 4 });
+/// orders.spawn(Stage::Cooking, Order { wait: 9.0, price: 12 });
+///
+/// orders.select(Stage::Cooking).count_down(Order::wait, 2.0).switch(Stage::Served);
+/// assert_eq!(orders.state_of(soup), Some(Stage::Served));
+/// assert_eq!(orders.query(Stage::Served).column(Order::price).sum(), 4);
+/// ```
+///
+/// # Costs and limits
+/// A row takes 13 bytes beside its columns, and never moves while it lives. Spawning, despawning,
+/// switching and access by id are O(1). A table holds at most [`MAX_ROWS`] rows.
+///
+/// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating.
+pub struct Table<R: Row> {
+    pub(crate) roster: Roster,
+    pub(crate) columns: R::Columns,
+    pub(crate) orders: Orders<R, ()>,
+    scratch: Scratch<Workspace>,
+}
+
+#[derive(Default)]
+struct Workspace {
+    /// The rows of the current [`Selection`]. It is lent out while a closure runs.
+    picked: Option<Box<Picked>>,
+    queries: Pool<Picked>,
+    /// The source of a copy between regions, as raw words so that it serves every type.
+    copied: Vec<u64>,
+}
+
+clone_reusing!(impl[R: Row] for Table<R> where [R::Columns: Clone] { roster, columns, orders, scratch });
+
+impl<R: Row> Table<R> {
+    /// An empty table.
+    pub fn new() -> Self {
+        Self::from_parts(Roster::new(R::State::ALL.len()), R::Columns::default())
+    }
+
+    pub(crate) fn from_parts(roster: Roster, columns: R::Columns) -> Self {
+        Self { roster, columns, orders: Orders::default(), scratch: Scratch::default() }
+    }
+
+    /// Adds a row in `state`, reusing a free row if there is one.
+    ///
+    /// # Panics
+    /// Past [`MAX_ROWS`].
+    #[inline]
+    pub fn spawn(&mut self, state: R::State, values: R) -> Id<R> {
+        let row = self.roster.add(state.index());
+        values.store(&mut self.columns, row);
+        self.roster.id(row)
+    }
+
+    /// Adds many rows in `state`, and selects them. In a table with no free rows they are
+    /// neighbours, in the order given.
+    ///
+    /// # Panics
+    /// Past [`MAX_ROWS`].
+    pub fn spawn_many(
+        &mut self,
+        state: R::State,
+        rows: impl IntoIterator<Item = R>,
+    ) -> Selection<'_, Self> {
+        let rows = rows.into_iter();
+        self.reserve(state, rows.size_hint().0);
+        Selection::of_spawned(self, rows, |table, values| table.spawn(state, values))
+    }
+
+    /// Makes room for `additional` rows in `state`, and says how many of them are not free rows.
+    pub(crate) fn reserve(&mut self, state: R::State, additional: usize) -> usize {
+        let fresh = self.roster.reserve(state.index(), additional);
+        self.columns.for_each(&mut |column| column.reserve(fresh));
+        fresh
+    }
+
+    /// Carries out what passes have asked for: despawns, then switches, then spawns, each in the
+    /// order asked.
+    #[inline]
+    pub fn commit(&mut self) {
+        if !self.orders.is_empty() {
+            Orders::commit(self, |table, (), _, state, values| _ = table.spawn(state, values));
+        }
+    }
+
+    /// Despawns every row, and forgets what passes have asked for. Memory is kept, and rows are
+    /// handed out from zero again.
+    pub fn clear(&mut self) {
+        self.select(..).despawn();
+        self.orders.clear();
+        self.trim();
+    }
+
+    /// Gives back the memory past the last live row. See also [`compact`](Self::compact).
+    pub fn shrink_to_fit(&mut self) {
+        self.trim();
+        self.roster.shrink_to_fit();
+        self.columns.for_each(&mut |column| column.shrink_to_fit());
+        self.orders.shrink_to_fit();
+        self.scratch = Scratch::default();
+    }
+
+    /// Commits, then gives back all spare memory by respawning the rows at the far end into the
+    /// free rows before them. Each gets a new id, and `renamed` is told the old and the new.
+    pub fn compact(&mut self, mut renamed: impl FnMut(Id<R>, Id<R>)) {
+        self.commit();
+        let renames = self.fill_holes();
+        self.shrink_to_fit();
+        renames.into_iter().for_each(|(old, new)| renamed(old, new));
+    }
+
+    /// Gives the old and the new id of each row moved, ascending.
+    pub(crate) fn fill_holes(&mut self) -> Vec<(Id<R>, Id<R>)> {
+        self.trim();
+        let strays: Vec<_> = self.query(self.len()..).ids().collect();
+        let mut vacated = Vec::new();
+        for old in strays {
+            if self.roster.next_row() < old.row() {
+                let state = self.roster.state(old.row());
+                let values = R::take(&mut self.columns, old.row());
+                let new = self.spawn(state, values);
+                vacated.push((old, new));
+            }
+        }
+        // Only now, or the rows just left would be the next ones handed out.
+        vacated.iter().for_each(|(old, _)| self.roster.remove(old.row()));
+        vacated
+    }
+
+    fn trim(&mut self) {
+        let rows = self.roster.trim();
+        self.columns.for_each(&mut |column| column.truncate(rows));
+    }
+
+    #[inline]
+    fn lend_picked(&mut self) -> Box<Picked> {
+        self.scratch.0.picked.take().unwrap_or_default()
+    }
+
+    by_id!();
+}
+
+impl<R: Row> Store for Table<R> {
+    type Row = R;
+}
+
+impl<R: Row> Host<R> for Table<R> {
+    type Context = ();
+    type Notes = ();
+
+    #[inline]
+    fn table(&self) -> &Self {
+        self
+    }
+
+    #[inline]
+    fn table_mut(&mut self) -> &mut Self {
+        self
+    }
+
+    #[inline]
+    fn switch_row(&mut self, row: usize, state: R::State) {
+        self.roster.switch(row, state.index());
+    }
+
+    #[inline]
+    fn despawn_row(&mut self, row: usize) {
+        self.roster.remove(row);
+        if std::mem::needs_drop::<R>() {
+            drop(R::take(&mut self.columns, row));
+        }
+    }
+
+    #[inline]
+    fn parts(&mut self) -> Parts<'_, R, (), ()> {
+        Parts {
+            columns: &mut self.columns,
+            roster: &self.roster,
+            context: &(),
+            orders: &mut self.orders,
+        }
+    }
+
+    #[inline]
+    fn end_pass(&mut self) {}
+}
+
+impl<R: Row> Default for Table<R> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Equal tables have the same ids, states, values and waiting requests, and hand out the same
+/// rows next.
+impl<R: Row> PartialEq for Table<R>
+where
+    R::Columns: EqColumns,
+{
+    fn eq(&self, other: &Self) -> bool {
+        self.roster == other.roster
+            && self.roster.live().iter().all(|row| self.columns.same(&other.columns, row))
+            && self.orders == other.orders
+    }
+}
+
+/// Shows the number of rows in each state.
+impl<R: Row> fmt::Debug for Table<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ", R::NAME)?;
+        f.debug_map()
+            .entries(R::State::ALL.iter().map(|&state| (state, self.count(state))))
+            .finish()
+    }
+}

@@ -1,0 +1,115 @@
+//! What passes have asked for, until the commit.
+
+use super::{Columns, EqColumns, Id, Row, Store};
+use crate::kernel::{Scratch, clone_reusing};
+
+/// A store's own additions to [`Orders`].
+pub trait Notes: Default + Send {
+    /// Moves what another thread noted to the end of these.
+    fn append(&mut self, other: &mut Self);
+    /// Drops what was to take effect at the end of a pass that panicked instead.
+    fn begin_pass(&mut self);
+    fn clear(&mut self);
+}
+
+impl Notes for () {
+    fn append(&mut self, (): &mut Self) {}
+    #[inline]
+    fn begin_pass(&mut self) {}
+    fn clear(&mut self) {}
+}
+
+#[allow(missing_debug_implementations, reason = "not exported")]
+pub struct Orders<R: Row, N> {
+    pub(super) despawns: Vec<Id<R>>,
+    pub(super) switches: Vec<(Id<R>, R::State)>,
+    spawn_states: Vec<R::State>,
+    /// In columns, so that they can be cloned whenever the table can.
+    spawn_values: R::Columns,
+    pub(crate) notes: N,
+    /// One for each further thread of a parallel pass.
+    pub(super) helpers: Scratch<Vec<Self>>,
+}
+
+clone_reusing!(impl[R: Row, N: Clone] for Orders<R, N> where [R::Columns: Clone] {
+    despawns, switches, spawn_states, spawn_values, notes, helpers
+});
+
+impl<R: Row, N: Default> Default for Orders<R, N> {
+    fn default() -> Self {
+        Self {
+            despawns: Vec::new(),
+            switches: Vec::new(),
+            spawn_states: Vec::new(),
+            spawn_values: R::Columns::default(),
+            notes: N::default(),
+            helpers: Scratch::default(),
+        }
+    }
+}
+
+impl<R: Row, N: Notes> Orders<R, N> {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.despawns.len() | self.switches.len() | self.spawn_states.len() == 0
+    }
+
+    #[inline]
+    pub(crate) fn spawn(&mut self, state: R::State, values: R) {
+        values.store(&mut self.spawn_values, self.spawn_states.len());
+        self.spawn_states.push(state);
+    }
+
+    pub(super) fn append(&mut self, other: &mut Self) {
+        self.despawns.append(&mut other.despawns);
+        self.switches.append(&mut other.switches);
+        self.spawn_states.append(&mut other.spawn_states);
+        self.spawn_values.append(&mut other.spawn_values);
+        self.notes.append(&mut other.notes);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.despawns.clear();
+        self.switches.clear();
+        self.spawn_states.clear();
+        self.spawn_values.for_each(&mut |column| column.truncate(0));
+        self.notes.clear();
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        let mut old = std::mem::take(self);
+        self.append(&mut old);
+    }
+
+    /// `spawn` is given the notes and the number of the spawn, to find what goes with it.
+    pub(crate) fn commit<S: Store<Row = R> + super::Host<R, Notes = N>>(
+        store: &mut S,
+        mut spawn: impl FnMut(&mut S, &N, usize, R::State, R),
+    ) {
+        let mut orders = std::mem::take(store.parts().orders);
+        for &id in &orders.despawns {
+            if let Some(row) = store.table().roster.find(id) {
+                store.despawn_row(row);
+            }
+        }
+        for &(id, state) in &orders.switches {
+            if let Some(row) = store.table().roster.find(id) {
+                store.switch_row(row, state);
+            }
+        }
+        for (index, &state) in orders.spawn_states.iter().enumerate() {
+            spawn(store, &orders.notes, index, state, R::take(&mut orders.spawn_values, index));
+        }
+        orders.clear();
+        *store.parts().orders = orders;
+    }
+}
+
+impl<R: Row<Columns: EqColumns>, N: PartialEq> PartialEq for Orders<R, N> {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.despawns, &self.switches, &self.spawn_states, &self.notes)
+            == (&other.despawns, &other.switches, &other.spawn_states, &other.notes)
+            && (0..self.spawn_states.len())
+                .all(|row| self.spawn_values.same(&other.spawn_values, row))
+    }
+}

@@ -1,0 +1,137 @@
+//! Running a closure over each selected row.
+
+use super::{Host, Id, Notes, Orders, Parts, Picked, Roster, Row, Store, Table};
+use crate::kernel::{Rows, parallel};
+use std::fmt;
+
+/// The fewest rows worth a thread.
+const GRAIN: usize = 2048;
+/// Pieces per thread, so that one slow piece does not leave the others idle.
+const PIECES: usize = 4;
+
+type Context<S> = <S as Host<<S as Store>::Row>>::Context;
+type OrdersOf<S> = Orders<<S as Store>::Row, <S as Host<<S as Store>::Row>>::Notes>;
+
+/// The row that a pass is visiting.
+///
+/// Switches, despawns and spawns asked for here land together at the next `commit` or `step`, so
+/// no row is skipped or runs under two states. Despawn beats switch, and of two switches the later
+/// one counts.
+pub struct Cursor<'a, S: Store> {
+    pub(crate) row: usize,
+    pub(crate) roster: &'a Roster,
+    pub(crate) context: &'a Context<S>,
+    pub(crate) orders: &'a mut OrdersOf<S>,
+}
+
+impl<S: Store> Cursor<'_, S> {
+    /// Its id.
+    #[inline]
+    pub fn id(&self) -> Id<S::Row> {
+        self.roster.id(self.row)
+    }
+
+    /// Its state.
+    #[inline]
+    pub fn state(&self) -> <S::Row as Row>::State {
+        self.roster.state(self.row)
+    }
+
+    /// Asks for it to move to `state`.
+    #[inline]
+    pub fn switch(&mut self, state: <S::Row as Row>::State) {
+        let id = self.id();
+        self.orders.switches.push((id, state));
+    }
+
+    /// Asks for it to be removed.
+    #[inline]
+    pub fn despawn(&mut self) {
+        let id = self.id();
+        self.orders.despawns.push(id);
+    }
+}
+
+impl<R: Row> Cursor<'_, Table<R>> {
+    /// Asks for a new row in this table.
+    #[inline]
+    pub fn spawn(&mut self, state: R::State, values: R) {
+        self.orders.spawn(state, values);
+    }
+}
+
+impl<S: Store> fmt::Debug for Cursor<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Cursor").field(&self.id()).field(&self.state()).finish()
+    }
+}
+
+#[inline]
+pub(super) fn serial<S: Store>(
+    store: &mut S,
+    picked: &Picked,
+    mut visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
+) {
+    let Parts { columns, roster, context, orders } = store.parts();
+    orders.notes.begin_pass();
+    let mut slices = S::Row::slices(columns, 0..roster.states().len());
+    picked.rows(roster).for_each(
+        #[inline(always)]
+        |row| visit(S::Row::index(&mut slices, row), &mut Cursor { row, roster, context, orders }),
+    );
+    drop(slices);
+    store.end_pass();
+}
+
+pub(super) fn parallel<S: Store>(
+    store: &mut S,
+    picked: &mut Picked,
+    visit: &(impl Fn(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>) + Sync),
+) where
+    <S::Row as Row>::Columns: Send,
+    for<'s> <S::Row as Row>::Slices<'s>: Send,
+{
+    picked.make_ascending(&store.table().roster);
+    let threads = parallel::threads_for(picked.detached().len(), GRAIN);
+    if threads == 1 {
+        return serial(store, picked, visit);
+    }
+    let Parts { columns, roster, context, orders } = store.parts();
+    orders.notes.begin_pass();
+    let mut helpers = std::mem::take(&mut orders.helpers.0);
+    helpers.resize_with((threads * PIECES).next_power_of_two(), Orders::default);
+    let slices = S::Row::slices(columns, 0..roster.states().len());
+    share::<S>(picked.detached(), 0, slices, &mut helpers, &|rows, first, mut slices, orders| {
+        rows.for_each(|row| {
+            visit(
+                S::Row::index(&mut slices, row - first),
+                &mut Cursor { row, roster, context, orders },
+            );
+        });
+    });
+    helpers.iter_mut().for_each(|helper| orders.append(helper));
+    orders.helpers.0 = helpers;
+    store.end_pass();
+}
+
+/// Halves the rows until each piece has one of `orders`. `slices` start at row `first`.
+fn share<S: Store>(
+    rows: Rows,
+    first: usize,
+    slices: <S::Row as Row>::Slices<'_>,
+    orders: &mut [OrdersOf<S>],
+    run: &(impl Fn(Rows, usize, <S::Row as Row>::Slices<'_>, &mut OrdersOf<S>) + Sync),
+) where
+    <S::Row as Row>::Columns: Send,
+    for<'s> <S::Row as Row>::Slices<'s>: Send,
+{
+    let Some((low, middle, high)) = rows.halves().filter(|_| orders.len() > 1) else {
+        return run(rows, first, slices, &mut orders[0]);
+    };
+    let (low_slices, high_slices) = S::Row::split(slices, middle - first);
+    let (low_orders, high_orders) = orders.split_at_mut(orders.len() / 2);
+    parallel::join(
+        || share::<S>(low, first, low_slices, low_orders, run),
+        || share::<S>(high, middle, high_slices, high_orders, run),
+    );
+}

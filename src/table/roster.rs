@@ -1,0 +1,251 @@
+//! Which rows live, and in which state.
+
+use super::{Id, State};
+use crate::kernel::{Bits, clone_reusing};
+use std::num::NonZeroU32;
+
+/// The most rows in a table or a field, and one more than the greatest key of a grid: 2²⁸.
+pub const MAX_ROWS: usize = 1 << 28;
+
+/// The state of a row that is free or retired.
+const DEAD: u8 = u8::MAX;
+
+/// One bit per state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StateSet(pub u128);
+
+impl StateSet {
+    pub const ALL: Self = Self(u128::MAX);
+
+    #[inline(always)]
+    pub fn contains(self, state: u8) -> bool {
+        self.0.unbounded_shr(state.into()) & 1 != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    /// Of the occupant, or of the next one while the row is free.
+    generation: NonZeroU32,
+    /// Where the row stands in its state's list, which is what makes leaving it O(1).
+    place: u32,
+}
+
+#[derive(Debug)]
+pub struct Roster {
+    states: Vec<u8>,
+    slots: Vec<Slot>,
+    lists: Vec<Vec<u32>>,
+    /// Reused from the back. A dead row that is not here has retired.
+    free: Vec<u32>,
+    live: Bits,
+    /// Where new rows start: past every generation of the rows that were trimmed away.
+    first_generation: NonZeroU32,
+}
+
+clone_reusing!(for Roster { states, slots, lists, free, live, first_generation });
+
+impl Roster {
+    pub(crate) fn new(states: usize) -> Self {
+        Self {
+            states: Vec::new(),
+            slots: Vec::new(),
+            lists: vec![Vec::new(); states],
+            free: Vec::new(),
+            live: Bits::default(),
+            first_generation: NonZeroU32::MIN,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.live.len()
+    }
+
+    /// The state index of each row, live or not.
+    #[inline]
+    pub(crate) fn states(&self) -> &[u8] {
+        &self.states
+    }
+
+    #[inline]
+    pub(crate) fn state<S: State>(&self, row: usize) -> S {
+        S::ALL[usize::from(self.states[row])]
+    }
+
+    #[inline]
+    pub(crate) fn list(&self, state: usize) -> &[u32] {
+        &self.lists[state]
+    }
+
+    #[inline]
+    pub(crate) fn live(&self) -> &Bits {
+        &self.live
+    }
+
+    #[inline]
+    pub(crate) fn id<R>(&self, row: usize) -> Id<R> {
+        Id::new(row, self.slots[row].generation)
+    }
+
+    #[inline]
+    pub(crate) fn find<R>(&self, id: Id<R>) -> Option<usize> {
+        let row = id.row();
+        (self.slots.get(row)?.generation == id.generation() && self.states[row] != DEAD)
+            .then_some(row)
+    }
+
+    /// The row that `add` will hand out.
+    pub(crate) fn next_row(&self) -> usize {
+        self.free.last().map_or(self.states.len(), |&row| row as usize)
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, state: usize) -> usize {
+        let row = match self.free.pop() {
+            Some(row) => row as usize,
+            None => self.grow(),
+        };
+        self.enlist(row, state);
+        self.live.insert(row);
+        row
+    }
+
+    fn grow(&mut self) -> usize {
+        let row = self.states.len();
+        assert!(row < MAX_ROWS, "a table holds at most {MAX_ROWS} rows");
+        self.states.push(DEAD);
+        self.slots.push(Slot { generation: self.first_generation, place: 0 });
+        row
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, row: usize) {
+        self.delist(row);
+        self.states[row] = DEAD;
+        self.live.remove(row);
+        let generation = &mut self.slots[row].generation;
+        if let Some(next) = generation.checked_add(1) {
+            *generation = next;
+            self.free.push(row as u32);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn switch(&mut self, row: usize, state: usize) {
+        self.delist(row);
+        self.enlist(row, state);
+    }
+
+    #[inline]
+    fn enlist(&mut self, row: usize, state: usize) {
+        let list = &mut self.lists[state];
+        self.states[row] = state as u8;
+        self.slots[row].place = list.len() as u32;
+        list.push(row as u32);
+    }
+
+    #[inline]
+    fn delist(&mut self, row: usize) {
+        let (list, place) = (&mut self.lists[usize::from(self.states[row])], self.slots[row].place);
+        let last = list[list.len() - 1];
+        list[place as usize] = last;
+        list.pop();
+        self.slots[last as usize].place = place;
+    }
+
+    /// Says how many of the `additional` rows will be new ones.
+    pub(crate) fn reserve(&mut self, state: usize, additional: usize) -> usize {
+        let fresh = additional.saturating_sub(self.free.len());
+        assert!(fresh <= MAX_ROWS - self.states.len(), "a table holds at most {MAX_ROWS} rows");
+        self.states.reserve(fresh);
+        self.slots.reserve(fresh);
+        self.lists[state].reserve(additional);
+        fresh
+    }
+
+    /// Forgets the free rows at the end, has the lowest reused first, and gives the rows left.
+    pub(crate) fn trim(&mut self) -> usize {
+        self.free.sort_unstable();
+        while let Some(row) = self.free.pop_if(|row| *row as usize + 1 == self.states.len()) {
+            self.first_generation = self.first_generation.max(self.slots[row as usize].generation);
+            self.states.pop();
+        }
+        self.free.reverse();
+        self.slots.truncate(self.states.len());
+        self.states.len()
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.states.shrink_to_fit();
+        self.slots.shrink_to_fit();
+        self.lists.iter_mut().for_each(Vec::shrink_to_fit);
+        self.free.shrink_to_fit();
+        self.live.shrink_to_fit();
+    }
+
+    pub(crate) fn generations(&self) -> impl ExactSizeIterator<Item = NonZeroU32> + Clone {
+        self.slots.iter().map(|slot| slot.generation)
+    }
+}
+
+#[cfg(any(feature = "serde", test))]
+impl Roster {
+    pub(crate) fn free_rows(&self) -> &[u32] {
+        &self.free
+    }
+
+    pub(crate) fn first_generation(&self) -> NonZeroU32 {
+        self.first_generation
+    }
+
+    /// Puts a roster together from untrusted parts, checking every invariant.
+    pub(crate) fn assemble(
+        generations: Vec<NonZeroU32>,
+        first_generation: NonZeroU32,
+        free: Vec<u32>,
+        lists: Vec<Vec<u32>>,
+    ) -> Result<Self, String> {
+        let rows = generations.len();
+        if rows > MAX_ROWS {
+            return Err(format!("it has {rows} rows, and the limit is {MAX_ROWS}"));
+        }
+        let mut listed = Bits::default();
+        for row in lists.iter().flatten().chain(&free).map(|&row| row as usize) {
+            if row >= rows || listed.contains(row) {
+                return Err(format!("row {row} is listed twice or does not exist"));
+            }
+            listed.insert(row);
+        }
+        if let Some(row) =
+            (0..rows).find(|&row| !listed.contains(row) && generations[row] != NonZeroU32::MAX)
+        {
+            return Err(format!("row {row} is neither live, free nor retired"));
+        }
+        let slots =
+            generations.into_iter().map(|generation| Slot { generation, place: 0 }).collect();
+        let mut roster = Self {
+            states: vec![DEAD; rows],
+            slots,
+            free,
+            first_generation,
+            ..Self::new(lists.len())
+        };
+        for (state, list) in lists.into_iter().enumerate() {
+            roster.lists[state].reserve_exact(list.len());
+            for row in list {
+                roster.enlist(row as usize, state);
+                roster.live.insert(row as usize);
+            }
+        }
+        Ok(roster)
+    }
+}
+
+impl PartialEq for Roster {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.lists, &self.free, self.first_generation)
+            == (&other.lists, &other.free, other.first_generation)
+            && self.generations().eq(other.generations())
+    }
+}

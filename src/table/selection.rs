@@ -1,0 +1,229 @@
+//! Rows picked for changing.
+
+use super::query::narrowing_and_reading;
+use super::{Column, Cursor, Id, Picked, RegionMut, Row, Selector, States, Store, pass};
+use crate::kernel::{Number, Rows, Scalar, filter, vectorised};
+use std::{fmt, ops::Range};
+
+/// Rows picked for changing, from `select` on a table or a field.
+///
+/// Narrow it with [`in_state`](Self::in_state) or [`filter`](Self::filter), then act with a verb:
+/// [`column`](Self::column) for arithmetic, [`each`](Self::each) for anything else, and
+/// [`switch`](Self::switch) or [`despawn`](Self::despawn).
+///
+/// ```
+/// # use sward::prelude::*;
+/// table! {
+///     struct Spark { life: f32, size: f32 }
+///     enum Phase { Bright, Dim }
+/// }
+/// let mut sparks = Table::<Spark>::new();
+/// sparks.spawn_many(Phase::Bright, (1..=4).map(|i| Spark { life: i as f32, size: 8.0 }));
+///
+/// sparks.select(..).count_down(Spark::life, 1.5).despawn();
+/// sparks.select(..).filter(Spark::life, |&life| life < 1.0).switch(Phase::Dim);
+/// sparks.select(Phase::Dim).column(Spark::size).multiply(0.5);
+/// assert_eq!(sparks.query(..).column(Spark::size).sum(), 20.0);
+/// ```
+pub struct Selection<'a, S: Store> {
+    store: &'a mut S,
+}
+
+impl<'a, S: Store> Selection<'a, S> {
+    #[inline]
+    pub(crate) fn new(store: &'a mut S, selector: impl Selector<S>) -> Self {
+        selector.prepare(store);
+        Self { store }.narrow(|store, picked| selector.pick(store, picked))
+    }
+
+    #[inline]
+    pub(crate) fn of_spawned<T>(
+        store: &'a mut S,
+        items: impl Iterator<Item = T>,
+        mut spawn: impl FnMut(&mut S, T) -> Id<S::Row>,
+    ) -> Self {
+        let mut selection = Self { store };
+        selection.change(|store, picked| {
+            // New rows are neighbours, so a large batch needs no list.
+            let first_new = store.table().roster.states().len();
+            let reused = picked.start_list();
+            for item in items {
+                let row = spawn(store, item).row();
+                if row < first_new {
+                    reused.push(row as u32);
+                }
+            }
+            let new = first_new..store.table().roster.states().len();
+            if reused.is_empty() {
+                picked.pick_span(new);
+            } else {
+                reused.extend(new.map(|row| row as u32));
+            }
+        });
+        selection
+    }
+
+    #[inline]
+    pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut S, &mut Picked) -> T) -> T {
+        let mut picked = self.store.table_mut().lend_picked();
+        let result = change(self.store, &mut picked);
+        self.store.table_mut().scratch.0.picked = Some(picked);
+        result
+    }
+
+    #[inline]
+    pub(crate) fn narrow(mut self, change: impl FnOnce(&S, &mut Picked)) -> Self {
+        self.change(|store, picked| change(store, picked));
+        self
+    }
+
+    #[inline]
+    pub(crate) fn view(&self) -> (&S, Rows<'_>) {
+        let table = self.store.table();
+        (
+            self.store,
+            table
+                .scratch
+                .0
+                .picked
+                .as_ref()
+                .map_or(Rows::Span(0, 0), |picked| picked.rows(&table.roster)),
+        )
+    }
+
+    narrowing_and_reading!();
+
+    /// These rows of one numeric column, for bulk arithmetic.
+    #[inline]
+    pub fn column<T: Number>(&mut self, column: Column<S::Row, T>) -> RegionMut<'_, S, T> {
+        self.columns([column])
+    }
+
+    /// These rows of several columns of one type.
+    #[inline]
+    pub fn columns<T: Number, const N: usize>(
+        &mut self,
+        columns: [Column<S::Row, T>; N],
+    ) -> RegionMut<'_, S, T, N> {
+        RegionMut::new(Selection { store: self.store }, columns)
+    }
+
+    /// Subtracts `amount` from `column` in every row, and keeps the rows that are then at or below
+    /// zero. Follow it with `switch`, `despawn` or `ids`.
+    #[inline]
+    pub fn count_down<T: Scalar>(mut self, column: Column<S::Row, T>, amount: T) -> Self {
+        self.change(|store, picked| {
+            let table = store.table_mut();
+            let values = (column.values_mut)(&mut table.columns);
+            picked.replace(&table.roster, |rows, expired| {
+                filter::count_down(rows, values, amount, expired)
+            });
+        });
+        self
+    }
+
+    /// A pass: calls `visit` with the values of each row, and a [`Cursor`] for everything else
+    /// about it.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Cell { food: u32 } enum Life { Growing } }
+    /// # let mut cells = Table::<Cell>::new();
+    /// # cells.spawn(Life::Growing, Cell { food: 9 });
+    /// cells.select(Life::Growing).each(|cell, row| {
+    ///     *cell.food += 1;
+    ///     if *cell.food == 10 {
+    ///         *cell.food = 5;
+    ///         row.spawn(Life::Growing, Cell { food: 5 });
+    ///     }
+    /// });
+    /// cells.commit();
+    /// assert_eq!(cells.len(), 2);
+    /// ```
+    ///
+    /// If `visit` panics the store stays whole. Values already written stay, as do the requests
+    /// that wait for the commit; that pass's moves and sprite changes are lost.
+    #[inline]
+    pub fn each(
+        &mut self,
+        visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
+    ) -> &mut Self {
+        self.change(|store, picked| pass::serial(store, picked, visit));
+        self
+    }
+
+    /// As [`each`](Self::each), on all threads once there are 4,096 rows. Requests land in row
+    /// order, however many threads there are.
+    pub fn par_each(
+        &mut self,
+        visit: impl Fn(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>) + Sync,
+    ) -> &mut Self
+    where
+        <S::Row as Row>::Columns: Send,
+        for<'s> <S::Row as Row>::Slices<'s>: Send,
+    {
+        self.change(|store, picked| pass::parallel(store, picked, &visit));
+        self
+    }
+
+    /// Calls `visit` with a slice of every column, and the row numbers, for each run of
+    /// neighbouring rows. A small closure is compiled for each vector level, as the built-in
+    /// operations are.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Weight { speed: f32, height: f32 } enum Life { Falling } }
+    /// # let mut weights = Table::<Weight>::new();
+    /// # weights.spawn_many(Life::Falling, (0..100).map(|_| Weight { speed: 1.0, height: 5.0 }));
+    /// weights.select(..).runs(|run, _rows| {
+    ///     for (speed, height) in run.speed.iter_mut().zip(run.height) {
+    ///         *speed += 1.0;
+    ///         *height -= *speed;
+    ///     }
+    /// });
+    /// assert_eq!(weights.query(..).column(Weight::height).max(), Some(3.0));
+    /// ```
+    #[inline]
+    pub fn runs(
+        &mut self,
+        mut visit: impl FnMut(<S::Row as Row>::Slices<'_>, Range<usize>),
+    ) -> &mut Self {
+        self.change(|store, picked| {
+            let table = store.table_mut();
+            vectorised!(_ => {
+                for run in picked.rows(&table.roster).runs() {
+                    visit(S::Row::slices(&mut table.columns, run.clone()), run);
+                }
+            });
+        });
+        self
+    }
+
+    /// Moves every row to `state` at once, and says how many there were.
+    #[inline]
+    pub fn switch(&mut self, state: <S::Row as Row>::State) -> usize {
+        self.change(|store, picked| {
+            picked.detach(&store.table().roster);
+            picked.detached().for_each(|row| store.switch_row(row, state));
+            picked.detached().len()
+        })
+    }
+
+    /// Removes every row at once, and says how many there were. The selection is then empty.
+    #[inline]
+    pub fn despawn(&mut self) -> usize {
+        self.change(|store, picked| {
+            picked.detach(&store.table().roster);
+            picked.detached().for_each(|row| store.despawn_row(row));
+            let count = picked.detached().len();
+            picked.start_list();
+            count
+        })
+    }
+}
+
+impl<S: Store> fmt::Debug for Selection<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.ids()).finish()
+    }
+}

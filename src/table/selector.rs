@@ -1,0 +1,123 @@
+//! The ways to pick rows that need no geometry.
+
+use super::{Id, Picked, State, StateSet, Store};
+use std::ops::{self, Bound, RangeBounds};
+
+/// A way to pick rows, for `select` and `query`. This trait is sealed.
+///
+/// | selector | picks | order |
+/// | --- | --- | --- |
+/// | `..` | every live row | by row |
+/// | `10..20`, or any other range | the live rows among these; cut to the table | by row |
+/// | `Grass::Idle`, `[Grass::Idle, Grass::Bent]` | the rows in these states | reproducible |
+/// | `id`, `&ids` | those that are alive, each once | by row |
+/// | a [`Shape`](crate::Shape) or [`Bounds`](crate::Bounds) | the rows of a field whose hitbox touches it | by row |
+/// | [`Entered`](crate::Entered) | the rows of a field that entered a state in the last tick | by row |
+///
+/// Picking costs what is picked, not what exists.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot pick rows from `{S}`",
+    note = "use `..`, a row range, one of its states, one of its ids, `&ids`, or for a field a `Shape`"
+)]
+pub trait Selector<S: Store>: Pick<S> {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Store, T: Pick<S>> Selector<S> for T {}
+
+pub trait Pick<S> {
+    /// A chance to get ready with all threads, when the store is not shared.
+    #[inline]
+    fn prepare(&self, _store: &mut S) {}
+
+    fn pick(self, store: &S, picked: &mut Picked);
+}
+
+/// One state, or an array of them. This trait is sealed.
+pub trait States<S: State>: StateBits<S> {}
+
+impl<S: State> States<S> for S {}
+impl<S: State, const N: usize> States<S> for [S; N] {}
+
+pub trait StateBits<S> {
+    fn set(self) -> StateSet;
+}
+
+impl<S: State> StateBits<S> for S {
+    #[inline]
+    fn set(self) -> StateSet {
+        StateSet(1 << self.index())
+    }
+}
+
+impl<S: State, const N: usize> StateBits<S> for [S; N] {
+    #[inline]
+    fn set(self) -> StateSet {
+        StateSet(self.iter().fold(0, |bits, state| bits | 1 << state.index()))
+    }
+}
+
+impl<T: State, S: Store<Row: super::Row<State = T>>> Pick<S> for T {
+    #[inline]
+    fn pick(self, store: &S, picked: &mut Picked) {
+        picked.pick_state(&store.table().roster, self.index());
+    }
+}
+
+impl<T: State, S: Store<Row: super::Row<State = T>>, const N: usize> Pick<S> for [T; N] {
+    fn pick(self, store: &S, picked: &mut Picked) {
+        picked.pick_states(&store.table().roster, StateBits::<T>::set(self), T::ALL.len());
+    }
+}
+
+#[inline]
+fn half_open(range: &impl RangeBounds<usize>) -> ops::Range<usize> {
+    let start = match range.start_bound() {
+        Bound::Included(&row) => row,
+        _ => 0,
+    };
+    match range.end_bound() {
+        Bound::Included(&row) => start..row.saturating_add(1),
+        Bound::Excluded(&row) => start..row,
+        Bound::Unbounded => start..usize::MAX,
+    }
+}
+
+macro_rules! ranges {
+    ($($range:ty),*) => {$(
+        impl<S: Store> Pick<S> for $range {
+            #[inline]
+            fn pick(self, store: &S, picked: &mut Picked) {
+                picked.pick_range(&store.table().roster, half_open(&self));
+            }
+        }
+    )*};
+}
+
+ranges!(ops::RangeFull, ops::Range<usize>, ops::RangeFrom<usize>, ops::RangeTo<usize>);
+ranges!(ops::RangeInclusive<usize>, ops::RangeToInclusive<usize>);
+
+impl<S: Store> Pick<S> for &[Id<S::Row>] {
+    fn pick(self, store: &S, picked: &mut Picked) {
+        let live = self.iter().filter_map(|&id| store.table().roster.find(id));
+        picked.start_list().extend(live.map(|row| row as u32));
+        picked.sort_list();
+    }
+}
+
+impl<S: Store> Pick<S> for &Vec<Id<S::Row>> {
+    fn pick(self, store: &S, picked: &mut Picked) {
+        self.as_slice().pick(store, picked);
+    }
+}
+
+impl<S: Store, const N: usize> Pick<S> for &[Id<S::Row>; N] {
+    fn pick(self, store: &S, picked: &mut Picked) {
+        self.as_slice().pick(store, picked);
+    }
+}
+
+impl<S: Store> Pick<S> for Id<S::Row> {
+    fn pick(self, store: &S, picked: &mut Picked) {
+        [self].as_slice().pick(store, picked);
+    }
+}

@@ -1,0 +1,109 @@
+//! What selections need from a table or a field, so that both share one implementation.
+
+use super::{Notes, Orders, Roster, Row, Table};
+
+/// A [`Table`] or a [`Field`](crate::Field). This trait is sealed.
+pub trait Store: Host<Self::Row> + Sized {
+    /// The struct declared with [`table!`](crate::table).
+    type Row: Row;
+}
+
+pub trait Host<R: Row> {
+    /// What a pass can read beside the columns.
+    type Context: Sync;
+    /// What a pass can ask for beside switches, despawns and spawns.
+    type Notes: Notes;
+
+    fn table(&self) -> &Table<R>;
+    fn table_mut(&mut self) -> &mut Table<R>;
+    /// `row` must be live, here and in `despawn_row`.
+    fn switch_row(&mut self, row: usize, state: R::State);
+    fn despawn_row(&mut self, row: usize);
+    fn parts(&mut self) -> Parts<'_, R, Self::Context, Self::Notes>;
+    fn end_pass(&mut self);
+}
+
+/// A store, split so that a pass can write the columns while it reads the rest.
+#[allow(missing_debug_implementations, reason = "not exported")]
+pub struct Parts<'a, R: Row, C, N> {
+    pub columns: &'a mut R::Columns,
+    pub roster: &'a Roster,
+    pub context: &'a C,
+    pub orders: &'a mut Orders<R, N>,
+}
+
+/// The inherent methods that tables and fields have in common.
+macro_rules! by_id {
+    () => {
+        /// The number of live rows.
+        #[inline]
+        pub fn len(&self) -> usize {
+            self.table().roster.len()
+        }
+
+        /// Whether there are no live rows.
+        #[inline]
+        pub fn is_empty(&self) -> bool {
+            self.len() == 0
+        }
+
+        /// The number of rows in `state`, in O(1).
+        #[inline]
+        pub fn count(&self, state: R::State) -> usize {
+            self.table().roster.list(state.index()).len()
+        }
+
+        /// Whether `id` is alive.
+        #[inline]
+        pub fn contains(&self, id: Id<R>) -> bool {
+            self.table().roster.find(id).is_some()
+        }
+
+        /// The state of `id`, if it is alive.
+        #[inline]
+        pub fn state_of(&self, id: Id<R>) -> Option<R::State> {
+            let roster = &self.table().roster;
+            roster.find(id).map(|row| roster.state(row))
+        }
+
+        /// A reference to each column of `id`, if it is alive.
+        #[inline]
+        pub fn get(&self, id: Id<R>) -> Option<R::Ref<'_>> {
+            let table = self.table();
+            table.roster.find(id).map(|row| R::borrow(&table.columns, row))
+        }
+
+        /// A mutable reference to each column of `id`, if it is alive.
+        #[inline]
+        pub fn get_mut(&mut self, id: Id<R>) -> Option<R::Mut<'_>> {
+            let table = self.table_mut();
+            table.roster.find(id).map(|row| R::borrow_mut(&mut table.columns, row))
+        }
+
+        /// Moves `id` to `state` at once, and says whether it was alive. In a field, switching to
+        /// the state it is already in starts that state's timer and clip again.
+        #[inline]
+        pub fn switch(&mut self, id: Id<R>, state: R::State) -> bool {
+            self.table().roster.find(id).map(|row| self.switch_row(row, state)).is_some()
+        }
+
+        /// Removes `id` at once, dropping its values, and says whether it was alive.
+        #[inline]
+        pub fn despawn(&mut self, id: Id<R>) -> bool {
+            self.table().roster.find(id).map(|row| self.despawn_row(row)).is_some()
+        }
+
+        /// Picks rows to change. [`Selector`] lists the ways to pick.
+        #[inline]
+        pub fn select(&mut self, selector: impl Selector<Self>) -> Selection<'_, Self> {
+            Selection::new(self, selector)
+        }
+
+        /// Picks rows to read. Queries can nest, and can run on several threads at once.
+        #[inline]
+        pub fn query(&self, selector: impl Selector<Self>) -> Query<'_, Self> {
+            Query::new(self, selector)
+        }
+    };
+}
+pub(crate) use by_id;
