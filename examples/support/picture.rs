@@ -14,6 +14,23 @@ impl Picture {
         Self { width, height, pixels: vec![color; width as usize * height as usize] }
     }
 
+    /// A frame at its untrimmed size.
+    #[allow(dead_code, reason = "not every program needs it")]
+    pub fn of_frame(texture: &sward::Texture, frame: &sward::Frame) -> Self {
+        let mut picture = Self::new(frame.size[0], frame.size[1], [0; 4]);
+        let (texels, [left, top, width, height]) =
+            (texture.rgba().unwrap_or_default().as_chunks().0, frame.rect);
+        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+            let texel = texels[((top + y) * texture.width() + left + x) as usize];
+            picture.set(
+                frame.offset[0].saturating_add_unsigned(x),
+                frame.offset[1].saturating_add_unsigned(y),
+                texel,
+            );
+        }
+        picture
+    }
+
     /// Clear outside the picture.
     pub fn get(&self, x: i32, y: i32) -> [u8; 4] {
         self.index(x, y).map_or([0; 4], |index| self.pixels[index])

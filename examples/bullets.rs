@@ -1,0 +1,179 @@
+//! A bullet storm to fly through: `cargo run --release --example bullets`.
+
+#[path = "scenes/storm.rs"]
+mod storm;
+mod support;
+
+use macroquad::prelude::*;
+use storm::{Bullet, Enemy, Game, Input, Score, Ship, Shot, Storm};
+use support::cli::{self, Result, RunFlags};
+use support::{TickTimes, canvas, font::Font, picture::Picture, window};
+use sward::{Save, Schedule, prelude::*};
+
+const BACKGROUND: [u8; 4] = [9, 9, 24, 255];
+const USAGE: &str = "\
+A bullet storm to fly through. The keys are shown on screen.
+
+  --bullets N        how many live bullets, up to 10,000,000 (100,000)
+  --seed S           which storm (1)
+  --ticks T          fly on autopilot for T ticks, then exit
+  --headless         fly with no window (600 ticks, unless --ticks)
+  --screenshot FILE  write a PNG of the last frame
+  --threads K        how many threads (one per core)
+  --json             print the totals as one last line";
+
+struct Session {
+    game: Game,
+    schedule: Schedule,
+    ship: Clip,
+    font: Font,
+    times: TickTimes,
+    list: DrawList,
+    hud: DrawList,
+}
+
+impl Session {
+    fn get<T: 'static>(&self) -> &T {
+        self.game.get().expect("it is one of the resources")
+    }
+
+    fn tick(&mut self, input: Input) -> Result {
+        *self.game.view::<(&mut Input,)>()?.0 = input;
+        Ok(self.times.time(|| self.schedule.run(&mut self.game))?)
+    }
+
+    /// Fills both lists for a window of `size`, and gives the view of each.
+    fn draw(&mut self, size: Vec2, zoom: f32, alpha: f32) -> Result<[Bounds; 2]> {
+        let (ship, score, bullets, shots, enemies) =
+            self.game.view::<(&Ship, &Score, &Field<Bullet>, &Field<Shot>, &Field<Enemy>)>()?;
+        let at = ship.position - ship.stride * (1.0 - alpha);
+        let (view, screen) =
+            (Bounds::centered(at, size / zoom), Bounds::new(Vec2::ZERO, size / 2.0));
+        let hurt = ship.last_hurt.is_some_and(|tick| ship.ticks - tick < 12);
+        let look = Sprite::new().with_rotation(ship.facing.to_angle()).with_tint(if hurt {
+            RED
+        } else {
+            WHITE
+        });
+        self.list
+            .begin(view)
+            .interpolate(alpha)
+            .add(bullets)
+            .add(enemies)
+            .add(shots)
+            .sprite(&self.ship, 0.0, at, look);
+
+        let tick: std::time::Duration = self.schedule.timings().map(|(_, time)| time).sum();
+        let (live, shown, kills, taken) =
+            (bullets.len(), self.list.len(), score.kills, ship.hits_taken);
+        let figures = format!(
+            "[bullets] {live}  [in view] {shown}  [tick] {} us  [kills] {kills}  [hit] {taken}",
+            tick.as_micros()
+        );
+        self.font.panel(self.hud.begin(screen), Vec2::splat(4.0), Vec2::ZERO, &figures);
+        let keys =
+            "[WASD] fly  [mouse] aim  [click]/[Space] fire  [wheel] zoom  [P] pause  [Esc] quit";
+        self.font.panel(
+            &mut self.hud,
+            vec2(screen.max.x / 2.0, screen.max.y - 4.0),
+            vec2(0.5, 1.0),
+            keys,
+        );
+        Ok([view, screen])
+    }
+
+    fn report(&self, flags: &RunFlags) -> Result {
+        let (ship, Storm { spawned, despawned, .. }) = (self.get::<Ship>(), self.get());
+        let (ticks, live, hits) = (
+            ship.ticks,
+            self.get::<Field<Bullet>>().len(),
+            self.get::<Score>().hits + ship.hits_taken,
+        );
+        if flags.json {
+            println!(
+                "{{\"ticks\":{ticks},\"live\":{live},\"spawned\":{spawned},\"despawned\":{despawned},\
+                 \"hits\":{hits},\"hash\":\"{:016x}\",\"tick_ns\":{}}}",
+                self.game.state_hash()?,
+                self.times.median()
+            );
+        } else {
+            println!("{ticks} ticks: {live} bullets live, {spawned} fired, {hits} hits");
+        }
+        Ok(())
+    }
+
+    fn run_headless(mut self, flags: &RunFlags) -> Result {
+        for _ in 0..flags.ticks.unwrap_or(600) {
+            self.tick(storm::autopilot(&self.game))?;
+        }
+        let [width, height] = window::SIZE;
+        let [view, screen] = self.draw(vec2(width as f32, height as f32), 1.0, 1.0)?;
+        flags.write_screenshot(|| {
+            let mut picture = Picture::new(width, height, BACKGROUND);
+            canvas::paint(&mut picture, &mut self.list, view);
+            canvas::paint(&mut picture, &mut self.hud, screen);
+            picture
+        })?;
+        self.report(flags)
+    }
+
+    async fn play(mut self, flags: RunFlags) -> Result {
+        let (mut painter, mut clock, mut zoom, mut ticks_left) =
+            (Painter::new(), Clock::default(), 1.0_f32, flags.ticks);
+        println!("ready");
+        loop {
+            clock.set_paused(clock.is_paused() != is_key_pressed(KeyCode::P));
+            zoom = (zoom * 1.25_f32.powf(mouse_wheel().1.clamp(-1.0, 1.0))).clamp(0.1, 3.0);
+            let fire = is_mouse_button_down(MouseButton::Left) || is_key_down(KeyCode::Space);
+            let input = Input {
+                steer: window::steering(),
+                aim: Vec2::from(mouse_position()) - window::size() / 2.0,
+                fire,
+            };
+            for _ in 0..ticks_left.unwrap_or(u64::MAX).min(clock.advance(get_frame_time()).into()) {
+                self.tick(if ticks_left.is_some() { storm::autopilot(&self.game) } else { input })?;
+                ticks_left = ticks_left.map(|left| left - 1);
+            }
+            let [view, screen] = self.draw(window::size(), zoom, clock.alpha())?;
+            clear_background(BACKGROUND.into());
+            window::paint(&mut painter, &mut self.list, view)?;
+            window::paint(&mut painter, &mut self.hud, screen)?;
+            if ticks_left == Some(0) || window::wants_to_quit() {
+                flags.write_screenshot(window::screenshot)?;
+                return self.report(&flags);
+            }
+            next_frame().await;
+        }
+    }
+}
+
+fn run() -> Result {
+    let mut bullets = 100_000;
+    let flags = RunFlags::parse(USAGE, |name, parser| {
+        if name == "bullets" {
+            bullets = cli::number(parser, "--bullets", 0..=10_000_000)?;
+        }
+        Ok(name == "bullets")
+    })?
+    .or_headless("bullets.png");
+    let mut game = storm::new(bullets, flags.seed);
+    let (ship, schedule, font) = (storm::dress(&mut game)?, storm::schedule(), Font::new());
+    let session = Session {
+        game,
+        schedule,
+        ship,
+        font,
+        times: TickTimes::default(),
+        list: DrawList::new(),
+        hud: DrawList::new(),
+    };
+    if flags.headless {
+        return session.run_headless(&flags);
+    }
+    window::open("sward: bullets", session.play(flags));
+    Ok(())
+}
+
+fn main() {
+    cli::or_exit(run());
+}

@@ -1,0 +1,232 @@
+//! The game itself: its world and its systems. It needs no window.
+
+pub mod art;
+pub mod creatures;
+pub mod hero;
+pub mod particles;
+pub mod rewind;
+pub mod scene;
+
+use crate::meadow::objects::Lawn;
+use crate::meadow::{Grass, News, Touch, Tuft, bulk, land::Land};
+use crate::support::{cli::Result, dice::Dice};
+use art::{Art, Level};
+use creatures::Creature;
+use hero::{Hero, Input};
+use particles::Particle;
+use scene::Prop;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+use sward::{Assets, Field, Handle, Save, Schedule, State, World};
+
+pub type Resources = (
+    Level,
+    Land,
+    Dice,
+    Input,
+    Hero,
+    Touches,
+    News,
+    Tally,
+    Objects,
+    Field<Tuft>,
+    Field<Creature>,
+    Field<Particle>,
+);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Touches(Vec<Touch>);
+
+/// Totals over the whole run.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    pub ticks: u64,
+    pub rustled: u64,
+    pub cut: u64,
+    pub burnt: u64,
+}
+
+/// While there is a lawn of objects it is the grass, and the field lies still.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Objects {
+    #[serde(skip)]
+    pub lawn: Option<Lawn>,
+}
+
+fn touch(touches: &mut Touches, hero: &Hero, creatures: &Field<Creature>) {
+    touches.0.clear();
+    touches.0.extend(hero.touches());
+    creatures::brush(creatures, &mut touches.0);
+}
+
+fn grow(grass: &mut Field<Tuft>, objects: &mut Objects, touches: &Touches, news: &mut News) {
+    match &mut objects.lawn {
+        Some(lawn) => lawn.tick(&touches.0, news),
+        None => bulk::tick(grass, &touches.0, news),
+    }
+}
+
+fn count(tally: &mut Tally, news: &News) {
+    tally.ticks += 1;
+    tally.rustled += news.rustled.len() as u64;
+    tally.cut += news.cut.len() as u64;
+    tally.burnt += news.lit.len() as u64;
+}
+
+pub struct Game {
+    pub world: World<Resources>,
+    pub schedule: Schedule,
+    pub assets: Assets,
+    pub art: Handle<Art>,
+    /// It follows from the land, so it is neither saved nor rewound.
+    pub scenery: Field<Prop>,
+}
+
+impl Game {
+    pub fn new(land: Land, mut assets: Assets) -> Result<Self> {
+        art::fetch_shared(&mut assets)?;
+        assets.push_scope();
+        let art = assets.get(Level::Meadow.name())?;
+        let schedule = Schedule::new()
+            .with(hero::act)
+            .with(creatures::wander)
+            .with(touch)
+            .with(grow)
+            .with(particles::scatter)
+            .with(count);
+        let mut game = Self {
+            world: new_world(Level::Meadow, land, Tally::default()),
+            schedule,
+            assets,
+            art,
+            scenery: scene::scenery(land),
+        };
+        game.dress();
+        Ok(game)
+    }
+
+    pub fn get<T: 'static>(&self) -> &T {
+        self.world.get().expect("it is one of the resources")
+    }
+
+    pub fn tick(&mut self, input: Input) {
+        *self.world.get_mut().expect("it is one of the resources") = input;
+        self.schedule.run(&mut self.world).expect("the systems fit the world");
+    }
+
+    /// What the scripted tour does next.
+    pub fn tour_input(&self) -> Input {
+        Input::tour(self.get::<Tally>().ticks, self.get())
+    }
+
+    /// Gives the fields the clips of the present art.
+    pub fn dress(&mut self) {
+        let fields =
+            self.world.view::<(&mut Field<Tuft>, &mut Field<Creature>, &mut Field<Particle>)>();
+        let (grass, creatures, particles) = fields.expect("they are resources");
+        self.art.dress(grass, creatures, particles, &mut self.scenery);
+    }
+
+    pub fn is_per_object(&self) -> bool {
+        self.get::<Objects>().lawn.is_some()
+    }
+
+    /// Hands the grass from one implementation to the other, just as it stands.
+    pub fn set_per_object(&mut self, per_object: bool) {
+        let (grass, objects) =
+            self.world.view::<(&mut Field<Tuft>, &mut Objects)>().expect("they are resources");
+        match objects.lawn.take() {
+            Some(lawn) if !per_object => lawn.write_back(grass),
+            None if per_object => {
+                objects.lawn = Some(Lawn::new(grass, &self.art.grass, |plant| plant))
+            }
+            unchanged => objects.lawn = unchanged,
+        }
+    }
+
+    pub fn next_level(&mut self) -> Result {
+        let (level, land) = (self.get::<Level>().other(), *self.get::<Land>());
+        let land = Land { seed: land.seed ^ 0x5eed, ..land };
+        self.enter(new_world(level, land, *self.get()))
+    }
+
+    pub fn save(&mut self, path: &Path) -> Result {
+        let per_object = self.is_per_object();
+        self.set_per_object(false);
+        let saved = self.world.save(path);
+        self.set_per_object(per_object);
+        Ok(saved?)
+    }
+
+    pub fn load(&mut self, path: &Path) -> Result {
+        let mut world = new_world(Level::Meadow, Land { seed: 0, tufts: 0 }, Tally::default());
+        world.load(path)?;
+        let (land, grass) = world.view::<(&Land, &Field<Tuft>)>()?;
+        if land.tufts as usize != grass.len() {
+            return Err("the save's land does not match its grass".into());
+        }
+        self.enter(world)
+    }
+
+    /// Each level is a scope. What both use is asked for again before the drain, so it stays loaded.
+    fn enter(&mut self, world: World<Resources>) -> Result {
+        let per_object = self.is_per_object();
+        self.assets.pop_scope()?;
+        self.assets.push_scope();
+        self.art = self.assets.get(world.get::<Level>().expect("it is a resource").name())?;
+        self.world = world;
+        self.scenery = scene::scenery(*self.get());
+        self.dress();
+        self.set_per_object(per_object);
+        Ok(())
+    }
+
+    pub fn rows_per_state(&self) -> [usize; 8] {
+        let mut counts =
+            std::array::from_fn(|index| self.get::<Field<Tuft>>().count(Grass::ALL[index]));
+        if let Some(lawn) = &self.get::<Objects>().lawn {
+            counts = [0; 8];
+            lawn.places().for_each(|(_, state)| counts[state.index()] += 1);
+        }
+        counts
+    }
+
+    /// Of every tuft's state and timers.
+    pub fn hash(&self) -> u64 {
+        self.get::<Objects>().lawn.as_ref().map_or_else(|| bulk::hash(self.get()), Lawn::hash)
+    }
+
+    pub fn json(&self, tick_ns: u64) -> String {
+        let Tally { ticks, rustled, cut, burnt } = self.get();
+        let states = Grass::ALL
+            .iter()
+            .zip(self.rows_per_state())
+            .map(|(state, rows)| format!("\"{}\":{rows}", state.label()));
+        let (tufts, states, hash) =
+            (self.get::<Land>().tufts, states.collect::<Vec<_>>().join(","), self.hash());
+        format!(
+            "{{\"ticks\":{ticks},\"tufts\":{tufts},\"states\":{{{states}}},\"rustled\":{rustled},\"cut\":{cut},\
+             \"burnt\":{burnt},\"hash\":\"{hash:016x}\",\"tick_ns\":{tick_ns}}}"
+        )
+    }
+}
+
+fn new_world(level: Level, land: Land, tally: Tally) -> World<Resources> {
+    let mut dice = Dice(land.seed);
+    let (grass, creatures) = (bulk::plant(land), creatures::populate(land, &mut dice));
+    let (input, hero, touches, news, objects) = Default::default();
+    World::with_resources((
+        level,
+        land,
+        dice,
+        input,
+        hero,
+        touches,
+        news,
+        tally,
+        objects,
+        grass,
+        creatures,
+        particles::field(),
+    ))
+}

@@ -1,0 +1,140 @@
+//! Fills a draw list with the game.
+
+use super::creatures::Creature;
+use super::hero::{Hero, SWING_TICKS};
+use super::particles::Particle;
+use super::{Game, Objects, Tally};
+use crate::meadow::{DT, Grass, Tuft, land::Land};
+use crate::support::dice::Dice;
+use sward::prelude::*;
+
+const GROUND: f32 = 1e9;
+const SKY: f32 = -1e9;
+/// From the feet to the hands.
+const HAND: Vec2 = Vec2::new(0.0, -7.0);
+
+table! {
+    pub struct Prop {}
+    pub enum Stand { Turf, Soil, Upright }
+}
+
+/// Turf and bare soil in the clearings, with rocks, mushrooms and trees.
+pub fn scenery(land: Land) -> Field<Prop> {
+    const SPACING: f32 = 17.0;
+    let (mut scenery, mut dice, bounds) = (Field::new(96.0), Dice(land.seed), land.bounds());
+    let side = (bounds.size().x / SPACING) as u32;
+    for square in
+        (0..side * side).map(|index| Vec2::new((index % side) as f32, (index / side) as f32))
+    {
+        let at = (bounds.min + (square + dice.point(Vec2::ZERO, Vec2::ONE)) * SPACING).round();
+        let (openness, sprite) =
+            (land.openness(at), Sprite::new().with_variant(dice.below(3) as u16));
+        let mut place =
+            |stand, sprite| scenery.spawn(stand, Body::at(at).with_sprite(sprite), Prop {});
+        if openness > 0.0 {
+            place(Stand::Turf, sprite.with_depth(GROUND / 2.0));
+        }
+        if openness > 0.075 {
+            place(Stand::Soil, sprite.with_depth(GROUND / 4.0));
+        }
+        match dice.below(22) {
+            0..3 if openness > 0.02 => _ = place(Stand::Upright, sprite),
+            3 | 4 if (-0.03..0.05).contains(&openness) => {
+                _ = place(Stand::Upright, sprite.with_variant(3 + sprite.variant % 2))
+            }
+            _ => {}
+        }
+    }
+    scenery
+}
+
+/// Gusts that travel across the land. It has no branch and no sine, so that it runs as vectors.
+#[inline]
+fn wind(at: Vec2, time: f32) -> f32 {
+    let swell = |turns: f32| {
+        let slope = 2.0 * (turns - turns.floor() - 0.5).abs();
+        slope * slope * (3.0 - 2.0 * slope)
+    };
+    let gust = swell((at.x + at.y * 0.5) / 300.0 - time * 0.3)
+        * swell(at.y / 520.0 - at.x / 1300.0 + time * 0.05);
+    gust * gust * (0.5 + 0.22 * swell(at.x / 47.0 + at.y / 61.0 - time * 1.4)) - 0.04
+}
+
+impl Game {
+    /// What a window of `size` shows at this zoom, `alpha` of the way through the last tick.
+    pub fn view(&self, size: Vec2, zoom: f32, alpha: f32) -> Bounds {
+        let center = self.get::<Hero>().position + HAND - self.get::<Hero>().stride * (1.0 - alpha);
+        // On whole pixels, or the art would shimmer.
+        let corner = (center * zoom - size / 2.0).round() / zoom;
+        Bounds::new(corner, corner + size / zoom)
+    }
+
+    pub fn draw(&self, list: &mut DrawList, view: Bounds, alpha: f32) {
+        // Every gust repeats within twenty seconds.
+        let time = ((self.get::<Tally>().ticks % 1200) as f32 + alpha) * DT;
+        list.begin(view).interpolate(alpha).add(&self.scenery);
+        list.sprite(
+            &self.art.ground,
+            0.0,
+            view.center(),
+            Sprite::new().with_scale(view.size() + 2.0).with_depth(GROUND),
+        );
+        match &self.get::<Objects>().lawn {
+            Some(lawn) => lawn.draw(list, &self.art.grass, |at| wind(at, time)),
+            None => {
+                _ = list.add_with(self.get::<Field<Tuft>>(), |tuft| {
+                    tuft.lean = wind(tuft.position, time)
+                })
+            }
+        }
+        list.add(self.get::<Field<Creature>>()).add(self.get::<Field<Particle>>());
+        self.draw_hero(list, time, alpha);
+        self.for_each_in(Grass::Burning, |at| {
+            let glow = Sprite::new().with_depth(SKY).with_tint([255, 255, 255, 105]);
+            list.sprite(&self.art.glow, 0.0, at + HAND, glow);
+        });
+    }
+
+    /// The position of each tuft in `state`.
+    pub fn for_each_in(&self, state: Grass, mut visit: impl FnMut(Vec2)) {
+        match &self.get::<Objects>().lawn {
+            Some(lawn) => {
+                lawn.places().filter(|place| place.1 == state).for_each(|(at, _)| visit(at))
+            }
+            None => self.get::<Field<Tuft>>().query(state).positions().for_each(visit),
+        }
+    }
+
+    fn draw_hero(&self, list: &mut DrawList, time: f32, alpha: f32) {
+        let (hero, art) = (self.get::<Hero>(), &self.art);
+        let (feet, turned) = (hero.position - hero.stride * (1.0 - alpha), |to: Vec2| {
+            Sprite::new().with_rotation(to.to_angle())
+        });
+        let body = Sprite::new().with_scale([if hero.facing.x < 0.0 { -1.0 } else { 1.0 }, 1.0]);
+        list.sprite(&art.hero[usize::from(hero.stride != Vec2::ZERO)], time, feet, body);
+        if hero.swing_ticks_left > 0 {
+            let seconds = f32::from(SWING_TICKS.saturating_sub(hero.swing_ticks_left)) * DT;
+            list.sprite(
+                &art.swing,
+                seconds,
+                feet + HAND,
+                turned(hero.swing_facing).with_depth(-feet.y - 40.0),
+            );
+        }
+        for ball in &hero.fireballs {
+            let at = ball.position - ball.velocity * DT * (1.0 - alpha);
+            list.sprite(
+                &art.fireball,
+                time,
+                at + HAND,
+                turned(ball.velocity).with_depth(-at.y - 10.0),
+            );
+            list.sprite(
+                &art.glow,
+                0.0,
+                at + HAND,
+                Sprite::new().with_depth(SKY).with_scale([1.4, 1.4]),
+            );
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! A meadow to walk in, cut and burn: `cargo run --release --example grass`.
+
+mod game;
+mod hud;
+#[path = "../scenes/meadow/mod.rs"]
+mod meadow;
+mod play;
+mod sound;
+#[path = "../support/mod.rs"]
+mod support;
+#[cfg(target_family = "wasm")]
+mod web;
+
+use game::Game;
+use meadow::land::Land;
+use std::path::PathBuf;
+use support::cli::{self, Result, RunFlags};
+use support::{TickTimes, canvas, picture::Picture, window};
+use sward::{Assets, DrawList, Folder, Vec2};
+
+const ZOOM: f32 = 3.0;
+const TOUR_TICKS: u64 = 600;
+const USAGE: &str = "\
+A meadow to walk in, cut and burn. The keys are shown on screen.
+
+  --tufts N          how many tufts, up to 50,000,000 (100,000)
+  --seed S           which meadow (1)
+  --ticks T          follow a scripted tour for T ticks, then exit
+  --headless         run the tour with no window (600 ticks, unless --ticks)
+  --screenshot FILE  write a PNG of the last frame
+  --per-object       start with the plain per-object implementation
+  --threads K        how many threads (one per core)
+  --save FILE        save at exit
+  --load FILE        continue a save, with its own tufts and seed
+  --assets FOLDER    read art and sound from there, not from the program
+  --json             print the totals as one last line";
+
+#[derive(Debug, Default)]
+struct Flags {
+    run: RunFlags,
+    tufts: u32,
+    per_object: bool,
+    save: Option<PathBuf>,
+    load: Option<PathBuf>,
+    assets: Option<PathBuf>,
+}
+
+fn flags() -> Result<Flags> {
+    let mut flags = Flags { tufts: 100_000, ..Flags::default() };
+    flags.run = RunFlags::parse(USAGE, |name, parser| {
+        match name {
+            "tufts" => flags.tufts = cli::number(parser, "--tufts", 0..=50_000_000)?,
+            "per-object" => flags.per_object = true,
+            "save" => flags.save = Some(parser.value()?.into()),
+            "load" => flags.load = Some(parser.value()?.into()),
+            "assets" => flags.assets = Some(parser.value()?.into()),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    })?
+    .or_headless("grass.png");
+    if cfg!(feature = "hot-reload") {
+        flags.assets.get_or_insert_with(|| concat!(env!("CARGO_MANIFEST_DIR"), "/assets").into());
+    }
+    #[cfg(target_family = "wasm")]
+    web::adjust(&mut flags.run);
+    Ok(flags)
+}
+
+fn start(flags: &Flags) -> Result<Game> {
+    let assets = flags.assets.as_ref().map_or_else(
+        || Assets::new(game::art::embedded()),
+        |folder| Assets::new(Folder::new(folder)),
+    );
+    let tufts = if flags.load.is_some() { 0 } else { flags.tufts };
+    let mut game = Game::new(Land { seed: flags.run.seed, tufts }, assets)?;
+    #[cfg(feature = "hot-reload")]
+    game.assets.watch()?;
+    if let Some(path) = &flags.load {
+        game.load(path)?;
+    }
+    game.set_per_object(flags.per_object);
+    Ok(game)
+}
+
+fn run_headless(mut game: Game, flags: &Flags) -> Result {
+    let (mut times, mut costs) = (TickTimes::default(), hud::Costs::default());
+    for _ in 0..flags.run.ticks.unwrap_or(TOUR_TICKS) {
+        let input = game.tour_input();
+        times.time(|| costs.tick(&mut game, input));
+    }
+    flags.run.write_screenshot(|| {
+        let [width, height] = window::SIZE;
+        let (mut picture, size) =
+            (Picture::new(width, height, [0, 0, 0, 255]), Vec2::new(width as f32, height as f32));
+        let (mut list, mut hud, view) =
+            (DrawList::new(), hud::Hud::new(), game.view(size, ZOOM, 1.0));
+        costs.draw(&game, &mut list, view, 1.0);
+        canvas::paint(&mut picture, &mut list, view);
+        let view = hud.fill(&game, &costs, size, "");
+        canvas::paint(&mut picture, &mut hud.list, view);
+        picture
+    })?;
+    finish(&mut game, flags, &times)
+}
+
+fn finish(game: &mut Game, flags: &Flags, times: &TickTimes) -> Result {
+    if let Some(path) = &flags.save {
+        game.save(path)?;
+    }
+    let game::Tally { ticks, rustled, cut, burnt } = game.get();
+    if flags.run.json {
+        report(&game.json(times.median()));
+    } else {
+        report(&format!("{ticks} ticks: {rustled} tufts rustled, {cut} cut and {burnt} burnt"));
+    }
+    Ok(())
+}
+
+/// To the terminal, or to the browser's console.
+fn report(line: &str) {
+    #[cfg(target_family = "wasm")]
+    macroquad::logging::info!("{}", line);
+    #[cfg(not(target_family = "wasm"))]
+    println!("{line}");
+}
+
+fn main() {
+    let flags = cli::or_exit(flags());
+    let game = cli::or_exit(start(&flags));
+    if flags.run.headless {
+        cli::or_exit(run_headless(game, &flags));
+    } else {
+        window::open("sward", play::play(game, flags));
+    }
+}

@@ -1,0 +1,53 @@
+//! Paints a draw list on the CPU: for screenshots with no window, and to check the GPU against.
+
+use super::picture::Picture;
+use sward::{Batch, Blend, Bounds, Command, DrawList, Instance, Vec2};
+
+/// As in the shaders: a pixel centre exactly between two texels takes the later one.
+const BIAS: f32 = 1.0 / 256.0;
+
+/// Paints `list` so that `view` fills the picture. Marks are passed over.
+pub fn paint<M>(picture: &mut Picture, list: &mut DrawList<M>, view: Bounds) {
+    for command in list.commands() {
+        if let Command::Batch(batch) = command {
+            batch.instances.iter().for_each(|instance| paint_one(picture, batch, instance, view));
+        }
+    }
+}
+
+fn paint_one(picture: &mut Picture, batch: Batch, instance: &Instance, view: Bounds) {
+    let size = Vec2::new(picture.width as f32, picture.height as f32);
+    let corners = instance.corners().map(|corner| (corner - view.min) * (size / view.size()));
+    let (origin, across, down) = (corners[0], corners[1] - corners[0], corners[3] - corners[0]);
+    let (area, texels) =
+        (across.perp_dot(down), batch.texture.rgba().unwrap_or_default().as_chunks::<4>().0);
+    let min = corners.into_iter().fold(size, Vec2::min).max(Vec2::ZERO);
+    let max = corners.into_iter().fold(Vec2::ZERO, Vec2::max).min(size).ceil();
+    let [left, top, width, height] = instance.source.map(usize::from);
+    for (x, y) in
+        (min.y as i32..max.y as i32).flat_map(|y| (min.x as i32..max.x as i32).map(move |x| (x, y)))
+    {
+        let at = Vec2::new(x as f32 + 0.5, y as f32 + 0.5) - origin;
+        let (u, v) = (at.perp_dot(down) / area, across.perp_dot(at) / area);
+        if (0.0..1.0).contains(&u) && (0.0..1.0).contains(&v) {
+            let texel = |share: f32, length: usize| {
+                ((share * length as f32 + BIAS) as usize).min(length - 1)
+            };
+            let index =
+                (top + texel(v, height)) * batch.texture.width() as usize + left + texel(u, width);
+            if let Some(&texel) = texels.get(index) {
+                picture.set(x, y, blend(picture.get(x, y), texel, instance.tint, batch.blend));
+            }
+        }
+    }
+}
+
+fn blend(behind: [u8; 4], texel: [u8; 4], tint: [u8; 4], mode: Blend) -> [u8; 4] {
+    let tinted = |channel: usize| f32::from(texel[channel]) * f32::from(tint[channel]) / 255.0;
+    let alpha = tinted(3) / 255.0;
+    let kept = if mode == Blend::Additive { 1.0 } else { 1.0 - alpha };
+    let added = [tinted(0), tinted(1), tinted(2), 255.0];
+    std::array::from_fn(|channel| {
+        (added[channel] * alpha + f32::from(behind[channel]) * kept + 0.5) as u8
+    })
+}
