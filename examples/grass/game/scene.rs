@@ -80,7 +80,7 @@ impl Game {
             Sprite::new().with_scale(view.size() + 2.0).with_depth(GROUND),
         );
         match &self.get::<Objects>().lawn {
-            Some(lawn) => lawn.draw(list, &self.art.grass, |at| wind(at, time)),
+            Some(lawn) => lawn.draw(list, view.expand(20.0), &self.art.grass, |at| wind(at, time)),
             None => {
                 _ = list.add_with(self.get::<Field<Tuft>>(), |tuft| {
                     tuft.lean = wind(tuft.position, time)

@@ -3,7 +3,7 @@
 //! Read it beside `bulk.rs`: `Plant::update` is what the state rules, the clips and one pass replace.
 
 use super::{CELL_SIZE, Grass, Looks, News, Touch, Tuft, bulk, fingerprint};
-use sward::{DrawList, Field, Grid, Hitbox, Mask, Sprite, State, Vec2};
+use sward::{Bounds, DrawList, Field, Grid, Hitbox, Mask, Sprite, State, Vec2};
 
 pub trait Object {
     fn update(&mut self, animations: &Animations, news: &mut News);
@@ -54,7 +54,7 @@ impl Animations {
 
 impl Plant {
     fn enter(&mut self, state: Grass) {
-        (self.state, self.ticks_in_state, self.frame, self.ticks_in_frame) = (state, 0, 0, 0);
+        (self.state, self.ticks_in_state) = (state, 0);
     }
 
     fn seek(&mut self, animation: Animation, ticks: u32) {
@@ -78,6 +78,9 @@ impl Object for Plant {
                     self.enter(Grass::Burning);
                     news.lit.push((self.position, self.tuft.vigour));
                 }
+            }
+            if self.ticks_in_state == 0 {
+                self.seek(animations.0[self.state as usize], 0);
             }
             self.ticks_in_state += 1;
             if let Some((ticks, next)) = self.state.exit()
@@ -192,9 +195,15 @@ impl<T: Object> Lawn<T> {
         }
     }
 
-    /// Offers every tuft to the list, which culls and sorts them.
-    pub fn draw(&self, list: &mut DrawList, looks: &Looks, lean: impl Fn(Vec2) -> f32) {
-        for plant in self.plants() {
+    /// Gives the list each tuft that stands in `area`, for it to sort.
+    pub fn draw(
+        &self,
+        list: &mut DrawList,
+        area: Bounds,
+        looks: &Looks,
+        lean: impl Fn(Vec2) -> f32,
+    ) {
+        for plant in self.plants().filter(|plant| area.contains(plant.position)) {
             let frame_seconds =
                 f32::from(self.animations.0[plant.state as usize].ticks_per_frame) / 60.0;
             let sprite = Sprite::new().with_tint(plant.tint).with_lean(lean(plant.position));

@@ -1,0 +1,104 @@
+//! sward against per-object code: `cargo bench --bench bulk -- [--json] [SCENE]`. Try `--help`.
+
+#[path = "../../examples/support/allocator.rs"]
+mod allocator;
+mod grass;
+#[path = "../harness/mod.rs"]
+mod harness;
+#[path = "../../examples/scenes/meadow/mod.rs"]
+mod meadow;
+mod moving;
+#[path = "../scenes/mod.rs"]
+mod scenes;
+#[path = "../../examples/support/mod.rs"]
+mod support;
+mod sweep;
+mod threads;
+
+use harness::{Contestant, Options, Scene, scene};
+use scenes::bullets;
+use scenes::grass::{FIRE_JOB, FRAME_JOB, GRASS_JOB, PAN_JOB, Twist};
+use scenes::points::{self, Buckets, Points, QUERY_JOB, RADIUS, REBIN_JOB, Sward};
+
+const SCENES: &[Scene] = &[
+    scene("sweep", scenes::sweep::JOB, 20, |rows| sweep::contestants(rows, 1)),
+    scene("grass", GRASS_JOB, 100, grass::tick),
+    scene("bullets", bullets::JOB, 100, |rows| {
+        bullets::sward(rows).into_iter().chain([bullets::structs(rows)]).collect()
+    }),
+    scene("query", QUERY_JOB, 2, |rows| queries(&Points::new(rows))),
+    scene("rebin", REBIN_JOB, 3, |rows| {
+        let points = Points::new(rows);
+        let sward = points::rebin("sward", Sward::new(RADIUS, &points), points.clone());
+        vec![sward, points::rebin("buckets", Buckets::new(&points), points)]
+    }),
+    scene("frame", FRAME_JOB, 40, |rows| grass::frame(rows, Twist::None)),
+    scene(
+        "scale",
+        "frame, with the same view and activity in a world ten times as large",
+        40,
+        grass::scale,
+    ),
+    scene(
+        "threads",
+        "a compute-bound schedule on two threads, and on one",
+        2,
+        threads::contestants,
+    ),
+    scene(
+        "rollback",
+        "restore the meadow from a snapshot, or copy as many bytes",
+        1,
+        grass::rollback,
+    ),
+    scene(
+        "barrage",
+        "bullets move, are tested against 100 targets, and a twentieth are drawn",
+        5,
+        moving::barrage,
+    ),
+    scene("movers", "three rows move among still ones, and are queried and drawn", 50, moving::few),
+    scene("all-active", "sweep, with every row active", 20, |rows| sweep::contestants(rows, 100)),
+    scene("half-empty", "sweep, after a random half of the rows have gone", 20, |rows| {
+        sweep::survivors(rows, rows / 2)
+    }),
+    scene("burst", "sweep, after all but a random thousandth have gone", 20, |rows| {
+        sweep::survivors(rows, rows.div_ceil(1000))
+    }),
+    scene("crowded", "query, with a tenth of the rows all in nine cells", 1, |rows| {
+        queries(&Points::within(rows / 10, 2.9 * RADIUS))
+    }),
+    scene(
+        "cell-size",
+        "query, with cells that are ten and a hundred times too small or large",
+        1,
+        |rows| {
+            let points = Points::new(rows);
+            let sizes = [
+                ("sward", 1.0),
+                ("sward-0.01x", 0.01),
+                ("sward-0.1x", 0.1),
+                ("sward-10x", 10.0),
+                ("sward-100x", 100.0),
+            ];
+            sizes
+                .map(|(name, factor)| {
+                    points::query(name, Sward::new(RADIUS * factor, &points), points.clone())
+                })
+                .into()
+        },
+    ),
+    scene("pan", PAN_JOB, 40, |rows| grass::frame(rows, Twist::Pan)),
+    scene("fire", FIRE_JOB, 40, |rows| grass::frame(rows, Twist::Fire)),
+];
+
+fn queries(points: &Points) -> Vec<Contestant> {
+    let sward = points::query("sward", Sward::new(RADIUS, points), points.clone());
+    vec![sward, points::query("buckets", Buckets::new(points), points.clone())]
+}
+
+fn main() {
+    support::cli::or_exit(
+        Options::parse(SCENES).and_then(|options| harness::run(SCENES, &options, support::now)),
+    );
+}

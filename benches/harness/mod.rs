@@ -1,0 +1,241 @@
+//! Checks that contestants agree, then times them in alternating rounds.
+//!
+//! Times on a shared machine drift, so each ratio is the median of the ratios within a round.
+
+mod chart;
+mod report;
+
+use crate::support::cli::{self, Result};
+use std::hint::black_box;
+use std::path::PathBuf;
+
+const SIZES: [usize; 4] = [1_000, 10_000, 100_000, 1_000_000];
+const ROUNDS: usize = 15;
+const TURN_SECONDS: f64 = 0.008;
+/// Shorter iterations are timed several at once, or reading the clock would count.
+const SAMPLE_SECONDS: f64 = 2e-6;
+const USAGE: &str = "\
+  [SCENE]...   which scenes (all)
+  --rows N     one size, from 100 to 10,000,000 (1,000 to 1,000,000)
+  --json       one line per result, instead of the table
+  --svg FILE   also write a chart of time against rows
+  --check      only check that the contestants agree, at 2,000 rows";
+
+trait Runs {
+    fn run(&mut self, iterations: usize);
+    fn digest(&mut self) -> u64;
+}
+
+impl<S, R: FnMut(&mut S), D: FnMut(&mut S) -> u64> Runs for (S, R, D) {
+    fn run(&mut self, iterations: usize) {
+        (0..iterations).for_each(|_| self.1(black_box(&mut self.0)));
+    }
+
+    fn digest(&mut self) -> u64 {
+        self.2(&mut self.0)
+    }
+}
+
+pub struct Contestant {
+    name: String,
+    runs: Box<dyn Runs>,
+}
+
+/// `step` is one iteration. `digest` sums up the state, and must be the same for all contestants.
+pub fn contestant<S: 'static>(
+    name: impl Into<String>,
+    state: S,
+    step: impl FnMut(&mut S) + 'static,
+    digest: impl FnMut(&mut S) -> u64 + 'static,
+) -> Contestant {
+    Contestant { name: name.into(), runs: Box::new((state, step, digest)) }
+}
+
+pub struct Scene {
+    name: &'static str,
+    job: &'static str,
+    /// How many iterations the contestants run before they are compared.
+    checked_after: usize,
+    /// The first is sward, which the others are measured against.
+    contestants: fn(usize) -> Vec<Contestant>,
+}
+
+pub const fn scene(
+    name: &'static str,
+    job: &'static str,
+    checked_after: usize,
+    contestants: fn(usize) -> Vec<Contestant>,
+) -> Scene {
+    Scene { name, job, checked_after, contestants }
+}
+
+pub struct Outcome {
+    scene: &'static str,
+    rows: usize,
+    contestant: String,
+    median_ns: f64,
+    worst_ns: f64,
+    /// Its time over the first contestant's.
+    ratio: f64,
+}
+
+#[derive(Default)]
+pub struct Options {
+    scenes: Vec<String>,
+    rows: Option<usize>,
+    json: bool,
+    svg: Option<PathBuf>,
+    check: bool,
+}
+
+impl Options {
+    pub fn parse(scenes: &[Scene]) -> Result<Self> {
+        use lexopt::Arg::{Long, Short, Value};
+        let (mut options, mut parser) = (Self::default(), lexopt::Parser::from_env());
+        let list = scenes
+            .iter()
+            .map(|scene| format!("  {:<12} {}\n", scene.name, scene.job))
+            .collect::<String>();
+        while let Some(argument) = parser.next()? {
+            match argument {
+                // Cargo passes this to every benchmark.
+                Long("bench") => {}
+                Long("json") => options.json = true,
+                Long("check") => options.check = true,
+                Long("rows") => {
+                    options.rows = Some(cli::number(&mut parser, "--rows", 100..=10_000_000)?)
+                }
+                Long("svg") => options.svg = Some(parser.value()?.into()),
+                Long("help") | Short('h') => cli::help(&format!("{USAGE}\n\nScenes:\n{list}")),
+                Value(name) if scenes.iter().any(|scene| name == scene.name) => {
+                    options.scenes.push(name.to_string_lossy().into())
+                }
+                other => return cli::unexpected(other),
+            }
+        }
+        // An unoptimised build, as under `cargo test`, has no times worth having.
+        options.check |= cfg!(debug_assertions);
+        Ok(options)
+    }
+
+    fn sizes(&self, scene: &Scene) -> Vec<usize> {
+        match self.rows {
+            Some(rows) => vec![rows],
+            None if self.check => vec![2_000],
+            None => (scene.name == "grass").then_some(100).into_iter().chain(SIZES).collect(),
+        }
+    }
+}
+
+/// `clock` gives seconds.
+pub fn run(scenes: &[Scene], options: &Options, clock: fn() -> f64) -> Result {
+    cli::use_threads(1)?;
+    let chosen: Vec<_> = scenes
+        .iter()
+        .filter(|scene| {
+            options.scenes.is_empty() || options.scenes.iter().any(|name| name == scene.name)
+        })
+        .collect();
+    let mut outcomes = Vec::new();
+    for (index, scene) in chosen.iter().enumerate() {
+        let first = outcomes.len();
+        eprint!("[{}/{}] {}:", index + 1, chosen.len(), scene.name);
+        for rows in options.sizes(scene) {
+            eprint!(" {rows}");
+            let mut contestants = (scene.contestants)(rows);
+            check(scene, rows, &mut contestants)?;
+            if !options.check {
+                outcomes.extend(time(scene, rows, &mut contestants, clock));
+            }
+        }
+        eprintln!("{}", if options.check { " agree" } else { "" });
+        match (options.check, options.json) {
+            (true, _) => {}
+            (_, true) => outcomes[first..].iter().for_each(report::json),
+            _ => report::table(scene, &outcomes[first..]),
+        }
+    }
+    if let Some(path) = &options.svg {
+        std::fs::write(path, chart::svg(&outcomes))
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    Ok(())
+}
+
+fn check(scene: &Scene, rows: usize, contestants: &mut [Contestant]) -> Result {
+    let mut expected = None;
+    for Contestant { name, runs } in contestants {
+        let before = runs.digest();
+        runs.run(scene.checked_after);
+        let digest = runs.digest();
+        if digest == before && expected.is_none() {
+            return Err(format!(
+                "{} changes nothing at {rows} rows, so there is nothing to compare",
+                scene.name
+            )
+            .into());
+        }
+        if digest != *expected.get_or_insert(digest) {
+            return Err(
+                format!("{name} disagrees with sward in {} at {rows} rows", scene.name).into()
+            );
+        }
+    }
+    Ok(())
+}
+
+fn time(
+    scene: &Scene,
+    rows: usize,
+    contestants: &mut [Contestant],
+    clock: fn() -> f64,
+) -> Vec<Outcome> {
+    let mut rounds = vec![Vec::new(); contestants.len()];
+    let mut worst = vec![0.0_f64; contestants.len()];
+    for _ in 0..ROUNDS {
+        for (index, Contestant { runs, .. }) in contestants.iter_mut().enumerate() {
+            let mut sample = |iterations: usize| {
+                let start = clock();
+                runs.run(iterations);
+                (clock() - start) / iterations as f64
+            };
+            // These two also bring its data back into the cache.
+            let together = (SAMPLE_SECONDS / sample(1).min(sample(1)).max(1e-8)).ceil() as usize;
+            let (mut samples, mut spent) = (Vec::new(), 0.0);
+            while spent < TURN_SECONDS {
+                samples.push(sample(together));
+                spent += samples[samples.len() - 1].max(1e-9) * together as f64;
+            }
+            worst[index] = samples.iter().copied().fold(worst[index], f64::max);
+            rounds[index].push(median(samples));
+        }
+    }
+    let outcome = |(index, contestant): (usize, &Contestant)| Outcome {
+        scene: scene.name,
+        rows,
+        contestant: contestant.name.clone(),
+        median_ns: median(rounds[index].clone()) * 1e9,
+        worst_ns: worst[index] * 1e9,
+        ratio: median(
+            rounds[index].iter().zip(&rounds[0]).map(|(own, first)| own / first).collect(),
+        ),
+    };
+    contestants.iter().enumerate().map(outcome).collect()
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// A digest that does not depend on the order.
+pub fn unordered(values: impl IntoIterator<Item = u64>) -> u64 {
+    values
+        .into_iter()
+        .fold(0, |sum, value| sum.wrapping_add(crate::support::dice::Dice(value).bits()))
+}
+
+/// The bits of a vector, for a digest.
+pub fn bits(value: sward::Vec2) -> u64 {
+    u64::from(value.x.to_bits()) << 32 | u64::from(value.y.to_bits())
+}

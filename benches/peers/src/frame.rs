@@ -1,0 +1,330 @@
+//! A whole frame in an ECS with a spatial index and a radix sort, as an expert would write it: idle
+//! tufts are skipped, animation comes from a clock, and one look-up finds all of a tuft.
+
+use crate::harness::{Contestant, contestant};
+use crate::indexes::{Flat, Packed};
+use crate::meadow::{Grass, News, Touch, Tuft, bulk};
+use crate::scenes::grass::{Meadow, Script, Twist, list_digest, sward_frame};
+use bevy_ecs::prelude::*;
+use sward::{Bounds, Hitbox, State, Vec2};
+
+#[derive(Component, Clone)]
+struct Plant {
+    position: Vec2,
+    tuft: Tuft,
+    tint: [u8; 4],
+    since: u32,
+    head_start: u8,
+    variant: u8,
+    state: Grass,
+}
+
+/// As large as sward's.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Instance {
+    position: Vec2,
+    scale: Vec2,
+    rotation_and_lean: Vec2,
+    pivot: Vec2,
+    source: [u16; 4],
+    tint: [u8; 4],
+}
+
+/// A clip with an entry for every tick, so that finding the frame is one remainder.
+struct Reel {
+    ticks: Vec<([u16; 4], Vec2)>,
+    loops: bool,
+}
+
+trait Plants {
+    fn at(&mut self, index: u32) -> &mut Plant;
+}
+
+impl Plants for (hecs::View<'_, &mut Plant>, &[hecs::Entity]) {
+    #[inline(always)]
+    fn at(&mut self, index: u32) -> &mut Plant {
+        self.0.get_mut(self.1[index as usize]).expect("it lives")
+    }
+}
+
+impl Plants for (Query<'_, '_, &'static mut Plant>, &[Entity]) {
+    #[inline(always)]
+    fn at(&mut self, index: u32) -> &mut Plant {
+        self.0.get_mut(self.1[index as usize]).expect("it lives").into_inner()
+    }
+}
+
+enum Spatial {
+    Flat(Flat),
+    Packed(Packed, Vec<Vec2>),
+}
+
+impl Spatial {
+    #[inline(always)]
+    fn visit(&mut self, area: Bounds, mut visit: impl FnMut(u32, Vec2)) {
+        match self {
+            Self::Flat(grid) => grid.visit(area, |key, at| {
+                if area.contains(at) {
+                    visit(key, at);
+                }
+            }),
+            Self::Packed(index, positions) => {
+                index.visit(area, |key| visit(key as u32, positions[key]))
+            }
+        }
+    }
+}
+
+struct Game {
+    spatial: Spatial,
+    /// Whether it keeps the sorted list for as long as the camera stands still.
+    keeps_order: bool,
+    sorted_for: Option<Bounds>,
+    script: Script,
+    margin: f32,
+    now: u32,
+    news: News,
+    touches: Vec<Touch>,
+    active: Vec<u32>,
+    lit: Vec<u32>,
+    /// Sixteen variants for each state.
+    reels: Vec<Reel>,
+    keys: [Vec<u64>; 2],
+    instances: Vec<Instance>,
+}
+
+impl Game {
+    fn new(meadow: &Meadow, flat: bool, keeps_order: bool) -> (Self, Vec<Plant>) {
+        let (mut plants, now) = (Vec::new(), meadow.script.tick as u32);
+        bulk::for_each_tuft(&meadow.grass, |id, state, ticks, tuft| {
+            let (position, sprite) =
+                meadow.grass.position(id).zip(meadow.grass.sprite(id)).expect("it lives");
+            let (head_start, variant) = ((sprite.phase * 60.0).round() as u8, sprite.variant as u8);
+            plants.push(Plant {
+                position,
+                tuft,
+                tint: sprite.tint,
+                since: now - ticks,
+                head_start,
+                variant,
+                state,
+            });
+        });
+        let reel = |index: u16| {
+            let state = Grass::ALL[usize::from(index / 16)];
+            let clip = meadow.looks.clip(state, index % 16);
+            let ticks = (0..(clip.duration() * 60.0).round() as u32).map(|tick| {
+                let frame = clip.frames()[clip.frame_at((f64::from(tick) + 0.5) / 60.0)];
+                (
+                    frame.rect.map(|value| value as u16),
+                    frame.pivot - Vec2::from(frame.offset.map(|offset| offset as f32)),
+                )
+            });
+            Reel {
+                ticks: ticks.collect(),
+                loops: matches!(state, Grass::Idle | Grass::Kindling | Grass::Burning),
+            }
+        };
+        let positions: Vec<_> = plants.iter().map(|plant| plant.position).collect();
+        let game = Self {
+            spatial: if flat {
+                Spatial::Flat(Flat::new(32, &positions))
+            } else {
+                Spatial::Packed(Packed::new(&positions), positions)
+            },
+            keeps_order,
+            sorted_for: None,
+            script: meadow.script.clone(),
+            margin: meadow.margin(),
+            now,
+            news: meadow.news.clone(),
+            touches: Vec::new(),
+            active: (0..)
+                .zip(&plants)
+                .filter(|(_, plant)| plant.state != Grass::Idle)
+                .map(|(index, _)| index)
+                .collect(),
+            lit: Vec::new(),
+            reels: (0..8 * 16).map(reel).collect(),
+            keys: Default::default(),
+            instances: Vec::new(),
+        };
+        (game, plants)
+    }
+
+    fn frame(&mut self, plants: &mut impl Plants) {
+        self.touch(plants);
+        self.update(plants);
+        let area = self.script.view().expand(self.margin);
+        if !(self.keeps_order && self.sorted_for.replace(area) == Some(area)) {
+            self.sort(area);
+        }
+        self.fill(plants);
+    }
+
+    fn touch(&mut self, plants: &mut impl Plants) {
+        self.touches.clear();
+        self.touches.extend(self.news.sparks().chain(self.script.next().iter().copied()));
+        self.news.rustled.clear();
+        self.news.cut.clear();
+        for &touch in &self.touches {
+            let (center, radius, sector) = match touch {
+                Touch::Brush { at, radius, .. } | Touch::Ignite { at, radius, .. } => {
+                    (at, radius, None)
+                }
+                Touch::Cut { at, .. } => (at, 32.01, Some(touch.shape())),
+            };
+            self.spatial.visit(Bounds::new(center, center).expand(radius + 0.01), |index, at| {
+                if at.distance_squared(center) > radius * radius
+                    || sector.is_some_and(|sector| !sector.touches(at, Hitbox::POINT))
+                {
+                    return;
+                }
+                let plant = plants.at(index);
+                let (was_idle, standing) =
+                    (plant.state == Grass::Idle, Grass::STANDING.contains(&plant.state));
+                plant.state = match touch {
+                    Touch::Brush { leftwards, .. } if was_idle => {
+                        self.news.rustled.push(at);
+                        if leftwards { Grass::BentLeft } else { Grass::BentRight }
+                    }
+                    Touch::Cut { .. } if standing => {
+                        self.news.cut.push(at);
+                        Grass::Cut
+                    }
+                    Touch::Ignite { vigour, .. }
+                        if standing && Tuft::catches(plant.tuft.dryness, vigour) =>
+                    {
+                        (plant.tuft.vigour, plant.tuft.fuse) =
+                            (vigour, Tuft::fuse_for(plant.tuft.dryness));
+                        Grass::Kindling
+                    }
+                    _ => return,
+                };
+                plant.since = self.now;
+                self.active.extend(was_idle.then_some(index));
+            });
+        }
+    }
+
+    fn update(&mut self, plants: &mut impl Plants) {
+        self.now += 1;
+        self.active.retain(|&index| {
+            let plant = plants.at(index);
+            if plant.state == Grass::Kindling {
+                plant.tuft.fuse -= 1;
+                plant.tint =
+                    Tuft::tint(plant.tuft.shade, Some(plant.tuft.fuse).filter(|&fuse| fuse > 0));
+                if plant.tuft.fuse == 0 {
+                    (plant.state, plant.since) = (Grass::Burning, self.now - 1);
+                    self.lit.push(index);
+                }
+            } else if let Some((_, next)) =
+                plant.state.exit().filter(|exit| self.now - plant.since >= exit.0.into())
+            {
+                (plant.state, plant.since) = (next, self.now);
+            }
+            plant.state != Grass::Idle
+        });
+        self.lit.sort_unstable();
+        self.news.lit.clear();
+        self.news.lit.extend(
+            self.lit
+                .drain(..)
+                .map(|index| (plants.at(index).position, plants.at(index).tuft.vigour)),
+        );
+    }
+
+    /// On sixteenths of a unit from the top of the view, which takes only two passes.
+    fn sort(&mut self, area: Bounds) {
+        let [keys, spare] = &mut self.keys;
+        keys.clear();
+        self.spatial.visit(area, |index, at| {
+            keys.push(u64::from(((at.y - area.min.y) * 16.0) as u16) << 32 | u64::from(index))
+        });
+        spare.resize(keys.len(), 0);
+        let mut places = [[0_u32; 256]; 2];
+        for key in keys.iter() {
+            places[0][usize::from((key >> 32) as u8)] += 1;
+            places[1][usize::from((key >> 40) as u8)] += 1;
+        }
+        for (shift, mut places) in [32, 40].into_iter().zip(places) {
+            places.iter_mut().fold(0, |total, place| total + std::mem::replace(place, total));
+            for &key in keys.iter() {
+                let place = &mut places[usize::from((key >> shift) as u8)];
+                spare[*place as usize] = key;
+                *place += 1;
+            }
+            std::mem::swap(keys, spare);
+        }
+    }
+
+    fn fill(&mut self, plants: &mut impl Plants) {
+        self.instances.clear();
+        self.instances.extend(self.keys[0].iter().map(|&key| {
+            let plant = plants.at(key as u32);
+            let reel = &self.reels[plant.state as usize * 16 + usize::from(plant.variant)];
+            let (age, length) = (self.now - plant.since, reel.ticks.len() as u32);
+            let (source, pivot) = reel.ticks[if reel.loops {
+                (age + u32::from(plant.head_start)) % length
+            } else {
+                age.min(length - 1)
+            } as usize];
+            Instance {
+                position: plant.position,
+                scale: Vec2::ONE,
+                rotation_and_lean: Vec2::ZERO,
+                pivot,
+                source,
+                tint: plant.tint,
+            }
+        }));
+    }
+
+    fn digest(&mut self) -> u64 {
+        list_digest(
+            self.instances
+                .iter()
+                .map(|instance| (instance.position, instance.source, instance.tint)),
+        )
+    }
+}
+
+fn hecs(name: &str, (game, plants): (Game, Vec<Plant>)) -> Contestant {
+    let mut world = hecs::World::new();
+    let ids: Vec<_> = world.spawn_batch(plants.into_iter().map(|plant| (plant,))).collect();
+    contestant(
+        name,
+        game,
+        move |game| game.frame(&mut (world.query_mut::<&mut Plant>().view(), ids.as_slice())),
+        Game::digest,
+    )
+}
+
+fn bevy(name: &str, (game, plants): (Game, Vec<Plant>)) -> Contestant {
+    let mut world = World::new();
+    let ids: Vec<_> = world.spawn_batch(plants).collect();
+    let mut query = world.query::<&mut Plant>();
+    contestant(
+        name,
+        game,
+        move |game| game.frame(&mut (query.query_mut(&mut world), ids.as_slice())),
+        Game::digest,
+    )
+}
+
+pub fn contestants(rows: usize, twist: Twist) -> Vec<Contestant> {
+    let meadow = Meadow::new(rows, twist);
+    let mut all = vec![
+        hecs("hecs-flat_spatial", Game::new(&meadow, true, false)),
+        hecs("hecs-static_aabb2d", Game::new(&meadow, false, false)),
+        bevy("bevy-flat_spatial", Game::new(&meadow, true, false)),
+        bevy("bevy-static_aabb2d", Game::new(&meadow, false, false)),
+    ];
+    all.extend(
+        (twist != Twist::Pan).then(|| hecs("hecs-kept-order", Game::new(&meadow, true, true))),
+    );
+    all.insert(0, sward_frame("sward", meadow));
+    all
+}

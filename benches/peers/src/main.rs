@@ -1,0 +1,37 @@
+//! sward against the best libraries:
+//! `cargo run --release --manifest-path benches/peers/Cargo.toml -- [--json] [SCENE]`.
+
+mod bullets;
+mod frame;
+#[path = "../../harness/mod.rs"]
+mod harness;
+mod indexes;
+#[path = "../../../examples/scenes/meadow/mod.rs"]
+mod meadow;
+#[path = "../../scenes/mod.rs"]
+mod scenes;
+#[path = "../../../examples/support/mod.rs"]
+mod support;
+mod sweep;
+mod switch;
+
+use harness::{Options, Scene, scene};
+use scenes::grass::{FIRE_JOB, FRAME_JOB, PAN_JOB, Twist};
+use scenes::points::{QUERY_JOB, REBIN_JOB};
+
+const SCENES: &[Scene] = &[
+    scene("sweep", scenes::sweep::JOB, 20, sweep::contestants),
+    scene("switch", scenes::switch::JOB, 10, switch::contestants),
+    scene("bullets", scenes::bullets::JOB, 100, bullets::contestants),
+    scene("query", QUERY_JOB, 2, indexes::queries),
+    scene("rebin", REBIN_JOB, 3, indexes::rebins),
+    scene("frame", FRAME_JOB, 40, |rows| frame::contestants(rows, Twist::None)),
+    scene("pan", PAN_JOB, 40, |rows| frame::contestants(rows, Twist::Pan)),
+    scene("fire", FIRE_JOB, 40, |rows| frame::contestants(rows, Twist::Fire)),
+];
+
+fn main() {
+    support::cli::or_exit(
+        Options::parse(SCENES).and_then(|options| harness::run(SCENES, &options, support::now)),
+    );
+}

@@ -1,0 +1,8 @@
+//! The input of each scene, and sward's side of it. `bulk` and `peers` each add their rivals.
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
+pub mod bullets;
+pub mod grass;
+pub mod points;
+pub mod sweep;
+pub mod switch;
