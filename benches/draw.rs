@@ -4,7 +4,6 @@
 //! On Linux the drawing is inside a conditional render that fails, and the clock is this thread's CPU
 //! time, so a software rasteriser does not hide the difference. Elsewhere it is wall time.
 
-#[allow(dead_code)]
 #[path = "harness/mod.rs"]
 mod harness;
 #[path = "../examples/support/mod.rs"]

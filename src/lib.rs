@@ -1,4 +1,60 @@
-//! x
+//! Runs a million small things in a 2D game, such as reactive grass, bullets and glyphs.
+//!
+//! Each thing is a row in columns, not an object. Each state keeps a list of its rows, so behaviour is
+//! written once per state, and **a frame costs what changed plus what is on screen, never what exists**.
+//! Its goals, in order: correct and deterministic; fast; pleasant to call; small.
+//!
+//! ```
+//! use sward::prelude::*;
+//!
+//! table! {
+//!     struct Tuft { heat: f32 }
+//!     enum Grass { Idle, Burning, Ash }
+//! }
+//!
+//! let mut field = Field::<Tuft>::new(16.0);
+//! field.state(Grass::Burning).after(2.0, Grass::Ash);
+//! field.spawn_many(Grass::Idle, (0..1000).map(|x| ([x as f32, 0.0], Tuft { heat: 0.0 })));
+//!
+//! field.select(Shape::circle([500.0, 0.0], 10.0)).in_state(Grass::Idle).switch(Grass::Burning);
+//! field.select(Grass::Burning).column(Tuft::heat).add(0.5);
+//! field.step(2.0);
+//! assert_eq!(field.entered(Grass::Ash).len(), 21);
+//! ```
+//!
+//! # Where to start
+//!
+//! | to | see |
+//! | --- | --- |
+//! | declare columns and states | [`table!`] |
+//! | keep things that stand, collide and are drawn | [`Field`] |
+//! | pick rows and change them | [`Selector`], [`Selection`], [`RegionMut`], [`Cursor`] |
+//! | draw | [`Clip`], [`Sprite`], [`DrawList`], [`Painter`] |
+//! | play alike at any frame rate | [`Clock`] |
+//! | take just one part | [`Table`], [`Grid`] |
+//! | load art | [`Sheet`], [`Assets`] |
+//! | run systems in parallel, and save | [`World`], [`Schedule`], [`Save`] |
+//!
+//! Wherever a position is taken, it can be a [`Vec2`] of any version of glam, an array or a tuple.
+//! Angles are in radians, times in seconds, and y points down.
+//!
+//! # Features
+//!
+//! | feature | default | adds |
+//! | --- | --- | --- |
+//! | `macroquad` | yes | [`Painter`] |
+//! | `sheet` | yes | [`Sheet`] and [`Texture::from_png`] |
+//! | `serde` | yes | [`Save`], and serde for [`Id`], [`World`] and [`Vec2`] |
+//! | `rayon` | yes | threads for a [`Schedule`] and for large jobs |
+//! | `hot-reload` | no | `Assets::watch` and `Assets::reload` |
+//! | `bytemuck` | no | `Pod` for [`Instance`] |
+//!
+//! # Determinism
+//!
+//! The same calls give the same bits on any number of threads and at any vector width. Vector code is
+//! chosen at run time. To check a game against a lower level, set the environment variable `SWARD_SIMD`
+//! to `baseline`, `sse4.2`, `avx2` or `avx512`; one that the processor lacks panics at first use.
+
 #![deny(unsafe_code)]
 
 mod asset;
@@ -26,6 +82,8 @@ pub use backend::{PaintError, Painter};
 pub use clock::Clock;
 pub use field::{Arrival, Body, Despawn, Entered, Field, Filter, Next, SpriteMut, StateRules};
 pub use geom::{Bounds, Hit, Hitbox, Ray, Shape};
+/// glam 0.27's, which is also macroquad's.
+#[doc(no_inline)]
 pub use glam::Vec2;
 pub use grid::{Grid, Mask};
 pub use kernel::{Number, Scalar};
@@ -46,7 +104,9 @@ pub use world::{LocalSystem, Resources, Schedule, System, View, World, WorldErro
 /// What most games need. None of it clashes with `macroquad::prelude`.
 pub mod prelude {
     #[cfg(feature = "macroquad")]
+    #[doc(no_inline)]
     pub use crate::Painter;
+    #[doc(no_inline)]
     pub use crate::{
         Blend, Body, Bounds, Clip, Clock, Despawn, DrawList, Entered, Field, Frame, Hitbox, Id,
         Mask, Ray, Shape, Sprite, State as _, Table, Texture, Vec2, table,
@@ -59,4 +119,19 @@ pub mod __private {
     pub use crate::table::{
         AnyColumn, ColumnDefault, ColumnVisitor, Columns, EqColumns, VisitColumns,
     };
+}
+
+/// Compiles and runs the code in the manual.
+#[cfg(all(doctest, feature = "macroquad", feature = "sheet", feature = "serde"))]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/converting.md")]
+    struct Converting;
+    #[doc = include_str!("../docs/embedding.md")]
+    struct Embedding;
+    #[doc = include_str!("../docs/assets.md")]
+    struct Assets;
+    #[doc = include_str!("../docs/resources.md")]
+    struct Resources;
 }

@@ -1,6 +1,6 @@
 //! Whole frames of fields that move.
 
-use crate::harness::{Contestant, contestant};
+use crate::harness::{Contestant, contestant, threaded};
 use crate::scenes::grass::digest_of;
 use crate::scenes::points::Points;
 use crate::support::{dice::Dice, hash};
@@ -88,12 +88,9 @@ impl Barrage {
 pub fn barrage(rows: usize) -> Vec<Contestant> {
     let digest =
         |barrage: &mut Barrage| hash([digest_of(&mut barrage.list), barrage.hits.len() as u64]);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("the threads start");
-    let on_two = move |barrage: &mut Barrage| pool.install(|| barrage.frame());
-    vec![
-        contestant("sward", Barrage::new(rows), Barrage::frame, digest),
-        contestant("sward-2-threads", Barrage::new(rows), on_two, digest),
-    ]
+    [("sward", 1), ("sward-2-threads", 2)]
+        .map(|(name, threads)| threaded(name, threads, Barrage::new(rows), Barrage::frame, digest))
+        .into()
 }
 
 /// The movers circle in view. The rival moves the same three with no cleverness: by touching every row.

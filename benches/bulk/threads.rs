@@ -1,6 +1,6 @@
 //! A schedule of heavy systems, on two threads and on one.
 
-use crate::harness::{Contestant, bits, contestant, unordered};
+use crate::harness::{Contestant, bits, threaded, unordered};
 use sward::{Schedule, World, prelude::*};
 
 table! { struct Comet { place: Vec2 } enum Orbit { Bound } }
@@ -39,14 +39,11 @@ fn on_threads(name: &str, threads: usize, rows: usize) -> Contestant {
     comets.spawn_many(Orbit::Bound, places().map(|place| Comet { place }));
     moths.spawn_many(Flutter::Drawn, places().map(|place| Moth { place }));
     motes.spawn_many(Drift::Afloat, places().map(|place| Mote { place }));
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("the threads start");
     // A schedule stays on its thread, so each thread of the pool keeps its own.
-    let step = move |sky: &mut Sky| {
-        pool.install(|| SCHEDULE.with_borrow_mut(|schedule| schedule.run(sky)))
-            .expect("the systems fit")
+    let step = |sky: &mut Sky| {
+        SCHEDULE.with_borrow_mut(|schedule| schedule.run(sky)).expect("the systems fit")
     };
-    contestant(name, World::with_resources((comets, moths, motes)), step, |sky| {
+    threaded(name, threads, World::with_resources((comets, moths, motes)), step, |sky| {
         let (comets, moths, motes) =
             sky.view::<(&Table<Comet>, &Table<Moth>, &Table<Mote>)>().expect("they are there");
         let sums = [

@@ -1,6 +1,7 @@
 //! Checks that contestants agree, then times them in alternating rounds.
 //!
 //! Times on a shared machine drift, so each ratio is the median of the ratios within a round.
+#![allow(dead_code, reason = "each benchmark uses a part")]
 
 mod chart;
 mod report;
@@ -24,6 +25,23 @@ const USAGE: &str = "\
 trait Runs {
     fn run(&mut self, iterations: usize);
     fn digest(&mut self) -> u64;
+
+    /// The seconds per iteration, for each sample of one turn.
+    fn turn(&mut self, clock: fn() -> f64) -> Vec<f64> {
+        let mut sample = |iterations: usize| {
+            let start = clock();
+            self.run(iterations);
+            (clock() - start) / iterations as f64
+        };
+        // These two also bring its data back into the cache.
+        let together = (SAMPLE_SECONDS / sample(1).min(sample(1)).max(1e-8)).ceil() as usize;
+        let (mut samples, mut spent) = (Vec::new(), 0.0);
+        while spent < TURN_SECONDS {
+            samples.push(sample(together));
+            spent += samples[samples.len() - 1].max(1e-9) * together as f64;
+        }
+        samples
+    }
 }
 
 impl<S, R: FnMut(&mut S), D: FnMut(&mut S) -> u64> Runs for (S, R, D) {
@@ -49,6 +67,36 @@ pub fn contestant<S: 'static>(
     digest: impl FnMut(&mut S) -> u64 + 'static,
 ) -> Contestant {
     Contestant { name: name.into(), runs: Box::new((state, step, digest)) }
+}
+
+/// As [`contestant`], with a pool of its own. Whole turns run inside it, so that entering is not timed.
+#[cfg(feature = "rayon")]
+pub fn threaded<S: Send + 'static>(
+    name: &str,
+    threads: usize,
+    state: S,
+    step: fn(&mut S),
+    digest: fn(&mut S) -> u64,
+) -> Contestant {
+    struct Pooled<R>(rayon::ThreadPool, R);
+
+    impl<R: Runs + Send> Runs for Pooled<R> {
+        fn run(&mut self, iterations: usize) {
+            self.0.install(|| self.1.run(iterations));
+        }
+
+        fn digest(&mut self) -> u64 {
+            self.1.digest()
+        }
+
+        fn turn(&mut self, clock: fn() -> f64) -> Vec<f64> {
+            self.0.install(|| self.1.turn(clock))
+        }
+    }
+
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("the threads start");
+    Contestant { name: name.into(), runs: Box::new(Pooled(pool, (state, step, digest))) }
 }
 
 pub struct Scene {
@@ -194,18 +242,7 @@ fn time(
     let mut worst = vec![0.0_f64; contestants.len()];
     for _ in 0..ROUNDS {
         for (index, Contestant { runs, .. }) in contestants.iter_mut().enumerate() {
-            let mut sample = |iterations: usize| {
-                let start = clock();
-                runs.run(iterations);
-                (clock() - start) / iterations as f64
-            };
-            // These two also bring its data back into the cache.
-            let together = (SAMPLE_SECONDS / sample(1).min(sample(1)).max(1e-8)).ceil() as usize;
-            let (mut samples, mut spent) = (Vec::new(), 0.0);
-            while spent < TURN_SECONDS {
-                samples.push(sample(together));
-                spent += samples[samples.len() - 1].max(1e-9) * together as f64;
-            }
+            let samples = runs.turn(clock);
             worst[index] = samples.iter().copied().fold(worst[index], f64::max);
             rounds[index].push(median(samples));
         }

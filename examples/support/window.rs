@@ -88,6 +88,9 @@ pub fn steering() -> Vec2 {
 pub fn screenshot() -> Picture {
     set_default_camera();
     let image = get_screen_data();
+    // That bound a texture behind the back of miniquad's cache, which this clears.
+    // SAFETY: nothing else holds macroquad's context.
+    unsafe { get_internal_gl().quad_context.commit_frame() };
     let rows = image.get_image_data().chunks(image.width()).rev();
     let pixels = rows.flatten().map(|&[r, g, b, _]| [r, g, b, 255]).collect();
     Picture { width: image.width.into(), height: image.height.into(), pixels }

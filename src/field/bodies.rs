@@ -143,7 +143,7 @@ impl Bodies {
         }
         let positions = self.grid.positions_mut();
         let length = positions.len().min(others.len());
-        apply::combine::<true, Vec2, U>(rows, &mut positions[..length], &others[..length], step);
+        apply::combine::<Vec2, U>(rows, &mut positions[..length], &others[..length], step);
     }
 
     /// Notes where those of these rows stand that have not yet moved in this tick.

@@ -249,8 +249,7 @@ impl<R: Row> Host<R> for Field<R> {
     }
 
     #[inline]
-    fn switch_row(&mut self, row: usize, state: R::State) {
-        self.table.switch_row(row, state);
+    fn note_switch(&mut self, row: usize, state: R::State) {
         self.bodies.since[row] = self.bodies.now;
         self.bodies.journal.restyled(row);
         self.start_timer(state.index(), row);

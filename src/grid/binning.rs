@@ -113,9 +113,7 @@ pub(super) fn for_each_entry(
                 _ => local.for_each(|index| found[index] = slot_of(positions[word.base + index])),
             }
             let own = filter::passing(simd, local, &found, |slot| slot < slots as u32);
-            for index in own {
-                visit(word.base + index, found[index] as usize);
-            }
+            own.for_each(|index| visit(word.base + index, found[index] as usize));
         }
     });
 }

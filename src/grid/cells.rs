@@ -11,7 +11,9 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 /// Readable entries past the last strip, so that a vector load never leaves the arrays.
-pub(super) const PADDING: usize = 16;
+pub(super) const PADDING: usize = VECTORS_PER_BLOCK * 16;
+/// Tested with no branch between them. One block covers a typical span, so the loop is predictable.
+const VECTORS_PER_BLOCK: usize = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct Cells {
@@ -65,11 +67,13 @@ impl Cells {
         test: impl Fn(S::f32s, S::f32s) -> S::mask32s,
     ) {
         let lanes = S::f32s::LEN;
+        let block = VECTORS_PER_BLOCK * lanes;
         let lane_numbers = S::u32s::from_fn(simd, |lane| lane as u32);
         let (offsets, keys) = (self.offsets.as_slice(), self.keys.as_slice());
         let (xs, ys) = (&self.xs[..keys.len()], &self.ys[..keys.len()]);
-        // Held here, its length stays in a register.
-        let mut found = std::mem::take(out);
+        let mut found = out.len();
+        // Growing `out` ahead keeps calls, and so spilled registers, out of the loop.
+        out.extend_from_slice(&[0; 2 * PADDING]);
         self.layout.for_each_stretch(
             bounds,
             #[inline(always)]
@@ -78,22 +82,30 @@ impl Cells {
                 let (mut at, end) =
                     (offsets[slot] as usize, offsets[slot + count as usize] as usize);
                 loop {
-                    let x = S::f32s::from_slice(simd, &xs[at..at + lanes]);
-                    let y = S::f32s::from_slice(simd, &ys[at..at + lanes]);
-                    let hits = test(x, y) & lane_numbers.simd_lt((end - at) as u32);
-                    let length = found.len() + hits.to_bitmask().count_ones() as usize;
-                    found.extend_from_slice(
-                        S::u32s::from_slice(simd, &keys[at..at + lanes]).compress(hits).as_slice(),
-                    );
-                    found.truncate(length);
-                    at += lanes;
+                    if out.len() < found + block {
+                        lengthen(out);
+                    }
+                    let room = &mut out[found..][..block];
+                    let (xs, ys, keys) =
+                        (&xs[at..][..block], &ys[at..][..block], &keys[at..][..block]);
+                    let mut kept = 0;
+                    for first in (0..VECTORS_PER_BLOCK).map(|vector| vector * lanes) {
+                        let x = S::f32s::from_slice(simd, &xs[first..][..lanes]);
+                        let y = S::f32s::from_slice(simd, &ys[first..][..lanes]);
+                        let hits =
+                            test(x, y) & (lane_numbers + first as u32).simd_lt((end - at) as u32);
+                        let keys = S::u32s::from_slice(simd, &keys[first..][..lanes]);
+                        keys.compress(hits).store_slice(&mut room[kept..][..lanes]);
+                        kept += hits.to_bitmask().count_ones() as usize;
+                    }
+                    (found, at) = (found + kept, at + block);
                     if at >= end {
                         break;
                     }
                 }
             },
         );
-        *out = found;
+        out.truncate(found);
     }
 
     /// False if it is time to bin afresh instead.
@@ -184,4 +196,10 @@ impl Cells {
         resize(&mut self.ys, length);
         resize(&mut self.keys, length);
     }
+}
+
+#[cold]
+#[inline(never)]
+fn lengthen(keys: &mut Vec<u32>) {
+    keys.resize(keys.len() + 8 * PADDING, 0);
 }

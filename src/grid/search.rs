@@ -16,7 +16,7 @@ impl Grid {
         // Never a scan that depends on what other threads have asked: it has another order.
         self.touching_with(self.index.cells(&self.entries), &shape.into(), found);
         if !(self.entries.masks.is_blank() && layers.intersects(Mask::default())) {
-            found.retain(|&key| self.on(layers)(key as usize));
+            retain_from(0, found, self.on(layers));
         }
     }
 
@@ -52,7 +52,7 @@ impl Grid {
         self.touching_with(self.access(1), shape, out);
     }
 
-    #[inline]
+    #[inline(always)]
     fn touching_with(&self, access: Access, shape: &Shape, out: &mut Vec<u32>) {
         for (index, class) in self.entries.filled() {
             let bounds = shape.bounds().loosened(class.reach);
@@ -61,21 +61,11 @@ impl Grid {
             let start = out.len();
             self.gather(access, index, bounds, test, out);
             if !exact {
-                self.keep_touching(shape, start, out);
+                retain_from(start, out, |key| {
+                    shape.touches(self.positions()[key], self.hitbox(key))
+                });
             }
         }
-    }
-
-    fn keep_touching(&self, shape: &Shape, start: usize, keys: &mut Vec<u32>) {
-        let mut kept = start;
-        for index in start..keys.len() {
-            let key = keys[index];
-            keys[kept] = key;
-            kept += usize::from(
-                shape.touches(self.positions()[key as usize], self.hitbox(key as usize)),
-            );
-        }
-        keys.truncate(kept);
     }
 
     /// Appends the keys whose position is in `bounds`, in no fixed order.
@@ -214,4 +204,15 @@ impl Grid {
 
 fn earlier<K: Ord>(a: &Hit<K>, b: &Hit<K>) -> std::cmp::Ordering {
     a.time.total_cmp(&b.time).then(a.target.cmp(&b.target))
+}
+
+#[inline(never)]
+fn retain_from(start: usize, keys: &mut Vec<u32>, keep: impl Fn(usize) -> bool) {
+    let mut kept = start;
+    for index in start..keys.len() {
+        let key = keys[index];
+        keys[kept] = key;
+        kept += usize::from(keep(key as usize));
+    }
+    keys.truncate(kept);
 }

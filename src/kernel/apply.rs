@@ -7,21 +7,20 @@ const GRAIN_BYTES: usize = 2 << 20;
 /// A word with fewer rows than this is walked bit by bit.
 const FEW_ROWS: u32 = 6;
 
-/// `value = op(value)`. With `BLEND`, `op` may also be given unselected values, whose results
-/// are thrown away: that lets a word with holes run as vectors.
+/// `value = op(value)`. `op` sees only selected values, but may see one more than once.
 #[inline]
-pub(crate) fn update<const BLEND: bool, T: Copy + Send>(
+pub(crate) fn update<T: Copy + Send>(
     rows: Rows,
     values: &mut [T],
     op: impl Fn(T) -> T + Sync + Copy,
 ) {
     let nothing = vec![(); values.len()];
-    combine::<BLEND, T, ()>(rows, values, &nothing, move |value, ()| op(value));
+    combine::<T, ()>(rows, values, &nothing, move |value, ()| op(value));
 }
 
 /// `value = op(value, other)`, where `other` is in the same row of `others`.
 #[inline]
-pub(crate) fn combine<const BLEND: bool, T: Copy + Send, U: Copy + Sync>(
+pub(crate) fn combine<T: Copy + Send, U: Copy + Sync>(
     rows: Rows,
     values: &mut [T],
     others: &[U],
@@ -35,11 +34,11 @@ pub(crate) fn combine<const BLEND: bool, T: Copy + Send, U: Copy + Sync>(
         return;
     }
     let threads = parallel::threads_for(rows.work(), GRAIN_BYTES / size_of::<T>());
-    share::<BLEND, T, U>(rows, 0, values, others, &op, threads);
+    share::<T, U>(rows, 0, values, others, &op, threads);
 }
 
 /// `values` and `others` start at row `first`.
-fn share<const BLEND: bool, T: Copy + Send, U: Copy + Sync>(
+fn share<T: Copy + Send, U: Copy + Sync>(
     rows: Rows,
     first: usize,
     values: &mut [T],
@@ -53,15 +52,15 @@ fn share<const BLEND: bool, T: Copy + Send, U: Copy + Sync>(
         let (values, others) =
             (values.split_at_mut(middle - first), others.split_at(middle - first));
         return parallel::join(
-            || share::<BLEND, T, U>(low, first, values.0, others.0, op, threads.div_ceil(2)),
-            || share::<BLEND, T, U>(high, middle, values.1, others.1, op, threads.div_ceil(2)),
+            || share::<T, U>(low, first, values.0, others.0, op, threads.div_ceil(2)),
+            || share::<T, U>(high, middle, values.1, others.1, op, threads.div_ceil(2)),
         );
     }
-    vectorised!(_ => on_this_thread::<BLEND, T, U>(rows, first, values, others, *op));
+    vectorised!(_ => on_this_thread::<T, U>(rows, first, values, others, *op));
 }
 
 #[inline(always)]
-fn on_this_thread<const BLEND: bool, T: Copy, U: Copy>(
+fn on_this_thread<T: Copy, U: Copy>(
     rows: Rows,
     first: usize,
     values: &mut [T],
@@ -86,7 +85,7 @@ fn on_this_thread<const BLEND: bool, T: Copy, U: Copy>(
                     (Some(values), Some(others)) if word.mask == u64::MAX => {
                         zip(values, others, op)
                     }
-                    (Some(values), Some(others)) if BLEND && word.mask.count_ones() >= FEW_ROWS => {
+                    (Some(values), Some(others)) if word.mask.count_ones() >= FEW_ROWS => {
                         blend(word.mask, values, others, op);
                     }
                     _ => {
@@ -115,11 +114,14 @@ fn blend<T: Copy, U: Copy>(
     others: &[U; WORD],
     op: impl Fn(T, U) -> T,
 ) {
+    // Holes borrow a selected value, and their results are thrown away.
+    let stand_in = values[mask.trailing_zeros() as usize];
     let halves = values.as_chunks_mut::<32>().0.iter_mut().zip(others.as_chunks::<32>().0);
     for ((values, others), mask) in halves.zip([mask as u32, (mask >> 32) as u32]) {
         for lane in 0..32 {
-            let changed = op(values[lane], others[lane]);
-            values[lane] = if mask & (1 << lane) != 0 { changed } else { values[lane] };
+            let selected = mask & (1 << lane) != 0;
+            let changed = op(if selected { values[lane] } else { stand_in }, others[lane]);
+            values[lane] = if selected { changed } else { values[lane] };
         }
     }
 }

@@ -123,7 +123,7 @@ pub(crate) fn count_down<T: Scalar>(rows: Rows, values: &mut [T], amount: T, out
             }
         }),
         Rows::Words(_) => {
-            apply::update::<true, T>(rows, values, move |value| value.minus(amount));
+            apply::update::<T>(rows, values, move |value| value.minus(amount));
             collect(rows, values, expired, out);
         }
     }

@@ -30,6 +30,18 @@ impl Word {
 impl Iterator for Word {
     type Item = usize;
 
+    /// A full word is a counted loop, which unrolls and needs no bit tricks.
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, usize) -> B>(mut self, mut folded: B, mut step: F) -> B {
+        if self.mask == u64::MAX {
+            return (self.base..self.base + WORD).fold(folded, step);
+        }
+        for row in self.by_ref() {
+            folded = step(folded, row);
+        }
+        folded
+    }
+
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         (self.mask != 0).then(|| {

@@ -170,6 +170,7 @@ macro_rules! table {
                     __Slices { $($column: &mut columns.$column[rows.start..rows.end],)* __life: __Phantom }
                 }
 
+                #[inline(always)]
                 fn split(slices: Self::Slices<'_>, at: usize) -> (Self::Slices<'_>, Self::Slices<'_>) {
                     $(let $column = slices.$column.split_at_mut(at);)*
                     (

@@ -211,9 +211,7 @@ impl<R: Row> Host<R> for Table<R> {
     }
 
     #[inline]
-    fn switch_row(&mut self, row: usize, state: R::State) {
-        self.roster.switch(row, state.index());
-    }
+    fn note_switch(&mut self, _: usize, _: R::State) {}
 
     #[inline]
     fn despawn_row(&mut self, row: usize) {

@@ -70,17 +70,41 @@ impl<S: Store> fmt::Debug for Cursor<'_, S> {
 pub(super) fn serial<S: Store>(
     store: &mut S,
     picked: &Picked,
-    mut visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
+    visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
 ) {
     let Parts { columns, roster, context, orders } = store.parts();
     orders.notes.begin_pass();
-    let mut slices = S::Row::slices(columns, 0..roster.states().len());
-    picked.rows(roster).for_each(
-        #[inline(always)]
-        |row| visit(S::Row::index(&mut slices, row), &mut Cursor { row, roster, context, orders }),
-    );
-    drop(slices);
+    let slices = S::Row::slices(columns, 0..roster.states().len());
+    visit_each(picked.rows(roster), 0, slices, Cursor { row: 0, roster, context, orders }, visit);
     store.end_pass();
+}
+
+/// `slices` start at row `first`.
+#[inline(always)]
+fn visit_each<S: Store>(
+    rows: Rows,
+    first: usize,
+    slices: <S::Row as Row>::Slices<'_>,
+    mut cursor: Cursor<'_, S>,
+    mut visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
+) {
+    if let Rows::Span(start, end) = rows {
+        // Cut to the span, so that there are no bounds checks and a simple closure runs as vectors.
+        let mut span = S::Row::split(S::Row::split(slices, start - first).1, end - start).0;
+        for index in 0..end - start {
+            cursor.row = start + index;
+            visit(S::Row::index(&mut span, index), &mut cursor);
+        }
+    } else {
+        let mut slices = slices;
+        rows.for_each(
+            #[inline(always)]
+            |row| {
+                cursor.row = row;
+                visit(S::Row::index(&mut slices, row - first), &mut cursor);
+            },
+        );
+    }
 }
 
 pub(super) fn parallel<S: Store>(
@@ -101,13 +125,8 @@ pub(super) fn parallel<S: Store>(
     let mut helpers = std::mem::take(&mut orders.helpers.0);
     helpers.resize_with((threads * PIECES).next_power_of_two(), Orders::default);
     let slices = S::Row::slices(columns, 0..roster.states().len());
-    share::<S>(picked.detached(), 0, slices, &mut helpers, &|rows, first, mut slices, orders| {
-        rows.for_each(|row| {
-            visit(
-                S::Row::index(&mut slices, row - first),
-                &mut Cursor { row, roster, context, orders },
-            );
-        });
+    share::<S>(picked.detached(), 0, slices, &mut helpers, &|rows, first, slices, orders| {
+        visit_each(rows, first, slices, Cursor { row: 0, roster, context, orders }, visit);
     });
     helpers.iter_mut().for_each(|helper| orders.append(helper));
     orders.helpers.0 = helpers;

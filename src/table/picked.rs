@@ -49,6 +49,12 @@ impl Picked {
         }
     }
 
+    /// The state whose whole list this is, if it is one.
+    #[inline]
+    pub(crate) fn whole_state(&self) -> Option<usize> {
+        if let Form::State(state) = self.form { Some(state) } else { None }
+    }
+
     /// Stops borrowing a state's list, which is about to change.
     #[inline]
     pub(crate) fn detach(&mut self, roster: &Roster) {

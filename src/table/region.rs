@@ -130,22 +130,22 @@ impl<'a, S: Store, T: Number, const N: usize> RegionMut<'a, S, T, N> {
 
     /// Sets every value.
     pub fn set(&mut self, value: T) -> &mut Self {
-        self.update::<true>(move |_| value)
+        self.map(move |_| value)
     }
 
     /// Adds to every value.
     pub fn add(&mut self, amount: T) -> &mut Self {
-        self.update::<true>(move |value| value.plus(amount))
+        self.map(move |value| value.plus(amount))
     }
 
     /// Subtracts from every value.
     pub fn subtract(&mut self, amount: T) -> &mut Self {
-        self.update::<true>(move |value| value.minus(amount))
+        self.map(move |value| value.minus(amount))
     }
 
     /// Multiplies every value.
     pub fn multiply(&mut self, factor: T::Factor) -> &mut Self {
-        self.update::<true>(move |value| value.scaled(factor))
+        self.map(move |value| value.scaled(factor))
     }
 
     /// Holds every value within `range`. NaN stays NaN.
@@ -156,7 +156,7 @@ impl<'a, S: Store, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     pub fn clamp(&mut self, range: ops::RangeInclusive<T>) -> &mut Self {
         let (low, high) = (*range.start(), *range.end());
         assert!(low.is_at_most(high), "cannot clamp to the empty range {range:?}");
-        self.update::<true>(move |value| value.clamped(low, high))
+        self.map(move |value| value.clamped(low, high))
     }
 
     /// Brings every value into `range` by adding or subtracting its width. NaN and infinity
@@ -168,12 +168,24 @@ impl<'a, S: Store, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     pub fn wrap(&mut self, range: ops::Range<T>) -> &mut Self {
         let ops::Range { start, end } = range;
         assert!(start.is_below(end), "cannot wrap to the empty range {range:?}");
-        self.update::<true>(move |value| value.wrapped(start, end))
+        self.map(move |value| value.wrapped(start, end))
     }
 
-    /// Replaces every value with what `change` makes of it.
+    /// Replaces every value with what `change` makes of it. So that rows with holes between them run as
+    /// vectors, `change` may be given a value more than once.
+    #[inline]
     pub fn map(&mut self, change: impl Fn(T) -> T + Sync + Copy) -> &mut Self {
-        self.update::<false>(change)
+        self.selection.change(|store, picked| {
+            let table = store.table_mut();
+            for column in &self.columns {
+                apply::update(
+                    picked.rows(&table.roster),
+                    (column.values_mut)(&mut table.columns),
+                    change,
+                );
+            }
+        });
+        self
     }
 
     /// Adds `factor` times the same row of `other`: a velocity times the time step, say.
@@ -187,15 +199,13 @@ impl<'a, S: Store, T: Number, const N: usize> RegionMut<'a, S, T, N> {
             let op = move |value: T, other: T| value.plus(other.scaled(factor));
             for column in columns.iter().filter(|column| column.name != other.name) {
                 let mut values = std::mem::take((column.values_mut)(&mut table.columns));
-                apply::combine::<true, T, T>(rows, &mut values, (other.values)(&table.columns), op);
+                apply::combine::<T, T>(rows, &mut values, (other.values)(&table.columns), op);
                 *(column.values_mut)(&mut table.columns) = values;
             }
             if own {
-                apply::update::<true, T>(
-                    rows,
-                    (other.values_mut)(&mut table.columns),
-                    move |value| op(value, value),
-                );
+                apply::update::<T>(rows, (other.values_mut)(&mut table.columns), move |value| {
+                    op(value, value)
+                });
             }
         });
         self
@@ -231,21 +241,6 @@ impl<'a, S: Store, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     fn view(&self) -> Region<'_, S::Row, T, N> {
         let (store, rows) = self.selection.view();
         Region::new(store.table(), rows, self.columns)
-    }
-
-    #[inline]
-    fn update<const BLEND: bool>(&mut self, op: impl Fn(T) -> T + Sync + Copy) -> &mut Self {
-        self.selection.change(|store, picked| {
-            let table = store.table_mut();
-            for column in &self.columns {
-                apply::update::<BLEND, T>(
-                    picked.rows(&table.roster),
-                    (column.values_mut)(&mut table.columns),
-                    op,
-                );
-            }
-        });
-        self
     }
 
     fn combine(

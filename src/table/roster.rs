@@ -100,7 +100,7 @@ impl Roster {
         self.free.last().map_or(self.states.len(), |&row| row as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, state: usize) -> usize {
         let row = match self.free.pop() {
             Some(row) => row as usize,
@@ -119,7 +119,7 @@ impl Roster {
         row
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove(&mut self, row: usize) {
         self.delist(row);
         self.states[row] = DEAD;
@@ -131,13 +131,23 @@ impl Roster {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn switch(&mut self, row: usize, state: usize) {
         self.delist(row);
         self.enlist(row, state);
     }
 
-    #[inline]
+    /// Empties one state into another, which saves taking each row out of its list.
+    pub(crate) fn switch_all(&mut self, from: usize, to: usize) {
+        let Ok([from, list]) = self.lists.get_disjoint_mut([from, to]) else { return };
+        let (states, slots) = (self.states.as_mut_slice(), self.slots.as_mut_slice());
+        for (place, &row) in (list.len() as u32..).zip(&*from) {
+            (states[row as usize], slots[row as usize].place) = (to as u8, place);
+        }
+        list.append(from);
+    }
+
+    #[inline(always)]
     fn enlist(&mut self, row: usize, state: usize) {
         let list = &mut self.lists[state];
         self.states[row] = state as u8;
@@ -145,7 +155,7 @@ impl Roster {
         list.push(row as u32);
     }
 
-    #[inline]
+    #[inline(always)]
     fn delist(&mut self, row: usize) {
         let (list, place) = (&mut self.lists[usize::from(self.states[row])], self.slots[row].place);
         let last = list[list.len() - 1];

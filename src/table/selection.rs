@@ -1,7 +1,7 @@
 //! Rows picked for changing.
 
 use super::query::narrowing_and_reading;
-use super::{Column, Cursor, Id, Picked, RegionMut, Row, Selector, States, Store, pass};
+use super::{Column, Cursor, Id, Picked, RegionMut, Row, Selector, State, States, Store, pass};
 use crate::kernel::{Number, Rows, Scalar, filter, vectorised};
 use std::{fmt, ops::Range};
 
@@ -203,8 +203,15 @@ impl<'a, S: Store> Selection<'a, S> {
     #[inline]
     pub fn switch(&mut self, state: <S::Row as Row>::State) -> usize {
         self.change(|store, picked| {
+            let whole_state = picked.whole_state();
             picked.detach(&store.table().roster);
-            picked.detached().for_each(|row| store.switch_row(row, state));
+            match whole_state {
+                Some(from) => {
+                    store.table_mut().roster.switch_all(from, state.index());
+                    picked.detached().for_each(|row| store.note_switch(row, state));
+                }
+                None => picked.detached().for_each(|row| store.switch_row(row, state)),
+            }
             picked.detached().len()
         })
     }

@@ -1,6 +1,6 @@
 //! What selections need from a table or a field, so that both share one implementation.
 
-use super::{Notes, Orders, Roster, Row, Table};
+use super::{Notes, Orders, Roster, Row, State, Table};
 
 /// A [`Table`] or a [`Field`](crate::Field). This trait is sealed.
 pub trait Store: Host<Self::Row> + Sized {
@@ -16,11 +16,18 @@ pub trait Host<R: Row> {
 
     fn table(&self) -> &Table<R>;
     fn table_mut(&mut self) -> &mut Table<R>;
-    /// `row` must be live, here and in `despawn_row`.
-    fn switch_row(&mut self, row: usize, state: R::State);
+    /// Is told of each row that the roster has just switched.
+    fn note_switch(&mut self, row: usize, state: R::State);
+    /// `row` must be live, here and in `switch_row`.
     fn despawn_row(&mut self, row: usize);
     fn parts(&mut self) -> Parts<'_, R, Self::Context, Self::Notes>;
     fn end_pass(&mut self);
+
+    #[inline]
+    fn switch_row(&mut self, row: usize, state: R::State) {
+        self.table_mut().roster.switch(row, state.index());
+        self.note_switch(row, state);
+    }
 }
 
 /// A store, split so that a pass can write the columns while it reads the rest.
