@@ -24,10 +24,6 @@ pub(crate) fn level() -> Level {
             panic!("SWARD_SIMD is {name:?}, but this processor has only {names:?}")
         })
     });
-    #[cfg(test)]
-    if let Some(forced) = FORCED.get() {
-        return forced;
-    }
     *CHOSEN
 }
 
@@ -42,17 +38,4 @@ fn available() -> impl Iterator<Item = (&'static str, Level)> {
         ("avx512", Level::new().as_avx512().map(Level::Avx512)),
     ];
     levels.into_iter().filter_map(|(name, level)| Some((name, level?)))
-}
-
-#[cfg(test)]
-thread_local!(static FORCED: std::cell::Cell<Option<Level>> = const { std::cell::Cell::new(None) });
-
-#[cfg(test)]
-pub(crate) fn at_every_level(mut test: impl FnMut()) {
-    for (name, level) in available() {
-        println!("level {name}");
-        FORCED.set(Some(level));
-        test();
-    }
-    FORCED.set(None);
 }

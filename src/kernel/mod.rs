@@ -16,8 +16,6 @@ pub(crate) mod sort;
 mod sparse;
 
 pub(crate) use bits::Bits;
-#[cfg(test)]
-pub(crate) use level::at_every_level;
 pub(crate) use level::{level, vectorised};
 pub use number::{Number, Scalar};
 pub(crate) use pool::{Lease, Pool};

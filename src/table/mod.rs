@@ -12,8 +12,6 @@ mod roster;
 mod selection;
 mod selector;
 mod store;
-#[cfg(test)]
-mod tests;
 
 pub use columns::{
     AnyColumn, Column, ColumnDefault, ColumnVisitor, Columns, EqColumns, Row, State, VisitColumns,

@@ -199,7 +199,7 @@ impl Roster {
     }
 }
 
-#[cfg(any(feature = "serde", test))]
+#[cfg(feature = "serde")]
 impl Roster {
     pub(crate) fn free_rows(&self) -> &[u32] {
         &self.free
@@ -257,5 +257,26 @@ impl PartialEq for Roster {
         (&self.lists, &self.free, self.first_generation)
             == (&other.lists, &other.free, other.first_generation)
             && self.generations().eq(other.generations())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_at_its_last_generation_retires_and_its_ids_stay_dead() {
+        let mut roster = Roster::new(1);
+        roster.first_generation = NonZeroU32::new(u32::MAX - 1).unwrap();
+        let mut ids = Vec::new();
+        for expected_row in [0, 0, 1, 1, 2] {
+            assert_eq!(roster.add(0), expected_row);
+            assert!(ids.iter().all(|&old| roster.find::<()>(old).is_none()));
+            ids.push(roster.id(expected_row));
+            roster.remove(expected_row);
+        }
+        assert_eq!(roster.trim(), 2, "retired rows are never trimmed");
+        let row = roster.add(0);
+        assert!(!ids.contains(&roster.id(row)));
     }
 }

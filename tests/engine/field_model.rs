@@ -1,0 +1,306 @@
+//! A field and its draw list against a list of plain structs, through random operations.
+
+use crate::clips::strip;
+use crate::dice::Dice;
+use crate::draw_list::instances;
+use crate::grid::{hitbox, place, ray, shape};
+use std::collections::BTreeMap;
+use sward::prelude::*;
+
+const DT: f32 = 0.01;
+
+table! {
+    struct Thing { velocity: Vec2 }
+    enum Mode { Idle, Timed, Playing, Hidden, Dying }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Plain {
+    mode: Mode,
+    ticks: u32,
+    at: Vec2,
+    /// Where it was before the latest tick's moves.
+    from: Option<Vec2>,
+    velocity: Vec2,
+    hitbox: Hitbox,
+    mask: Mask,
+    sprite: Sprite,
+}
+
+impl Plain {
+    /// Every frame lasts four ticks and is one pixel wide, so its left edge tells which it is.
+    fn frame(&self) -> Option<u16> {
+        let played = (self.ticks as f32 * self.sprite.speed) as u16;
+        match self.mode {
+            Mode::Idle => Some(
+                (played + (self.sprite.phase / DT).round() as u16) / 4
+                    % [3, 5][usize::from(self.sprite.variant % 2)],
+            ),
+            Mode::Playing => Some((played / 4).min(3)),
+            Mode::Timed | Mode::Dying => Some(0),
+            Mode::Hidden => None,
+        }
+    }
+
+    fn move_to(&mut self, to: Vec2) {
+        (self.from, self.at) = (self.from.or(Some(self.at)), to);
+    }
+}
+
+#[derive(Clone)]
+struct Model {
+    field: Field<Thing>,
+    rows: BTreeMap<Id<Thing>, Plain>,
+    entered: Vec<(Mode, Id<Thing>)>,
+}
+
+fn sprite(dice: &mut Dice) -> Sprite {
+    let sprite = Sprite::new()
+        .with_tint((dice.bits() as u32).to_le_bytes())
+        .with_variant(dice.below(4) as u16);
+    let sprite = sprite
+        .with_speed([1.0, 1.0, 2.0, 0.5, 0.0][dice.below(5) as usize])
+        .with_phase(dice.below(30) as f32 * DT);
+    if dice.below(8) == 0 { sprite.with_depth(dice.below(5) as f32 * 8.0) } else { sprite }
+}
+
+impl Model {
+    fn new() -> Self {
+        let mut field = Field::new(16.0);
+        field.state(Mode::Idle).clips([strip(3, 4.0 * DT), strip(5, 4.0 * DT)]);
+        field.state(Mode::Timed).clip(strip(1, 1.0)).after(7.0 * DT, Mode::Playing);
+        field.state(Mode::Playing).then(Mode::Hidden).clip(strip(4, 4.0 * DT).once());
+        field.state(Mode::Hidden).after(3.0 * DT, Mode::Idle);
+        field.state(Mode::Dying).clip(strip(1, 1.0)).after(2.0 * DT, Despawn);
+        Self { field, rows: BTreeMap::new(), entered: Vec::new() }
+    }
+
+    fn spawn(&mut self, dice: &mut Dice, mode: Mode) {
+        let (at, velocity, mask) =
+            (place(dice), dice.direction() * 3.0, Mask::layer(dice.below(2)));
+        let row = Plain {
+            mode,
+            ticks: 0,
+            at,
+            from: None,
+            velocity,
+            hitbox: hitbox(dice).0,
+            mask,
+            sprite: sprite(dice),
+        };
+        let body = Body::at(at).with_hitbox(row.hitbox).with_mask(mask).with_sprite(row.sprite);
+        assert!(self.rows.insert(self.field.spawn(mode, body, Thing { velocity }), row).is_none());
+    }
+
+    fn switch(&mut self, id: Id<Thing>, mode: Mode) {
+        let row = self.rows.get_mut(&id).unwrap();
+        (row.mode, row.ticks) = (mode, 0);
+        self.entered.push((mode, id));
+    }
+
+    fn ids_where(&self, keep: impl Fn(&Plain) -> bool) -> Vec<Id<Thing>> {
+        self.rows.iter().filter(|(_, row)| keep(row)).map(|(&id, _)| id).collect()
+    }
+
+    fn change(&mut self, dice: &mut Dice) {
+        let (mode, to) = (Mode::ALL[dice.below(5) as usize], place(dice));
+        let Some(&id) = self.rows.keys().nth(dice.below(self.rows.len() as u32) as usize) else {
+            return;
+        };
+        let (field, row) = (&mut self.field, self.rows.get_mut(&id).unwrap());
+        match dice.below(28) {
+            0..5 => self.spawn(dice, mode),
+            5 | 6 => assert!(field.despawn(id) && self.rows.remove(&id).is_some()),
+            7..11 => (field.switch(id, mode), self.switch(id, mode)).1,
+            11..14 => (field.move_to(id, to), row.move_to(to)).1,
+            14 => (row.at, row.from, _) = (to, None, field.teleport(id, to)),
+            15 | 16 => {
+                // With a new phase too, or a change of speed would adjust it.
+                row.sprite = sprite(dice).with_phase(row.sprite.phase + DT);
+                *field.sprite_mut(id).unwrap() = row.sprite;
+            }
+            17 => {
+                (row.hitbox, row.mask, row.ticks) =
+                    (hitbox(dice).0, Mask::layer(dice.below(3)), dice.below(9));
+                assert!(
+                    field.set_hitbox(id, row.hitbox)
+                        && field.set_mask(id, row.mask)
+                        && field.set_age(id, row.ticks as f32 * DT)
+                );
+            }
+            18..21 => {
+                let area = Shape::circle(to, 30.0);
+                let ids = self
+                    .ids_where(|row| row.mode == Mode::Idle && area.touches(row.at, row.hitbox));
+                assert_eq!(self.field.select(area).in_state(Mode::Idle).switch(mode), ids.len());
+                ids.into_iter().for_each(|id| self.switch(id, mode));
+            }
+            21 | 22 => {
+                field.select(mode).move_by(Thing::velocity, 0.5);
+                self.rows
+                    .values_mut()
+                    .filter(|row| row.mode == mode)
+                    .for_each(|row| row.move_to(row.at + row.velocity * 0.5));
+            }
+            23 => {
+                let rows = dice.below(200) as usize..dice.below(2000) as usize;
+                field.select(rows.clone()).translate([1.0, -2.0]);
+                self.rows
+                    .iter_mut()
+                    .filter(|(id, _)| rows.contains(&id.row()))
+                    .for_each(|(_, row)| row.move_to(row.at + Vec2::new(1.0, -2.0)));
+            }
+            24 | 25 => {
+                field.select(mode).each(|thing, row| {
+                    row.move_to(row.position() - *thing.velocity);
+                    row.sprite_mut().tint[0] ^= 1;
+                    row.sprite_mut().tint[1] = row.sprite().tint[0];
+                });
+                for row in self.rows.values_mut().filter(|row| row.mode == mode) {
+                    row.move_to(row.at - row.velocity);
+                    row.sprite.tint[0] ^= 1;
+                    row.sprite.tint[1] = row.sprite.tint[0];
+                }
+            }
+            26 => {
+                field.select(Mode::Hidden).switch(Mode::Timed);
+                self.ids_where(|row| row.mode == Mode::Hidden)
+                    .into_iter()
+                    .for_each(|id| self.switch(id, Mode::Timed));
+            }
+            _ => {
+                let arena = Bounds::centered([0.0, 0.0], [460.0, 460.0]);
+                field.select(..).outside(arena).despawn();
+                self.rows.retain(|_, row| arena.contains(row.at));
+            }
+        }
+    }
+
+    fn step(&mut self) {
+        self.field.step(DT);
+        self.rows.values_mut().for_each(|row| row.ticks += 1);
+        self.rows.retain(|_, row| row.mode != Mode::Dying || row.ticks < 2);
+        for (id, row) in self.rows.clone() {
+            match row.mode {
+                Mode::Timed if row.ticks >= 7 => self.switch(id, Mode::Playing),
+                Mode::Playing if row.ticks as f32 * row.sprite.speed >= 16.0 => {
+                    self.switch(id, Mode::Hidden)
+                }
+                Mode::Hidden if row.ticks >= 3 => self.switch(id, Mode::Idle),
+                _ => {}
+            }
+        }
+        let key = |&(mode, id): &(Mode, Id<Thing>)| (mode.index(), id);
+        let mut entered: Vec<_> = Mode::ALL
+            .iter()
+            .flat_map(|&mode| {
+                self.field.entered(mode).iter().map(move |arrival| (mode, arrival.id))
+            })
+            .collect();
+        entered.sort_by_key(key);
+        self.entered.sort_by_key(key);
+        assert_eq!(entered, std::mem::take(&mut self.entered));
+    }
+
+    fn check_rows_and_queries(&self, dice: &mut Dice) {
+        let field = &self.field;
+        assert_eq!(field.query(..).ids().collect::<Vec<_>>(), self.ids_where(|_| true));
+        for (&id, row) in &self.rows {
+            assert_eq!(
+                (field.state_of(id), field.sprite(id), field.hitbox(id), field.mask(id)),
+                (Some(row.mode), Some(row.sprite), Some(row.hitbox), Some(row.mask))
+            );
+            assert!(field.position(id) == Some(row.at) || row.at.is_nan());
+            assert_eq!((field.age(id).unwrap() / DT).round() as u32, row.ticks);
+        }
+        for _ in 0..[0, 1, 1, 30][dice.below(4) as usize] {
+            let (shape, layers) = (shape(dice), Mask::from_bits(1 + dice.below(3)));
+            let expected = self
+                .ids_where(|row| row.mask.intersects(layers) && shape.touches(row.at, row.hitbox));
+            assert_eq!(field.query(shape).on_layers(layers).ids().collect::<Vec<_>>(), expected);
+        }
+        let (ray, layers) = (ray(dice), Mask::layer(1));
+        let wanted = self
+            .rows
+            .iter()
+            .filter(|(_, row)| row.mode == Mode::Idle && row.mask.intersects(layers));
+        let hits = wanted.filter_map(|(&id, row)| Some((ray.hit(row.at, row.hitbox)?.time, id)));
+        assert_eq!(
+            field.cast(ray, (Mode::Idle, layers)).map(|hit| (hit.time, hit.target)),
+            hits.min_by(|a, b| a.partial_cmp(b).unwrap())
+        );
+    }
+
+    fn check_drawing(&self, list: &mut DrawList, view: Bounds, alpha: f32) {
+        // A frame is 1 x 1 and stands on the middle of its bottom edge.
+        let area = view.expand(Vec2::new(0.5, 1.0).length());
+        let drawn = |row: &Plain| {
+            row.from.filter(|_| alpha < 1.0).map_or(row.at, |from| from + (row.at - from) * alpha)
+        };
+        let mut visible: Vec<_> = self
+            .rows
+            .values()
+            .filter(|row| row.frame().is_some() && area.contains(drawn(row)))
+            .collect();
+        let depth = |row: &Plain| row.sprite.depth.unwrap_or(-drawn(row).y);
+        visible.sort_by(|a, b| depth(b).partial_cmp(&depth(a)).unwrap());
+        let listed = instances(list.begin(view).interpolate(alpha).add(&self.field));
+        let listed: Vec<_> = listed
+            .iter()
+            .map(|instance| (instance.position, Some(instance.source[0]), instance.tint))
+            .collect();
+        assert_eq!(
+            listed,
+            visible
+                .iter()
+                .map(|row| (drawn(row), row.frame(), row.sprite.tint))
+                .collect::<Vec<_>>()
+        );
+    }
+}
+
+#[test]
+fn agrees_with_plain_structs() {
+    for seed in 0..6 {
+        let (mut dice, mut model) = (Dice(seed), Model::new());
+        (0..[30, 1500][usize::from(seed > 0)]).for_each(|_| model.spawn(&mut dice, Mode::Idle));
+        let (mut snapshot, mut center) = (model.clone(), Vec2::ZERO);
+        let [mut every_frame, mut now_and_then] = [DrawList::new(), DrawList::new()];
+        for _ in 0..220 {
+            model.rows.values_mut().for_each(|row| row.from = None);
+            (0..dice.below(7)).for_each(|_| model.change(&mut dice));
+            model.step();
+            match dice.below(50) {
+                0 => snapshot = model.clone(),
+                1 => {
+                    model.field.clone_from(&snapshot.field);
+                    model.rows.clone_from(&snapshot.rows);
+                }
+                2 => {
+                    model.field.compact(|old, new| {
+                        _ = model.rows.remove(&old).map(|row| model.rows.insert(new, row))
+                    });
+                    model.rows.values_mut().for_each(|row| row.from = None);
+                }
+                3 => center = dice.point(Vec2::splat(-90.0), Vec2::splat(90.0)),
+                4..25 => center += dice.direction() * 4.0,
+                _ => {}
+            }
+            model.check_rows_and_queries(&mut dice);
+            for _ in 0..dice.below(3) {
+                model.check_drawing(
+                    &mut every_frame,
+                    Bounds::centered(center, [300.0, 240.0]),
+                    [0.0, 0.3, 1.0][dice.below(3) as usize],
+                );
+            }
+            if dice.below(6) == 0 {
+                model.check_drawing(
+                    &mut now_and_then,
+                    Bounds::centered([0.0, 0.0], [390.0, 390.0]),
+                    0.5,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The engine against naive models and brute force.
+
+mod assets;
+mod clips;
+#[path = "../common/mod.rs"]
+mod common;
+#[allow(dead_code)]
+#[path = "../../examples/support/dice.rs"]
+mod dice;
+mod draw_list;
+mod field;
+mod field_model;
+mod grid;
+mod regions;
+mod schedule;
+mod shapes;
+mod table;
+#[cfg(feature = "rayon")]
+mod threads;
+
+#[test]
+fn every_vector_level_agrees() {
+    common::at_every_vector_level(&["regions::", "grid::", "field_model::"]);
+}
