@@ -82,7 +82,7 @@ fn sward(name: &str, rows: usize, moving: bool, instancing: bool) -> Contestant 
     };
     let (mut field, mut painter, mut list) = (Field::new(32.0), Painter::new(), DrawList::new());
     painter.set_instancing(instancing);
-    field.state(Air::Afloat).clips((0..4).map(clip));
+    field.rules(Air::Afloat).clips((0..4).map(clip));
     let row = |plain: Plain| {
         (
             Body::at(plain.position).with_sprite(Sprite::new().with_variant(plain.frame)),
@@ -92,7 +92,7 @@ fn sward(name: &str, rows: usize, moving: bool, instancing: bool) -> Contestant 
     field.spawn_many(Air::Afloat, input(rows).into_iter().map(row));
     timed(name, moving, move |direction| {
         if let Some(direction) = direction {
-            field.select(..).move_by(Mote::velocity, direction);
+            field.select(..).integrate(Mote::velocity, direction);
         }
         field.step(1.0 / 60.0);
         painter

@@ -31,7 +31,7 @@ impl Renderer {
         });
         for instance in batch.instances {
             let (top_left, [left, top, width, height]) =
-                (instance.corners()[0], instance.source.map(usize::from));
+                (instance.corners()[0], instance.rect.map(usize::from));
             for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
                 if let Some(letter) = upload[(top + y) * batch.texture.width() as usize + left + x]
                 {
@@ -63,9 +63,9 @@ fn main() -> Result<(), sward::SpriteError> {
     )?;
 
     let mut grass = Field::<Tuft>::new(8.0);
-    grass.state(Grass::Standing).clip(Clip::new(&texture, [Frame::new([0, 0, 3, 2], 1.0)])?);
+    grass.rules(Grass::Standing).clip(Clip::new(&texture, [Frame::new([0, 0, 3, 2], 1.0)])?);
     grass
-        .state(Grass::Flat)
+        .rules(Grass::Flat)
         .clip(Clip::new(&texture, [Frame::new([3, 0, 3, 2], 1.0)])?)
         .after(2.0, Grass::Standing);
     let spot = |index: u32| {

@@ -39,10 +39,10 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         Texture2D::from_file_with_format(include_bytes!("../assets/tuft_strip8.png"), None);
     own_texture.set_filter(FilterMode::Nearest);
     let (mut painter, mut list) = (Painter::new(), DrawList::new());
-    let sheet = Sheet::from_grid(&painter.adopt(&own_texture)?, [28, 28], 0.15)?;
+    let sheet = Sheet::from_grid(&painter.import(&own_texture)?, [28, 28], 0.15)?;
     let mut grass = Field::<Tuft>::new(24.0);
-    grass.state(Grass::Swaying).clip(sheet.cut(0..4)?);
-    grass.state(Grass::Rustling).clip(sheet.cut(4..8)?).then(Grass::Swaying);
+    grass.rules(Grass::Swaying).clip(sheet.cut(0..4)?);
+    grass.rules(Grass::Rustling).clip(sheet.cut(4..8)?).after_clip(Grass::Swaying);
     let look = || Sprite::new().with_scale([2.0, 2.0]).with_phase(rand::gen_range(0.0, 1.0));
     grass.spawn_many(
         Grass::Swaying,

@@ -14,8 +14,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let sheet = Sheet::from_grid(&texture, [28, 28], 0.15)?;
 
     let mut field = Field::<Tuft>::new(32.0);
-    field.state(Grass::Swaying).clip(sheet.cut(0..4)?);
-    field.state(Grass::Rustling).clip(sheet.cut(4..8)?).then(Grass::Swaying);
+    field.rules(Grass::Swaying).clip(sheet.cut(0..4)?);
+    field.rules(Grass::Rustling).clip(sheet.cut(4..8)?).after_clip(Grass::Swaying);
     for _ in 0..2500 {
         let at = [rand::gen_range(0.0, screen_width()), rand::gen_range(0.0, screen_height())];
         let sprite = Sprite::new().with_scale([2.0, 2.0]).with_phase(rand::gen_range(0.0, 1.0));

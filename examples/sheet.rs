@@ -77,9 +77,9 @@ fn load(flags: &Flags) -> Result<Sheet> {
 fn json(sheet: &Sheet) -> String {
     let clips = sheet.clips().iter().enumerate().map(|(index, clip)| {
         let frames: Vec<_> =
-            clip.cycle().filter_map(|step| sheet.frames_of(index)?.get(step)).collect();
+            clip.sequence().filter_map(|step| sheet.frames_of(index)?.get(step)).collect();
         let ms: Vec<_> = clip
-            .cycle()
+            .sequence()
             .map(|step| (f64::from(clip.frames()[step].seconds) * 1000.0).round() as u64)
             .collect();
         let [name, frames, ms] =

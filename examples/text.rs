@@ -49,11 +49,11 @@ fn write(page: &mut Field<Glyph>) {
             .get(start..=start + fitting)
             .map(|line| line.iter().rposition(|letter| letter.0 == ' '));
         let length = last_space.map_or(letters.len() - start, |space| space.unwrap_or(fitting));
-        page.select(start..=start + length).translate([length as f32 * CELL.x / -2.0, 0.0]);
+        page.select(start..=start + length).move_by([length as f32 * CELL.x / -2.0, 0.0]);
         start += length + 1;
-        page.select(start..).translate([(length + 1) as f32 * -CELL.x, CELL.y + 3.0]);
+        page.select(start..).move_by([(length + 1) as f32 * -CELL.x, CELL.y + 3.0]);
     }
-    page.select(..).translate([0.0, -42.0]).each(|glyph, row| *glyph.home = row.position());
+    page.select(..).move_by([0.0, -42.0]).each(|glyph, row| *glyph.home = row.position());
 }
 
 fn tick(page: &mut Field<Glyph>) {
@@ -64,7 +64,7 @@ fn tick(page: &mut Field<Glyph>) {
     page.select(Ink::Waving)
         .each(|glyph, row| row.move_to(*glyph.home + Vec2::Y * (row.age() * 7.0).sin() * 1.6));
     page.select(Ink::Fading)
-        .translate([0.0, -8.0 * DT])
+        .move_by([0.0, -8.0 * DT])
         .each(|_, row| row.sprite_mut().tint[3] = (255.0 * (1.0 - row.age())) as u8);
     page.step(DT);
     if page.is_empty() {
@@ -74,10 +74,10 @@ fn tick(page: &mut Field<Glyph>) {
 
 fn page() -> Field<Glyph> {
     let (mut page, font) = (Field::new(32.0), Font::new());
-    page.state(Ink::Dropping).clips(&font.0).after(0.15, Ink::Standing);
-    page.state(Ink::Standing).clips(&font.0).after(9.0, Ink::Fading);
-    page.state(Ink::Waving).clips(&font.0).after(9.0, Ink::Fading);
-    page.state(Ink::Fading).clips(&font.0).after(1.0, Despawn);
+    page.rules(Ink::Dropping).clips(&font.0).after(0.15, Ink::Standing);
+    page.rules(Ink::Standing).clips(&font.0).after(9.0, Ink::Fading);
+    page.rules(Ink::Waving).clips(&font.0).after(9.0, Ink::Fading);
+    page.rules(Ink::Fading).clips(&font.0).after(1.0, Despawn);
     write(&mut page);
     page
 }

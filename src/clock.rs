@@ -109,6 +109,20 @@ impl Clock {
     }
 }
 
+#[cfg(feature = "serde")]
+impl Clock {
+    pub(crate) fn to_parts(&self) -> (u64, f64, f32, bool, u32) {
+        (self.tick, self.owed, self.scale, self.paused, self.max_ticks)
+    }
+
+    pub(crate) fn from_parts(
+        (tick, owed, scale, paused, max_ticks): (u64, f64, f32, bool, u32),
+    ) -> Option<Self> {
+        let possible = (0.0..tick as f64).contains(&owed) && (0.0..=f32::MAX).contains(&scale);
+        possible.then_some(Self { tick, owed, scale, paused, max_ticks })
+    }
+}
+
 /// 60 ticks a second.
 impl Default for Clock {
     fn default() -> Self {

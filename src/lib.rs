@@ -13,7 +13,7 @@
 //! }
 //!
 //! let mut field = Field::<Tuft>::new(16.0);
-//! field.state(Grass::Burning).after(2.0, Grass::Ash);
+//! field.rules(Grass::Burning).after(2.0, Grass::Ash);
 //! field.spawn_many(Grass::Idle, (0..1000).map(|x| ([x as f32, 0.0], Tuft { heat: 0.0 })));
 //!
 //! field.select(Shape::circle([500.0, 0.0], 10.0)).in_state(Grass::Idle).switch(Grass::Burning);
@@ -44,7 +44,7 @@
 //! | --- | --- | --- |
 //! | `macroquad` | yes | [`Painter`] |
 //! | `sheet` | yes | [`Sheet`] and [`Texture::from_png`] |
-//! | `serde` | yes | [`Save`], and serde for [`Id`], [`World`] and [`Vec2`] |
+//! | `serde` | yes | [`Save`], and serde for [`World`] and plain values such as [`Id`] and [`Vec2`] |
 //! | `rayon` | yes | threads for a [`Schedule`] and for large jobs |
 //! | `hot-reload` | no | `Assets::watch` and `Assets::reload` |
 //! | `bytemuck` | no | `Pod` for [`Instance`] |
@@ -80,12 +80,14 @@ pub use asset::{
 #[cfg(feature = "macroquad")]
 pub use backend::{PaintError, Painter};
 pub use clock::Clock;
-pub use field::{Arrival, Body, Despawn, Entered, Field, Filter, Next, SpriteMut, StateRules};
+pub use field::{
+    Arrival, Body, Despawn, Entered, Field, Filter, Next, SpriteMut, StateRules, Where,
+};
 pub use geom::{Bounds, Hit, Hitbox, Ray, Shape};
 /// glam 0.27's, which is also macroquad's.
 #[doc(no_inline)]
 pub use glam::Vec2;
-pub use grid::{Grid, Mask};
+pub use grid::{Grid, Layers};
 pub use kernel::{Number, Scalar};
 #[cfg(feature = "sheet")]
 pub use sheet::{Sheet, SheetError};
@@ -96,8 +98,8 @@ pub use sprite::{
     SpriteError, Texture,
 };
 pub use table::{
-    Column, Cursor, Id, Ids, MAX_ROWS, Query, Region, RegionMut, RegionSource, Row, Selection,
-    Selector, State, States, Store, Table,
+    Column, Container, Cursor, Id, Ids, MAX_ROWS, Query, Region, RegionMut, RegionSource, Row,
+    RowMut, RowRef, Run, Selection, Selector, State, States, Table,
 };
 pub use world::{LocalSystem, Resources, Schedule, System, View, World, WorldError};
 
@@ -109,7 +111,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Blend, Body, Bounds, Clip, Clock, Despawn, DrawList, Entered, Field, Frame, Hitbox, Id,
-        Mask, Ray, Shape, Sprite, State as _, Table, Texture, Vec2, table,
+        Layers, Ray, Shape, Sprite, State as _, Table, Texture, Vec2, table,
     };
 }
 

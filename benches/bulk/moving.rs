@@ -19,8 +19,8 @@ fn dot() -> Clip {
 
 fn field(points: &Points, flying: usize) -> Field<Bullet> {
     let (mut bullets, mut dice) = (Field::new(24.0), Dice(8));
-    bullets.state(Flight::Still).clip(dot());
-    bullets.state(Flight::Flying).clip(dot());
+    bullets.rules(Flight::Still).clip(dot());
+    bullets.rules(Flight::Flying).clip(dot());
     for (row, at) in points.keyed() {
         let state = if (row as usize) < flying { Flight::Flying } else { Flight::Still };
         bullets.spawn(state, at, Bullet { velocity: dice.direction() * 120.0 });
@@ -59,7 +59,7 @@ impl Barrage {
     /// Bullets that hit something are replaced, and those that leave come back at the other side.
     fn frame(&mut self) {
         let Self { bullets, targets, arena, hits, list } = self;
-        bullets.select(..).move_by(Bullet::velocity, DT);
+        bullets.select(..).integrate(Bullet::velocity, DT);
         bullets
             .select(..)
             .outside(*arena)
@@ -107,7 +107,7 @@ pub fn few(rows: usize) -> Vec<Contestant> {
                 .column(Bullet::velocity)
                 .map(|velocity| (velocity + velocity.perp() * 0.05).normalize() * 120.0);
             let mut moved = if all { bullets.select(..) } else { bullets.select(Flight::Flying) };
-            moved.move_by(Bullet::velocity, DT);
+            moved.integrate(Bullet::velocity, DT);
             *near += bullets.query(Shape::circle(center, 40.0)).len();
             bullets.step(DT);
             list.begin(Bounds::centered(center, [240.0, 240.0]))

@@ -87,7 +87,7 @@ pub fn sward(rows: usize) -> Vec<Contestant> {
     let (mut field, mut magazine) = (Field::new(32.0), Magazine::new());
     field.spawn_many(Travel::Flying, input(rows).map(placed));
     let in_field = move |field: &mut Field<Placed>| {
-        field.select(..).move_by(Placed::velocity, DT);
+        field.select(..).integrate(Placed::velocity, DT);
         let expired = field.select(..).count_down(Placed::life, DT).despawn();
         field.spawn_many(Travel::Flying, (0..expired).map(|_| placed(magazine.next())));
         field.step(DT);

@@ -192,7 +192,7 @@ pub fn digest_of<M>(list: &mut DrawList<M>) -> u64 {
     list_digest(
         batches
             .flat_map(|batch| batch.instances)
-            .map(|instance| (instance.position, instance.source, instance.tint)),
+            .map(|instance| (instance.position, instance.rect, instance.tint)),
     )
 }
 

@@ -111,7 +111,7 @@ impl Index for Sward {
 
     #[inline]
     fn sum_near(&mut self, center: Vec2, _: &Points) -> u64 {
-        self.grid.query(Shape::circle(center, RADIUS), Mask::ALL, &mut self.found);
+        self.grid.query(Shape::circle(center, RADIUS), Layers::ALL, &mut self.found);
         self.found.iter().map(|&key| u64::from(key)).sum()
     }
 }

@@ -120,10 +120,10 @@ pub fn new(wanted: u32, seed: u64) -> Game {
         Storm { wanted, half_width, dice: Dice(seed), next_enemy: 0, spawned: 0, despawned: 0 };
     let (mut bullets, mut shots, mut enemies) =
         (Field::new(32.0), Field::new(64.0), Field::new(96.0));
-    shots.state(Beam::Flying).after(0.6, Despawn);
-    shots.state(Beam::Sparking).after(0.36, Despawn);
-    enemies.state(Life::Bursting).after(0.36, Life::Gone);
-    enemies.state(Life::Gone).after(4.0, Life::Alive);
+    shots.rules(Beam::Flying).after(0.6, Despawn);
+    shots.rules(Beam::Sparking).after(0.36, Despawn);
+    enemies.rules(Life::Bursting).after(0.36, Life::Gone);
+    enemies.rules(Life::Gone).after(4.0, Life::Alive);
     for index in 0..3 + wanted / BULLETS_PER_ENEMY {
         let sprite =
             Sprite::new().with_variant((index % 3) as u16).with_phase(storm.dice.between(0.0, 1.0));
@@ -198,7 +198,7 @@ fn fly_bullets(bullets: &mut Field<Bullet>, ship: &Ship, storm: &mut Storm) {
             *bullet.velocity = (*bullet.velocity + pull).clamp_length_max(MAX_BULLET_SPEED);
         },
     );
-    bullets.select(..).move_by(Bullet::velocity, DT);
+    bullets.select(..).integrate(Bullet::velocity, DT);
     storm.despawned += bullets.select(..).count_down(Bullet::life, DT).despawn() as u64;
     storm.despawned += bullets.select(..).outside(storm.arena().expand(420.0)).despawn() as u64;
 }
@@ -251,7 +251,7 @@ fn refill(bullets: &mut Field<Bullet>, enemies: &mut Field<Enemy>, storm: &mut S
         .select(..)
         .outside(storm.arena())
         .each(|enemy, row| *enemy.velocity = row.position().normalize_or_zero() * -7.0);
-    enemies.select(Life::Alive).move_by(Enemy::velocity, DT);
+    enemies.select(Life::Alive).integrate(Enemy::velocity, DT);
     enemies.step(DT);
     enemies.select(Entered(Life::Alive)).column(Enemy::health).set(Enemy::default().health);
     storm.fire(bullets, enemies, storm.wanted - bullets.len() as u32, 0);
@@ -267,11 +267,11 @@ pub fn dress(game: &mut Game) -> Result<Clip, SheetError> {
     let glowing = |name: &str| solid(name).map(|clip| clip.with_blend(Blend::Additive));
     let fields = game.view::<(&mut Field<Bullet>, &mut Field<Shot>, &mut Field<Enemy>)>();
     let (bullets, shots, enemies) = fields.expect("they are resources");
-    bullets.state(Flight::Straight).clips([glowing("bullet 0")?, glowing("bullet 1")?]);
-    bullets.state(Flight::Homing).clip(glowing("bullet 2")?);
-    shots.state(Beam::Flying).clip(glowing("shot")?);
-    shots.state(Beam::Sparking).clip(glowing("burst")?);
-    enemies.state(Life::Alive).clips([solid("enemy 0")?, solid("enemy 1")?, solid("enemy 2")?]);
-    enemies.state(Life::Bursting).clip(glowing("burst")?);
+    bullets.rules(Flight::Straight).clips([glowing("bullet 0")?, glowing("bullet 1")?]);
+    bullets.rules(Flight::Homing).clip(glowing("bullet 2")?);
+    shots.rules(Beam::Flying).clip(glowing("shot")?);
+    shots.rules(Beam::Sparking).clip(glowing("burst")?);
+    enemies.rules(Life::Alive).clips([solid("enemy 0")?, solid("enemy 1")?, solid("enemy 2")?]);
+    enemies.rules(Life::Bursting).clip(glowing("burst")?);
     solid("ship")
 }

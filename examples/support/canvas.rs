@@ -23,7 +23,7 @@ fn paint_one(picture: &mut Picture, batch: Batch, instance: &Instance, view: Bou
         (across.perp_dot(down), batch.texture.rgba().unwrap_or_default().as_chunks::<4>().0);
     let min = corners.into_iter().fold(size, Vec2::min).max(Vec2::ZERO);
     let max = corners.into_iter().fold(Vec2::ZERO, Vec2::max).min(size).ceil();
-    let [left, top, width, height] = instance.source.map(usize::from);
+    let [left, top, width, height] = instance.rect.map(usize::from);
     for (x, y) in
         (min.y as i32..max.y as i32).flat_map(|y| (min.x as i32..max.x as i32).map(move |x| (x, y)))
     {
@@ -36,14 +36,20 @@ fn paint_one(picture: &mut Picture, batch: Batch, instance: &Instance, view: Bou
             let index =
                 (top + texel(v, height)) * batch.texture.width() as usize + left + texel(u, width);
             if let Some(&texel) = texels.get(index) {
-                picture.set(x, y, blend(picture.get(x, y), texel, instance.tint, batch.blend));
+                picture.set(x, y, blend(picture.get(x, y), texel, instance, batch.blend));
             }
         }
     }
 }
 
-fn blend(behind: [u8; 4], texel: [u8; 4], tint: [u8; 4], mode: Blend) -> [u8; 4] {
-    let tinted = |channel: usize| f32::from(texel[channel]) * f32::from(tint[channel]) / 255.0;
+fn blend(behind: [u8; 4], texel: [u8; 4], instance: &Instance, mode: Blend) -> [u8; 4] {
+    let tinted = |channel: usize| {
+        let (value, flash) = (
+            f32::from(texel[channel]),
+            if channel < 3 { f32::from(instance.flash) / 255.0 } else { 0.0 },
+        );
+        (value + (255.0 - value) * flash) * f32::from(instance.tint[channel]) / 255.0
+    };
     let alpha = tinted(3) / 255.0;
     let kept = if mode == Blend::Additive { 1.0 } else { 1.0 - alpha };
     let added = [tinted(0), tinted(1), tinted(2), 255.0];

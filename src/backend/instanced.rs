@@ -64,8 +64,9 @@ impl Instanced {
             VertexAttribute::with_buffer("corner", VertexFormat::Float2, 0),
             VertexAttribute::with_buffer("position_scale", VertexFormat::Float4, 1),
             VertexAttribute::with_buffer("rotation_lean_pivot", VertexFormat::Float4, 1),
-            VertexAttribute::with_buffer("source", VertexFormat::Short4, 1),
+            VertexAttribute::with_buffer("rect", VertexFormat::Short4, 1),
             VertexAttribute::with_buffer("tint", VertexFormat::Byte4, 1),
+            VertexAttribute::with_buffer("flash", VertexFormat::Byte4, 1),
         ];
         let pipelines = shaders::BLENDS.map(|blend| {
             context.new_pipeline(&layouts, &attributes, shader, shaders::pipeline_params(blend))

@@ -36,7 +36,7 @@ use textures::Textures;
 /// ```
 ///
 /// Sprites stand upright when y points down the screen, as it does with no camera set. On macroquad's
-/// optional Metal backend they are drawn as quads with its default shader, so without additive blending.
+/// optional Metal backend they are drawn as quads with its default shader, so without additive blending or flash.
 pub struct Painter {
     instanced: Option<Instanced>,
     wants_instancing: bool,
@@ -57,7 +57,7 @@ pub enum PaintError {
         /// The driver's limit.
         limit: u32,
     },
-    /// A texture has no pixels, and did not come from this painter's [`adopt`](Painter::adopt).
+    /// A texture has no pixels, and did not come from this painter's [`import`](Painter::import).
     UnknownTexture,
 }
 
@@ -71,7 +71,7 @@ impl fmt::Display for PaintError {
                 )
             }
             Self::UnknownTexture => {
-                f.write_str("an external texture was not adopted by this painter")
+                f.write_str("an external texture was not imported by this painter")
             }
         }
     }
@@ -139,8 +139,8 @@ impl Painter {
     ///
     /// # Errors
     /// If it is empty or over [`Texture::MAX_SIZE`].
-    pub fn adopt(&mut self, texture: &Texture2D) -> Result<Texture, SpriteError> {
-        self.textures.adopt(texture)
+    pub fn import(&mut self, texture: &Texture2D) -> Result<Texture, SpriteError> {
+        self.textures.import(texture)
     }
 
     /// Whether it draws with instancing, which is several times cheaper than quads.

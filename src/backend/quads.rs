@@ -44,16 +44,18 @@ impl Quads {
             None => gl_use_default_material(),
         }
         let texel = Vec2::new(batch.texture.width() as f32, batch.texture.height() as f32).recip();
+        // macroquad's own shader would take the flash for a depth.
+        let flash_scale = f32::from(self.materials[batch.blend as usize].is_some()) / 255.0;
         for instances in batch.instances.chunks(QUADS_PER_CALL) {
             self.vertices.clear();
             for instance in instances {
-                let [x, y, width, height] = instance.source.map(f32::from);
+                let [x, y, width, height] = instance.rect.map(f32::from);
                 let (start, end) = (Vec2::new(x, y), Vec2::new(x + width, y + height));
                 let normal = Vec4::from(((start + 0.5) * texel, (end - 0.5) * texel));
                 let texels = [start, Vec2::new(end.x, y), end, Vec2::new(x, end.y)];
                 self.vertices.extend(instance.corners().into_iter().zip(texels).map(
                     |(corner, at)| Vertex {
-                        position: corner.extend(0.0),
+                        position: corner.extend(f32::from(instance.flash) * flash_scale),
                         uv: (at + shaders::BIAS) * texel,
                         color: instance.tint,
                         normal,

@@ -11,25 +11,28 @@ pub(super) const INSTANCED_VERTEX: &str = "#version 100
 attribute vec2 corner;
 attribute vec4 position_scale;
 attribute vec4 rotation_lean_pivot;
-attribute vec4 source;
+attribute vec4 rect;
 attribute vec4 tint;
+attribute vec4 flash;
 uniform mat4 projection;
 uniform vec3 texel_bias;
 varying vec2 uv;
 varying vec4 limits;
 varying lowp vec4 color;
+varying lowp float whiteness;
 
 void main() {
-    vec2 p = (corner * source.zw - rotation_lean_pivot.zw) * position_scale.zw;
+    vec2 p = (corner * rect.zw - rotation_lean_pivot.zw) * position_scale.zw;
     p.x -= rotation_lean_pivot.y * p.y;
     float s = sin(rotation_lean_pivot.x), c = cos(rotation_lean_pivot.x);
     gl_Position = projection * vec4(position_scale.xy + vec2(c * p.x - s * p.y, s * p.x + c * p.y), 0.0, 1.0);
-    uv = (source.xy + corner * source.zw + texel_bias.z) * texel_bias.xy;
-    limits = vec4(source.xy + 0.5, source.xy + source.zw - 0.5) * texel_bias.xyxy;
+    uv = (rect.xy + corner * rect.zw + texel_bias.z) * texel_bias.xy;
+    limits = vec4(rect.xy + 0.5, rect.xy + rect.zw - 0.5) * texel_bias.xyxy;
     color = tint / 255.0;
+    whiteness = flash.x / 255.0;
 }";
 
-/// The attribute names are macroquad's. Its spare `normal` carries the limits.
+/// The attribute names are macroquad's. Its spare `normal` carries the limits, and z the flash.
 pub(super) const QUAD_VERTEX: &str = "#version 100
 attribute vec3 position;
 attribute vec2 texcoord;
@@ -40,9 +43,11 @@ uniform mat4 Projection;
 varying vec2 uv;
 varying vec4 limits;
 varying lowp vec4 color;
+varying lowp float whiteness;
 
 void main() {
-    gl_Position = Projection * Model * vec4(position, 1.0);
+    gl_Position = Projection * Model * vec4(position.xy, 0.0, 1.0);
+    whiteness = position.z;
     uv = texcoord;
     limits = normal;
     color = color0 / 255.0;
@@ -58,10 +63,12 @@ precision mediump float;
 varying vec2 uv;
 varying vec4 limits;
 varying lowp vec4 color;
+varying lowp float whiteness;
 uniform sampler2D Texture;
 
 void main() {
-    gl_FragColor = color * texture2D(Texture, clamp(uv, limits.xy, limits.zw));
+    vec4 texel = texture2D(Texture, clamp(uv, limits.xy, limits.zw));
+    gl_FragColor = color * vec4(mix(texel.rgb, vec3(1.0), whiteness), texel.a);
 }";
 
 /// In the order of `blend as usize`.

@@ -12,7 +12,7 @@ struct Upload {
     /// Also keeps the address that keys this from being reused.
     source: Weak<Pixels>,
     texture: Texture2D,
-    /// False for an adopted texture, which macroquad frees.
+    /// False for an imported texture, which macroquad frees.
     owned: bool,
 }
 
@@ -52,7 +52,7 @@ impl Textures {
             .texture)
     }
 
-    pub fn adopt(&mut self, texture: &Texture2D) -> Result<Texture, SpriteError> {
+    pub fn import(&mut self, texture: &Texture2D) -> Result<Texture, SpriteError> {
         let source = Texture::external(texture.width() as u32, texture.height() as u32)?;
         let upload =
             Upload { source: Arc::downgrade(&source.0), texture: texture.clone(), owned: false };

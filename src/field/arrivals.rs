@@ -44,8 +44,17 @@ impl<R: Row> Pick<Field<R>> for Entered<R::State> {
         let ids = field.entered(self.0).iter().map(|arrival| arrival.id);
         picked
             .start_list()
-            .extend(ids.filter(|&id| field.state_of(id) == Some(self.0)).map(|id| id.row() as u32));
+            .extend(ids.filter(|&id| field.state(id) == Some(self.0)).map(|id| id.row() as u32));
         picked.sort_list();
+    }
+}
+
+impl<R: Row> Field<R> {
+    #[inline]
+    pub(super) fn note_arrival(&mut self, row: usize, state: R::State) {
+        let arrival =
+            Arrival { id: self.table.roster.id(row), position: self.bodies.grid.positions()[row] };
+        self.arrivals.pending[state.index()].push(arrival);
     }
 }
 

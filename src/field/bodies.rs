@@ -16,7 +16,7 @@ pub(crate) const DAWN: u64 = FOREVER;
 /// Every `row` given to these methods is live, except that of `add`.
 #[derive(Debug)]
 pub struct Bodies {
-    /// Owns the positions, hitboxes and masks.
+    /// Owns the positions, hitboxes and layers.
     pub(crate) grid: Grid,
     pub(crate) sprites: Sparse<Sprite>,
     pub(crate) stretch: f32,
@@ -65,7 +65,7 @@ impl Bodies {
             self.since.resize(row + 1, 0);
         }
         self.since[row] = self.now;
-        self.grid.add(row, body.position, body.hitbox, body.mask);
+        self.grid.add(row, body.position, body.hitbox, body.layers);
         self.store_sprite(row, body.sprite);
         self.journal.moved(row);
     }
@@ -83,7 +83,7 @@ impl Bodies {
         Body {
             position: grid.positions()[row],
             hitbox: grid.hitbox(row),
-            mask: grid.mask(row),
+            layers: grid.layers(row),
             sprite,
         }
     }

@@ -1,7 +1,7 @@
 //! What a new row needs beside its columns.
 
 use crate::geom::{Hitbox, point};
-use crate::grid::Mask;
+use crate::grid::Layers;
 use crate::sprite::Sprite;
 use glam::Vec2;
 
@@ -17,7 +17,7 @@ use glam::Vec2;
 pub struct Body {
     pub(crate) position: Vec2,
     pub(crate) hitbox: Hitbox,
-    pub(crate) mask: Mask,
+    pub(crate) layers: Layers,
     pub(crate) sprite: Sprite,
 }
 
@@ -28,7 +28,7 @@ impl Body {
         Self {
             position: point(position),
             hitbox: Hitbox::POINT,
-            mask: Mask::default(),
+            layers: Layers::default(),
             sprite: Sprite::new(),
         }
     }
@@ -43,8 +43,8 @@ impl Body {
     /// Sets its collision layers.
     #[inline]
     #[must_use]
-    pub fn with_mask(self, mask: Mask) -> Self {
-        Self { mask, ..self }
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
     }
 
     /// Sets how it looks.

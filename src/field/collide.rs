@@ -1,56 +1,8 @@
 //! Rays, nearest rows and touching pairs.
 
-use super::Field;
+use super::{Field, Filter};
 use crate::geom::{Hit, Ray, point};
-use crate::grid::Mask;
-use crate::table::{Id, Row, State, StateBits, StateSet, States};
-use std::ops::RangeFull;
-
-/// Which rows a collision query may find. This trait is sealed.
-///
-/// It is `..` for all, a state, an array of states, a [`Mask`], or `(states, mask)`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a filter for these states",
-    note = "use `..`, a state, an array of states, a `Mask`, or `(states, mask)`"
-)]
-pub trait Filter<S: State>: Criteria<S> {}
-
-#[diagnostic::do_not_recommend]
-impl<S: State, F: Criteria<S>> Filter<S> for F {}
-
-pub trait Criteria<S> {
-    fn criteria(self) -> (StateSet, Option<Mask>);
-}
-
-impl<S: State> Criteria<S> for RangeFull {
-    fn criteria(self) -> (StateSet, Option<Mask>) {
-        (StateSet::ALL, None)
-    }
-}
-
-impl<S: State> Criteria<S> for Mask {
-    fn criteria(self) -> (StateSet, Option<Mask>) {
-        (StateSet::ALL, Some(self))
-    }
-}
-
-impl<S: State> Criteria<S> for S {
-    fn criteria(self) -> (StateSet, Option<Mask>) {
-        (self.set(), None)
-    }
-}
-
-impl<S: State, const N: usize> Criteria<S> for [S; N] {
-    fn criteria(self) -> (StateSet, Option<Mask>) {
-        (StateBits::<S>::set(self), None)
-    }
-}
-
-impl<S: State, T: States<S>> Criteria<S> for (T, Mask) {
-    fn criteria(self) -> (StateSet, Option<Mask>) {
-        (self.0.set(), Some(self.1))
-    }
-}
+use crate::table::{Id, Row};
 
 /// Collision queries. Those with many results fill a `Vec` of yours, so that a steady frame
 /// allocates nothing and the fields can be changed while you go through it.
@@ -61,7 +13,7 @@ impl<R: Row> Field<R> {
         &self,
         position: impl Into<[f32; 2]>,
         range: f32,
-        filter: impl Filter<R::State>,
+        filter: impl Filter<R>,
     ) -> Option<Id<R>> {
         let row = self.bodies.grid.nearest_where(point(position), range, self.passes(filter))?;
         Some(self.table.roster.id(row))
@@ -80,13 +32,13 @@ impl<R: Row> Field<R> {
     /// let hit = enemies.cast(shot, Life::Alive).unwrap();
     /// assert_eq!((hit.target, hit.position.x), (far, 490.0));
     /// ```
-    pub fn cast(&self, ray: Ray, filter: impl Filter<R::State>) -> Option<Hit<Id<R>>> {
+    pub fn cast(&self, ray: Ray, filter: impl Filter<R>) -> Option<Hit<Id<R>>> {
         let hit = self.bodies.grid.cast_where(ray, self.passes(filter))?;
         Some(hit.on(self.table.roster.id(hit.target as usize)))
     }
 
     /// Fills `hits` with every row that `ray` hits, by time and then by row.
-    pub fn cast_all(&self, ray: Ray, filter: impl Filter<R::State>, hits: &mut Vec<Hit<Id<R>>>) {
+    pub fn cast_all(&self, ray: Ray, filter: impl Filter<R>, hits: &mut Vec<Hit<Id<R>>>) {
         let passes = self.passes(filter);
         self.bodies.grid.cast_all_where(
             ray,
@@ -117,9 +69,9 @@ impl<R: Row> Field<R> {
     /// ```
     pub fn pairs<O: Row>(
         &self,
-        filter: impl Filter<R::State>,
+        filter: impl Filter<R>,
         other: &Field<O>,
-        other_filter: impl Filter<O::State>,
+        other_filter: impl Filter<O>,
         pairs: &mut Vec<(Id<R>, Id<O>)>,
     ) {
         pairs.clear();
@@ -138,8 +90,8 @@ impl<R: Row> Field<R> {
     /// in ascending order. A pair that fits both ways comes once, lower row first.
     pub fn pairs_within(
         &self,
-        first: impl Filter<R::State>,
-        second: impl Filter<R::State>,
+        first: impl Filter<R>,
+        second: impl Filter<R>,
         pairs: &mut Vec<(Id<R>, Id<R>)>,
     ) {
         pairs.clear();
@@ -149,11 +101,7 @@ impl<R: Row> Field<R> {
         pairs.sort_unstable();
     }
 
-    fn passes(&self, filter: impl Filter<R::State>) -> impl Fn(usize) -> bool {
-        let (states, layers) = filter.criteria();
-        move |row| {
-            (states == StateSet::ALL || states.contains(self.table.roster.states()[row]))
-                && layers.is_none_or(|layers| self.bodies.grid.mask(row).intersects(layers))
-        }
+    fn passes(&self, filter: impl Filter<R>) -> impl Fn(usize) -> bool {
+        filter.test(&self.table.roster, &self.bodies)
     }
 }

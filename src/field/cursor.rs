@@ -1,11 +1,11 @@
 //! What a pass over a field can see and ask for.
 
-use super::{Body, Field};
+use super::{Body, Field, Filter};
 use crate::clock;
 use crate::geom::{Shape, point};
-use crate::kernel::clone_reusing;
+use crate::kernel::{clone_reusing, filter};
 use crate::sprite::Sprite;
-use crate::table::{Cursor, Id, Ids, Notes, Row};
+use crate::table::{Cursor, Id, Ids, Notes, Row, Run};
 use glam::Vec2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,19 +99,21 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
         &mut sprites[last].1
     }
 
-    /// The other rows of this field that touch `shape`, with their positions, in row order: for
-    /// flocking and crowding.
-    pub fn neighbors<S: Into<Shape>>(
+    /// The other rows of this field that touch `shape` and pass `filter`, with their positions, in row
+    /// order: for crowding. Their columns are out of reach while the pass writes them; for those, use
+    /// [`Field::pairs_within`].
+    #[inline]
+    pub fn neighbors<S: Into<Shape>, F: Filter<R>>(
         &self,
         shape: S,
-    ) -> impl Iterator<Item = (Id<R>, Vec2)> + use<'a, R, S> {
-        let (own, grid, mut picked) =
-            (self.row, &self.context.grid, self.context.queries.0.lease());
-        grid.touching(&shape.into(), picked.start_list());
+        filter: F,
+    ) -> impl Iterator<Item = (Id<R>, Vec2)> + use<'a, R, S, F> {
+        let (grid, mut picked) = (&self.context.grid, self.context.queries.0.lease());
+        let (rows, passes) = (picked.start_list(), filter.test(self.roster, self.context));
+        grid.touching(&shape.into(), rows);
+        filter::retain_from(0, rows, |row| (row != self.row) & passes(row));
         picked.sort_list();
-        Ids::new(self.roster, picked)
-            .filter(move |id| id.row() != own)
-            .map(|id| (id, grid.positions()[id.row()]))
+        Ids::new(self.roster, picked).map(|id| (id, grid.positions()[id.row()]))
     }
 
     /// Asks for a new row in this field.
@@ -119,6 +121,14 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     pub fn spawn(&mut self, state: R::State, body: impl Into<Body>, values: R) {
         self.orders.notes.bodies.push(body.into());
         self.orders.spawn(state, values);
+    }
+}
+
+impl<'a, R: Row> Run<'a, Field<R>> {
+    /// Where they stand.
+    #[inline]
+    pub fn positions(&self) -> &'a [Vec2] {
+        &self.context.grid.positions()[self.rows()]
     }
 }
 

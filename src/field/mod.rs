@@ -5,6 +5,7 @@ mod bodies;
 mod body;
 mod collide;
 mod cursor;
+mod filter;
 mod properties;
 mod rules;
 mod select;
@@ -14,15 +15,16 @@ pub use arrivals::{Arrival, Entered};
 #[cfg(feature = "serde")]
 pub(crate) use bodies::DAWN;
 pub use body::Body;
-pub use collide::Filter;
+pub use filter::{Filter, Where};
 pub use properties::SpriteMut;
 pub use rules::{Despawn, Next, StateRules};
 
 use crate::clock;
 use crate::kernel::{Scratch, clone_reusing};
-use crate::sprite::{Drawable, Palette, Stage, Staged};
+use crate::sprite::{Palette, Stage, Staged};
 use crate::table::{
-    EqColumns, Host, Id, Orders, Parts, Query, Row, Selection, Selector, State, Store, Table, by_id,
+    Container, EqColumns, Host, Id, Orders, Parts, Query, Row, Selection, Selector, State, Table,
+    by_id,
 };
 use arrivals::Arrivals;
 use bodies::Bodies;
@@ -45,13 +47,13 @@ use std::{fmt, sync::Arc};
 /// }
 ///
 /// let mut bullets = Field::<Bullet>::new(16.0);
-/// bullets.state(Flight::Bursting).after(0.25, Despawn);
+/// bullets.rules(Flight::Bursting).after(0.25, Despawn);
 /// bullets.spawn(Flight::Flying, [0.0, 0.0], Bullet { velocity: Vec2::new(60.0, 0.0) });
 ///
-/// let (wall, dt) = (Shape::rect([30.0, -9.0], [40.0, 9.0]), 1.0 / 60.0);
+/// let (wall, dt) = (Bounds::new([30.0, -9.0], [40.0, 9.0]), 1.0 / 60.0);
 /// let mut bangs = 0;
 /// for _ in 0..60 {
-///     bullets.select(Flight::Flying).move_by(Bullet::velocity, dt);
+///     bullets.select(Flight::Flying).integrate(Bullet::velocity, dt);
 ///     bullets.select(wall).in_state(Flight::Flying).switch(Flight::Bursting);
 ///     bullets.step(dt);
 ///     bangs += bullets.entered(Flight::Bursting).len();
@@ -65,7 +67,7 @@ use std::{fmt, sync::Arc};
 /// # Costs and limits
 /// A tick costs the rows that are selected, move or expire; the rest are never visited. Beside its
 /// columns a row takes 29 bytes, and more for each thing that the field uses: about 15 once it is
-/// queried or drawn, 40 for sprites, 12 for hitboxes, 4 for masks, 8 for motion and 16 while a timer
+/// queried or drawn, 40 for sprites, 12 for hitboxes, 4 for layers, 8 for motion and 16 while a timer
 /// runs. It holds at most [`MAX_ROWS`](crate::MAX_ROWS) rows.
 ///
 /// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating.
@@ -115,7 +117,7 @@ impl<R: Row> Field<R> {
     }
 
     /// Sets what `state` shows and what follows it.
-    pub fn state(&mut self, state: R::State) -> StateRules<'_, R> {
+    pub fn rules(&mut self, state: R::State) -> StateRules<'_, R> {
         StateRules { field: self, state: state.index() }
     }
 
@@ -178,7 +180,9 @@ impl<R: Row> Field<R> {
     }
 
     /// The rows that switched to `state` in the tick that the last [`step`](Self::step) ended, and
-    /// where: for sounds and score. Spawns are not listed. To act on them, select [`Entered`].
+    /// where: for sounds and score. To act on them, select [`Entered`].
+    ///
+    /// Spawns are not listed, nor is a row that was in the state already, unless its timer leads back to it.
     #[inline]
     pub fn entered(&self, state: R::State) -> &[Arrival<R>] {
         &self.arrivals.published[state.index()]
@@ -230,7 +234,7 @@ impl<R: Row> Field<R> {
     by_id!();
 }
 
-impl<R: Row> Store for Field<R> {
+impl<R: Row> Container for Field<R> {
     type Row = R;
 }
 
@@ -249,13 +253,13 @@ impl<R: Row> Host<R> for Field<R> {
     }
 
     #[inline]
-    fn note_switch(&mut self, row: usize, state: R::State) {
+    fn note_switch(&mut self, row: usize, from: R::State, to: R::State) {
         self.bodies.since[row] = self.bodies.now;
         self.bodies.journal.restyled(row);
-        self.start_timer(state.index(), row);
-        let arrival =
-            Arrival { id: self.table.roster.id(row), position: self.bodies.grid.positions()[row] };
-        self.arrivals.pending[state.index()].push(arrival);
+        self.start_timer(to.index(), row);
+        if from != to {
+            self.note_arrival(row, to);
+        }
     }
 
     #[inline]
@@ -275,8 +279,6 @@ impl<R: Row> Host<R> for Field<R> {
         self.grant_requests();
     }
 }
-
-impl<R: Row> Drawable for Field<R> {}
 
 impl<R: Row> Staged for Field<R> {
     fn stage(&self) -> Stage<'_> {

@@ -3,7 +3,7 @@
 use super::{Field, rules::Wait};
 use crate::clock;
 use crate::geom::{Hitbox, point};
-use crate::grid::Mask;
+use crate::grid::Layers;
 use crate::sprite::Sprite;
 use crate::table::{Id, Row};
 use glam::Vec2;
@@ -54,18 +54,18 @@ impl<R: Row> Field<R> {
         let Some(row) = self.row_of(id) else { return false };
         let body = self.bodies.body(row);
         self.bodies.grid.delete(row);
-        self.bodies.grid.add(row, body.position, hitbox, body.mask);
+        self.bodies.grid.add(row, body.position, hitbox, body.layers);
         true
     }
 
     /// Its collision layers.
-    pub fn mask(&self, id: Id<R>) -> Option<Mask> {
-        self.row_of(id).map(|row| self.bodies.grid.mask(row))
+    pub fn layers(&self, id: Id<R>) -> Option<Layers> {
+        self.row_of(id).map(|row| self.bodies.grid.layers(row))
     }
 
     /// Sets its collision layers.
-    pub fn set_mask(&mut self, id: Id<R>, mask: Mask) -> bool {
-        self.row_of(id).is_some_and(|row| self.bodies.grid.set_mask(row as u32, mask))
+    pub fn set_layers(&mut self, id: Id<R>, layers: Layers) -> bool {
+        self.row_of(id).is_some_and(|row| self.bodies.grid.set_layers(row as u32, layers))
     }
 
     /// How it looks.

@@ -56,7 +56,7 @@ impl<S> Rule<S> {
     }
 }
 
-/// Says what one state shows and what follows it. It comes from [`Field::state`].
+/// Says what one state shows and what follows it. It comes from [`Field::rules`].
 ///
 /// Rules can change at any time, and then hold for the rows already in the state too.
 pub struct StateRules<'a, R: Row> {
@@ -82,7 +82,7 @@ impl<R: Row> StateRules<'_, R> {
     }
 
     /// Rows go to `next` in the first step that brings their age to `seconds`. A state has one
-    /// exit, so this replaces an earlier `after` or `then`. Infinity removes the exit.
+    /// exit, so this replaces an earlier `after` or `after_clip`. Infinity removes the exit.
     ///
     /// Waiting rows cost nothing. For a time that differs by row, see
     /// [`count_down`](crate::Selection::count_down) or [`Field::set_age`].
@@ -93,7 +93,7 @@ impl<R: Row> StateRules<'_, R> {
 
     /// Rows go to `next` when their clip has played its [`duration`](Clip::duration), at their own
     /// speed. While the state has no clip, they stay.
-    pub fn then(self, next: impl Next<R::State>) -> Self {
+    pub fn after_clip(self, next: impl Next<R::State>) -> Self {
         self.exit(Wait::ClipEnd, next.state())
     }
 
@@ -174,7 +174,12 @@ impl<R: Row> Field<R> {
         sort::rows(&mut due, &mut spare);
         due.dedup();
         for row in due.iter().map(|&row| row as usize) {
-            match self.rules[usize::from(self.table.roster.states()[row])].next {
+            let state: R::State = self.table.roster.state(row);
+            match self.rules[state.index()].next {
+                Some(next) if next == state => {
+                    self.switch_row(row, next);
+                    self.note_arrival(row, next);
+                }
                 Some(next) => self.switch_row(row, next),
                 None => self.despawn_row(row),
             }

@@ -2,7 +2,7 @@
 
 use super::Field;
 use crate::geom::{Bounds, Shape, point};
-use crate::grid::Mask;
+use crate::grid::Layers;
 use crate::kernel::filter;
 use crate::table::{Column, Pick, Picked, Query, Row, Selection};
 use glam::Vec2;
@@ -34,15 +34,17 @@ impl<R: Row> Pick<Field<R>> for Bounds {
 macro_rules! by_place {
     () => {
         /// Keeps the rows that are on one of these collision layers.
-        pub fn on_layers(self, layers: Mask) -> Self {
+        #[must_use = "this only narrows or orders the rows"]
+        pub fn on_layers(self, layers: Layers) -> Self {
             self.narrow(|field, picked| {
                 picked.retain(&field.table.roster, |row| {
-                    field.bodies.grid.mask(row).intersects(layers)
+                    field.bodies.grid.layers(row).intersects(layers)
                 });
             })
         }
 
         /// Keeps the rows whose position is not in `bounds`, which includes any at NaN.
+        #[must_use = "this only narrows or orders the rows"]
         pub fn outside(self, bounds: impl Into<Bounds>) -> Self {
             let bounds = bounds.into().finite();
             self.narrow(|field, picked| {
@@ -77,7 +79,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     ///
     /// A few rows are edits to the grid. Many move as vector code, and are binned again only if
     /// enough queries follow to make that worth it.
-    pub fn move_by(&mut self, column: Column<R, Vec2>, factor: f32) -> &mut Self {
+    pub fn integrate(mut self, column: Column<R, Vec2>, factor: f32) -> Self {
         self.change(|field, picked| {
             let (rows, steps) =
                 (picked.rows(&field.table.roster), (column.values)(&field.table.columns));
@@ -87,7 +89,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     }
 
     /// Moves every row by `offset`.
-    pub fn translate(&mut self, offset: impl Into<[f32; 2]>) -> &mut Self {
+    pub fn move_by(mut self, offset: impl Into<[f32; 2]>) -> Self {
         let offset = point(offset);
         self.change(|field, picked| {
             let nothing = vec![(); field.table.roster.states().len()];

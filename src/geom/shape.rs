@@ -3,7 +3,7 @@
 use super::{Bounds, Hitbox, point, ray};
 use glam::{DVec2, Vec2};
 
-/// An area to select or query by. Touching counts as a hit.
+/// An area to select or query by. Touching counts as a hit. For an upright box, use [`Bounds`].
 ///
 /// A shape with a NaN or a negative size touches nothing. A radius may be infinite.
 ///
@@ -64,12 +64,6 @@ impl Shape {
     pub fn circle(center: impl Into<[f32; 2]>, radius: f32) -> Self {
         let center = point(center);
         Self::only_if(center.is_finite() && radius >= 0.0, Kind::Circle { center, radius })
-    }
-
-    /// An upright box, from its least and greatest corners.
-    #[inline]
-    pub fn rect(min: impl Into<[f32; 2]>, max: impl Into<[f32; 2]>) -> Self {
-        Bounds::new(min, max).into()
     }
 
     /// A box of full `size`, turned about its centre by `angle` radians from x towards y.

@@ -1,6 +1,6 @@
 //! What the grid holds, by key. The cells are only ever an index of this.
 
-use super::Mask;
+use super::Layers;
 use crate::geom::Hitbox;
 use crate::kernel::{Bits, Sparse, clone_reusing};
 use glam::Vec2;
@@ -25,21 +25,21 @@ pub(super) struct Entries {
     pub cell_size: f32,
     pub positions: Vec<Vec2>,
     pub hitboxes: Sparse<Hitbox>,
-    pub masks: Sparse<Mask>,
+    pub layers: Sparse<Layers>,
     pub classes: Vec<Class>,
     pub len: usize,
 }
 
-clone_reusing!(for Entries { cell_size, positions, hitboxes, masks, classes, len });
+clone_reusing!(for Entries { cell_size, positions, hitboxes, layers, classes, len });
 
 impl Entries {
     pub fn new(cell_size: f32) -> Self {
-        let (hitboxes, masks) = Default::default();
+        let (hitboxes, layers) = Default::default();
         Self {
             cell_size,
             positions: Vec::new(),
             hitboxes,
-            masks,
+            layers,
             classes: vec![Class::default()],
             len: 0,
         }
@@ -66,13 +66,13 @@ impl Entries {
 
     /// `key` must be absent. Gives its class.
     #[inline]
-    pub fn add(&mut self, key: usize, position: Vec2, hitbox: Hitbox, mask: Mask) -> usize {
+    pub fn add(&mut self, key: usize, position: Vec2, hitbox: Hitbox, layers: Layers) -> usize {
         if key >= self.positions.len() {
             self.positions.resize(key + 1, Vec2::ZERO);
         }
         self.positions[key] = position;
         self.hitboxes.set(key, hitbox, self.positions.capacity());
-        self.masks.set(key, mask, self.positions.capacity());
+        self.layers.set(key, layers, self.positions.capacity());
         let index = self.class_of(key);
         if index >= self.classes.len() {
             self.classes.resize_with(index + 1, Class::default);
@@ -114,7 +114,7 @@ impl Entries {
         self.positions.truncate(length);
         self.positions.shrink_to_fit();
         self.hitboxes.shrink_to(length);
-        self.masks.shrink_to(length);
+        self.layers.shrink_to(length);
         self.classes.iter_mut().for_each(|class| class.members.shrink_to_fit());
     }
 }

@@ -4,13 +4,13 @@ mod binning;
 mod cells;
 mod entries;
 mod index;
+mod layers;
 mod layout;
-mod mask;
 mod pairs;
 mod search;
 
 pub(crate) use index::EDIT_COST;
-pub use mask::Mask;
+pub use layers::Layers;
 
 use crate::geom::{Hitbox, point};
 use crate::kernel::{Pool, Scratch, clone_reusing};
@@ -28,14 +28,14 @@ const MAX_KEYS: u32 = 1 << 28;
 /// coordinate works. An entry at NaN or infinity is kept but never hit.
 ///
 /// ```
-/// use sward::{Grid, Hitbox, Mask, Shape};
+/// use sward::{Grid, Hitbox, Layers, Shape};
 ///
 /// let mut grid = Grid::new(16.0);
 /// grid.insert(7, [100.0, 40.0], Hitbox::circle(8.0));
 /// grid.insert(9, [-300.0, 0.0], Hitbox::POINT);
 ///
 /// let mut found = Vec::new();
-/// grid.query(Shape::circle([80.0, 40.0], 12.0), Mask::ALL, &mut found);
+/// grid.query(Shape::circle([80.0, 40.0], 12.0), Layers::ALL, &mut found);
 /// assert_eq!(found, [7]);
 /// ```
 ///
@@ -108,7 +108,7 @@ impl Grid {
     pub fn insert(&mut self, key: u32, position: impl Into<[f32; 2]>, hitbox: Hitbox) {
         assert!(key < MAX_KEYS, "grid keys must be below {MAX_KEYS}, and this one is {key}");
         self.remove(key);
-        self.add(key as usize, point(position), hitbox, Mask::default());
+        self.add(key as usize, point(position), hitbox, Layers::default());
     }
 
     /// Removes an entry, and says whether it was there.
@@ -132,9 +132,11 @@ impl Grid {
     }
 
     /// Puts an entry on these layers, and says whether it was there.
-    pub fn set_mask(&mut self, key: u32, mask: Mask) -> bool {
+    pub fn set_layers(&mut self, key: u32, layers: Layers) -> bool {
         let capacity = self.entries.positions.capacity();
-        self.contains(key).then(|| self.entries.masks.set(key as usize, mask, capacity)).is_some()
+        self.contains(key)
+            .then(|| self.entries.layers.set(key as usize, layers, capacity))
+            .is_some()
     }
 
     /// Bins now, on all threads, what the next query would otherwise bin on one. It is never needed
@@ -160,8 +162,8 @@ impl Grid {
 /// For a field, which knows which keys are present.
 impl Grid {
     #[inline]
-    pub(crate) fn add(&mut self, key: usize, position: Vec2, hitbox: Hitbox, mask: Mask) {
-        let class = self.entries.add(key, position, hitbox, mask);
+    pub(crate) fn add(&mut self, key: usize, position: Vec2, hitbox: Hitbox, layers: Layers) {
+        let class = self.entries.add(key, position, hitbox, layers);
         self.index
             .edit(class, self.entries.len, |cells| cells.insert(key as u32, position).then_some(0));
     }
@@ -201,8 +203,8 @@ impl Grid {
     }
 
     #[inline]
-    pub(crate) fn mask(&self, key: usize) -> Mask {
-        self.entries.masks.get(key)
+    pub(crate) fn layers(&self, key: usize) -> Layers {
+        self.entries.layers.get(key)
     }
 
     pub(crate) fn reserve(&mut self, additional: usize) {

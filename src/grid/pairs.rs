@@ -1,6 +1,6 @@
 //! All the pairs of entries that touch.
 
-use super::{Grid, Mask, layout::Layout};
+use super::{Grid, Layers, layout::Layout};
 use crate::geom::Bounds;
 use crate::kernel::{WORD, Word, vectorised};
 
@@ -12,9 +12,9 @@ impl Grid {
     /// touch, in ascending order.
     pub fn pairs(
         &self,
-        layers: Mask,
+        layers: Layers,
         other: &Self,
-        other_layers: Mask,
+        other_layers: Layers,
         pairs: &mut Vec<(u32, u32)>,
     ) {
         pairs.clear();
@@ -26,7 +26,7 @@ impl Grid {
 
     /// Fills `pairs` with each two entries here that touch, the first on `first` and the second on
     /// `second`, in ascending order. A pair that fits both ways comes once, lower key first.
-    pub fn pairs_within(&self, first: Mask, second: Mask, pairs: &mut Vec<(u32, u32)>) {
+    pub fn pairs_within(&self, first: Layers, second: Layers, pairs: &mut Vec<(u32, u32)>) {
         pairs.clear();
         self.for_each_pair_within(self.on(first), self.on(second), |a, b| {
             pairs.push((a as u32, b as u32))

@@ -1,6 +1,6 @@
 //! Queries by shape, by distance and along a ray.
 
-use super::{Grid, Mask, cells::Cells};
+use super::{Grid, Layers, cells::Cells};
 use crate::geom::{Bounds, Hit, PointTest, Ray, Shape, point};
 use crate::kernel::filter;
 use glam::Vec2;
@@ -11,34 +11,39 @@ pub(super) type Access<'a> = Option<&'a [Cells]>;
 impl Grid {
     /// Fills `found` with the keys on these layers that touch `shape`.
     #[inline]
-    pub fn query(&self, shape: impl Into<Shape>, layers: Mask, found: &mut Vec<u32>) {
+    pub fn query(&self, shape: impl Into<Shape>, layers: Layers, found: &mut Vec<u32>) {
         found.clear();
         // Never a scan that depends on what other threads have asked: it has another order.
         self.touching_with(self.index.cells(&self.entries), &shape.into(), found);
-        if !(self.entries.masks.is_blank() && layers.intersects(Mask::default())) {
-            retain_from(0, found, self.on(layers));
+        if !(self.entries.layers.is_blank() && layers.intersects(Layers::default())) {
+            filter::retain_from(0, found, self.on(layers));
         }
     }
 
     /// The entry on these layers whose edge is nearest to `position`, within `range`, which may be
     /// infinite. Of equals, the lowest key.
-    pub fn nearest(&self, position: impl Into<[f32; 2]>, range: f32, layers: Mask) -> Option<u32> {
+    pub fn nearest(
+        &self,
+        position: impl Into<[f32; 2]>,
+        range: f32,
+        layers: Layers,
+    ) -> Option<u32> {
         self.nearest_where(point(position), range, self.on(layers)).map(|key| key as u32)
     }
 
     /// The first thing on these layers that `ray` hits. Of equals, the lowest key.
-    pub fn cast(&self, ray: Ray, layers: Mask) -> Option<Hit<u32>> {
+    pub fn cast(&self, ray: Ray, layers: Layers) -> Option<Hit<u32>> {
         self.cast_where(ray, self.on(layers))
     }
 
     /// Fills `hits` with all that `ray` hits on these layers, by time and then by key.
-    pub fn cast_all(&self, ray: Ray, layers: Mask, hits: &mut Vec<Hit<u32>>) {
+    pub fn cast_all(&self, ray: Ray, layers: Layers, hits: &mut Vec<Hit<u32>>) {
         self.cast_all_where(ray, |key| self.on(layers)(key).then_some(key as u32), hits);
     }
 
     #[inline]
-    pub(super) fn on(&self, layers: Mask) -> impl Fn(usize) -> bool + Copy {
-        move |key| self.mask(key).intersects(layers)
+    pub(super) fn on(&self, layers: Layers) -> impl Fn(usize) -> bool + Copy {
+        move |key| self.layers(key).intersects(layers)
     }
 
     #[inline]
@@ -61,7 +66,7 @@ impl Grid {
             let start = out.len();
             self.gather(access, index, bounds, test, out);
             if !exact {
-                retain_from(start, out, |key| {
+                filter::retain_from(start, out, |key| {
                     shape.touches(self.positions()[key], self.hitbox(key))
                 });
             }
@@ -204,15 +209,4 @@ impl Grid {
 
 fn earlier<K: Ord>(a: &Hit<K>, b: &Hit<K>) -> std::cmp::Ordering {
     a.time.total_cmp(&b.time).then(a.target.cmp(&b.target))
-}
-
-#[inline(never)]
-fn retain_from(start: usize, keys: &mut Vec<u32>, keep: impl Fn(usize) -> bool) {
-    let mut kept = start;
-    for index in start..keys.len() {
-        let key = keys[index];
-        keys[kept] = key;
-        kept += usize::from(keep(key as usize));
-    }
-    keys.truncate(kept);
 }

@@ -25,7 +25,7 @@ pub enum SaveError {
     /// Its checksum is wrong, or what it says is impossible.
     #[non_exhaustive]
     Corrupt { detail: String },
-    /// It has a resource, column, state or clip that this game cannot take.
+    /// It has a resource, column or state that this game cannot take.
     #[non_exhaustive]
     Mismatch { name: String, detail: String },
     /// A value cannot be saved just now, or at all.

@@ -1,20 +1,20 @@
 //! Saving a field: its table, then what each row has beside its columns.
 
 use super::table::{self, SavedRow};
+use super::values::tidy;
 use super::{Alone, Part, Reader, SaveError, Writer};
 use crate::field::{Arrival, Body, DAWN, Field};
 use crate::geom::Hitbox;
-use crate::grid::Mask;
+use crate::grid::Layers;
 use crate::sprite::{Clip, Sprite};
 use crate::table::{Row, State};
-use glam::Vec2;
+use std::collections::BTreeMap;
 
 const MAX_VARIANTS: usize = 1 << 16;
 const MAX_TIME: u64 = (1 << 62) - DAWN;
 
-type SavedSprite = ([u8; 4], [f32; 6], Option<f32>, u16);
-/// Position, age, and then whichever of hitbox, mask and sprite are not the default.
-type SavedBody = ([f32; 2], u64, Option<[f32; 3]>, Option<u32>, Option<SavedSprite>);
+/// Position, age, and then whichever of hitbox, layers and sprite are not the default.
+type SavedBody = ([f32; 2], u64, Option<Hitbox>, Option<Layers>, Option<Sprite>);
 
 impl<R: SavedRow> Alone for Field<R> {}
 
@@ -63,7 +63,7 @@ impl<R: SavedRow> Part for Field<R> {
             let (mut body, age) = unpack(reader.take()?);
             let variants = &variants[usize::from(roster.states()[row])];
             if let Some(index) = usize::from(body.sprite.variant).checked_rem(variants.len()) {
-                body.sprite.variant = variants[index].resolve()?;
+                body.sprite.variant = variants[index].unwrap_or(body.sprite.variant);
             }
             bodies.add(row, &body);
             bodies.since[row] = now
@@ -82,87 +82,37 @@ fn read_arrivals<R: Row>(reader: &mut Reader) -> Result<Vec<Arrival<R>>, SaveErr
     })
 }
 
-/// Where a saved clip is among a state's clips now.
-#[derive(Clone, Copy)]
-enum Variant<'a> {
-    At(u16),
-    Gone(&'a str),
-}
-
-impl Variant<'_> {
-    fn resolve(self) -> Result<u16, SaveError> {
-        match self {
-            Self::At(variant) => Ok(variant),
-            Self::Gone(name) => {
-                Err(SaveError::mismatch(name, "is a clip that its state no longer has"))
-            }
-        }
-    }
-}
-
-/// Empty if the variants can stay as they are: the clips are the same, or one side has no choice.
-fn match_clips<'a>(saved: &[&'a str], clips: &[Clip]) -> Vec<Variant<'a>> {
-    if saved.len() <= 1
-        || clips.len() <= 1
-        || saved.iter().copied().eq(clips.iter().map(Clip::name))
-    {
-        return Vec::new();
-    }
-    let names = clips.iter().map(Clip::name).zip(0..=u16::MAX);
-    let by_name: std::collections::BTreeMap<_, _> = names.rev().collect();
-    let find = |(&name, index): (&&'a str, u16)| match clips.get(usize::from(index)) {
-        // Its own place first, since clips need not have names, or different ones.
-        Some(clip) if clip.name() == name => Variant::At(index),
-        _ => by_name.get(name).map_or(Variant::Gone(name), |&index| Variant::At(index)),
+/// For each saved clip, its place among `clips`, or `None` if it has not moved or is gone.
+fn match_clips(saved: &[&str], clips: &[Clip]) -> Vec<Option<u16>> {
+    let by_name: BTreeMap<_, _> = clips.iter().map(Clip::name).zip(0..=u16::MAX).rev().collect();
+    // Clips need not have names, or different ones, so one that is still in its place stays there.
+    let in_place = |index: usize| clips.len() == saved.len() && clips[index].name() == saved[index];
+    let moved = |index| {
+        by_name.get(saved[index]).copied().filter(|_| !in_place(index) && !saved[index].is_empty())
     };
-    saved.iter().zip(0..=u16::MAX).map(find).collect()
+    // With a single clip the variant chose nothing, and may matter in another state.
+    if saved.len() > 1 && clips.len() > 1 {
+        (0..saved.len()).map(moved).collect()
+    } else {
+        Vec::new()
+    }
 }
 
-/// Processors differ in the bits of the NaN that they produce.
-fn tidy<const N: usize>(values: [f32; N]) -> [f32; N] {
-    values.map(|value| if value.is_nan() { f32::from_bits(0x7fc0_0000) } else { value })
-}
-
-fn pack(body: Body, age: u64) -> SavedBody {
-    let Body { position, hitbox, mask, sprite } = body;
-    let Sprite { tint, scale, rotation, lean, speed, phase, depth, variant } = sprite;
-    let depth = depth.map(|depth| tidy([depth])[0]);
+fn pack(Body { position, hitbox, layers, sprite }: Body, age: u64) -> SavedBody {
+    fn unless_default<T: Default + PartialEq>(value: T) -> Option<T> {
+        (value != T::default()).then_some(value)
+    }
     (
         tidy(position.to_array()),
         age,
-        (hitbox != Hitbox::POINT).then_some([hitbox.half.x, hitbox.half.y, hitbox.radius]),
-        (mask != Mask::default()).then_some(mask.to_bits()),
-        (sprite != Sprite::new()).then(|| {
-            (tint, tidy([scale.x, scale.y, rotation, lean, speed, phase]), depth, variant)
-        }),
+        unless_default(hitbox),
+        unless_default(layers),
+        unless_default(sprite),
     )
 }
 
-fn unpack((position, age, hitbox, mask, sprite): SavedBody) -> (Body, u64) {
-    let hitbox = hitbox.map_or(Hitbox::POINT, |[x, y, radius]| match Hitbox::circle(radius) {
-        Hitbox::POINT => Hitbox::rect(2.0 * x, 2.0 * y),
-        circle => circle,
-    });
-    let sprite = sprite.map_or(
-        Sprite::new(),
-        |(tint, [x, y, rotation, lean, speed, phase], depth, variant)| Sprite {
-            tint,
-            scale: Vec2::new(x, y),
-            rotation,
-            lean,
-            speed,
-            phase,
-            depth,
-            variant,
-        },
-    );
-    (
-        Body {
-            position: position.into(),
-            hitbox,
-            mask: mask.map_or_else(Mask::default, Mask::from_bits),
-            sprite,
-        },
-        age,
-    )
+fn unpack((position, age, hitbox, layers, sprite): SavedBody) -> (Body, u64) {
+    let (hitbox, layers, sprite) =
+        (hitbox.unwrap_or_default(), layers.unwrap_or_default(), sprite.unwrap_or_default());
+    (Body { position: position.into(), hitbox, layers, sprite }, age)
 }

@@ -5,6 +5,7 @@ mod envelope;
 mod error;
 mod field;
 mod table;
+mod values;
 mod world;
 
 pub use error::SaveError;
@@ -94,10 +95,13 @@ pub trait Save: Parts {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: Parts> Save for T {}
 
 /// A whole save: named parts.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be saved",
+    note = "every column, and every resource but tables and fields, needs serde's `Serialize` and `Deserialize`"
+)]
 pub trait Parts {
     fn write_parts(&self, writer: &mut Writer) -> Result<(), SaveError>;
     /// Changes nothing unless it succeeds.
@@ -105,6 +109,10 @@ pub trait Parts {
 }
 
 /// One resource.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be saved",
+    note = "every column, and every resource but tables and fields, needs serde's `Serialize` and `Deserialize`"
+)]
 pub trait Part: Sized {
     fn write(&self, writer: &mut Writer) -> Result<(), SaveError>;
     /// A new value, with whatever of `self` is not saved.

@@ -1,7 +1,6 @@
-//! Saving a world's resources, and serde for worlds and ids.
+//! Saving a world's resources, and serde for worlds.
 
 use super::{Part, Parts, Reader, SaveError, Saved, Writer, write_named};
-use crate::table::Id;
 use crate::type_name;
 use crate::world::{World, for_each_tuple};
 use serde::de::{self, DeserializeOwned, SeqAccess, Visitor};
@@ -98,19 +97,5 @@ where
         deserializer
             .deserialize_tuple(R::COUNT, WorldVisitor(PhantomData))
             .map(Self::with_resources)
-    }
-}
-
-/// As [`Id::to_bits`].
-impl<R> Serialize for Id<R> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_bits().serialize(serializer)
-    }
-}
-
-impl<'de, R> Deserialize<'de> for Id<R> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_bits(u64::deserialize(deserializer)?)
-            .ok_or_else(|| de::Error::custom("an id has generation 0"))
     }
 }

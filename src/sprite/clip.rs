@@ -57,7 +57,7 @@ pub enum Blend {
 ///
 /// let texture = Texture::new(64, 16, vec![255; 64 * 16 * 4])?;
 /// let sway = Clip::strip(&texture, 4, 0.1)?.with_direction(Direction::PingPong);
-/// assert_eq!(sway.cycle().collect::<Vec<_>>(), [0, 1, 2, 3, 2, 1]);
+/// assert_eq!(sway.sequence().collect::<Vec<_>>(), [0, 1, 2, 3, 2, 1]);
 /// assert_eq!(sway.frame_at(0.45), 2);
 /// # Ok::<(), sward::SpriteError>(())
 /// ```
@@ -93,7 +93,7 @@ struct Finish {
 /// One entry of a cycle, in the form that an instance wants.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Step {
-    pub source: [u16; 4],
+    pub rect: [u16; 4],
     pub pivot: [f32; 2],
     /// From the start of the cycle.
     end: u64,
@@ -224,7 +224,7 @@ impl Clip {
     }
 
     /// The indices into [`frames`](Self::frames) of one cycle.
-    pub fn cycle(&self) -> impl ExactSizeIterator<Item = usize> {
+    pub fn sequence(&self) -> impl ExactSizeIterator<Item = usize> {
         self.0.steps.iter().map(|step| step.frame as usize)
     }
 
@@ -294,9 +294,9 @@ impl Timeline {
             let size = Vec2::new(frame.rect[2] as f32, frame.rect[3] as f32);
             self.reach = self.reach.max(pivot.abs().max((size - pivot).abs()).length());
             self.period += length(frame);
-            let source = frame.rect.map(|value| value as u16);
+            let rect = frame.rect.map(|value| value as u16);
             self.steps.push(Step {
-                source,
+                rect,
                 pivot: pivot.into(),
                 end: self.period,
                 frame: index as u32,

@@ -24,7 +24,7 @@ use std::fmt;
 /// # table! { struct Tuft {} enum Grass { Idle } }
 /// # let texture = Texture::new(1, 1, [255; 4])?;
 /// # let mut field = Field::<Tuft>::new(16.0);
-/// # field.state(Grass::Idle).clip(Clip::strip(&texture, 1, 1.0)?);
+/// # field.rules(Grass::Idle).clip(Clip::strip(&texture, 1, 1.0)?);
 /// field.spawn(Grass::Idle, [5.0, 10.0], Tuft {});
 /// field.spawn(Grass::Idle, [5.0, 30.0], Tuft {});
 ///

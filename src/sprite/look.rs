@@ -19,6 +19,8 @@ use glam::Vec2;
 pub struct Sprite {
     /// Red, green, blue and alpha, which multiply the texture's.
     pub tint: [u8; 4],
+    /// How far its colour goes towards white before the tint, from 0 to 255: for a hit flash.
+    pub flash: u8,
     /// World units per pixel. A negative one flips about the pivot.
     pub scale: Vec2,
     /// Radians about the pivot, from x towards y.
@@ -53,6 +55,7 @@ impl Sprite {
     pub const fn new() -> Self {
         Self {
             tint: [255; 4],
+            flash: 0,
             scale: Vec2::ONE,
             rotation: 0.0,
             lean: 0.0,
@@ -65,6 +68,7 @@ impl Sprite {
 
     setters! {
         with_tint(tint: impl Into<[u8; 4]>) = tint.into();
+        with_flash(flash: u8) = flash;
         with_scale(scale: impl Into<[f32; 2]>) = point(scale);
         with_rotation(rotation: f32) = rotation;
         with_lean(lean: f32) = lean;

@@ -10,8 +10,23 @@ use std::sync::Arc;
 /// sealed.
 pub trait Drawable: Staged {}
 
+impl<T: Staged> Drawable for T {}
+
 pub trait Staged {
     fn stage(&self) -> Stage<'_>;
+}
+
+// A system has its field by reference already, and `add(&field)` should work there too.
+impl<T: Staged> Staged for &T {
+    fn stage(&self) -> Stage<'_> {
+        T::stage(self)
+    }
+}
+
+impl<T: Staged> Staged for &mut T {
+    fn stage(&self) -> Stage<'_> {
+        T::stage(self)
+    }
 }
 
 pub(crate) trait Locate: Sync {

@@ -110,7 +110,7 @@ impl Strip {
                 let Playhead { since, pace, clip } = self.playheads[index];
                 let (step, steady) = pace.step_at(&clips[clip as usize], now - since);
                 let instance = &mut self.instances[index];
-                (instance.source, instance.pivot) = (step.source, step.pivot.into());
+                (instance.rect, instance.pivot) = (step.rect, step.pivot.into());
                 self.due[index] = due(now, steady, epoch);
             }
         });

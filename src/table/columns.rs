@@ -40,6 +40,12 @@ pub trait Row: Default + 'static {
     fn index<'a>(slices: &'a mut Self::Slices<'_>, index: usize) -> Self::Mut<'a>;
 }
 
+/// A struct with the field names of `R`, each a `&T`: what `get` gives.
+pub type RowRef<'a, R> = <R as Row>::Ref<'a>;
+
+/// A struct with the field names of `R`, each a `&mut T`: what `get_mut` and passes give.
+pub type RowMut<'a, R> = <R as Row>::Mut<'a>;
+
 /// An enum declared with [`table!`](crate::table), which is the only way to implement this.
 pub trait State: Copy + Eq + fmt::Debug + Send + Sync + 'static {
     /// Every state, in the order declared.

@@ -26,6 +26,9 @@
 /// default is the value after `=`, or else its type's. Free rows hold it, and so does a column that
 /// an old save lacks.
 ///
+/// `get` and passes give a struct with the same field names whose fields are references. To pass one to a
+/// function of your own, its type is [`RowRef<Monster>`](crate::RowRef) or [`RowMut<Monster>`](crate::RowMut).
+///
 /// The enum gets `Clone`, `Copy`, `Debug`, `PartialEq`, `Eq` and `Hash`. It has 1 to 128 states,
 /// which carry no data: that belongs in columns.
 ///
@@ -116,6 +119,9 @@ macro_rules! table {
                     $(self.$column.clone_from(&source.$column);)*
                 }
             }
+
+            $crate::__debug_view!($row __Ref $($column: $type),*);
+            $crate::__debug_view!($row __Mut $($column: $type),*);
 
             impl __sward::EqColumns for __Columns where $(for<'any> $type: ::core::cmp::PartialEq),* {
                 fn same(&self, other: &Self, row: usize) -> bool {
@@ -221,5 +227,17 @@ macro_rules! __column_default {
     };
     ($type:ty, $default:expr) => {
         $default
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __debug_view {
+    ($row:ident $view:ident $($column:ident: $type:ty),*) => {
+        impl ::core::fmt::Debug for $view<'_> where $(for<'any> $type: ::core::fmt::Debug),* {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                f.debug_struct(::core::stringify!($row))$(.field(::core::stringify!($column), &self.$column))*.finish()
+            }
+        }
     };
 }

@@ -1,6 +1,7 @@
 //! Columns, ids, free rows, state lists, selections and bulk operations.
 
 mod columns;
+mod container;
 mod declare;
 mod id;
 mod orders;
@@ -11,14 +12,16 @@ mod region;
 mod roster;
 mod selection;
 mod selector;
-mod store;
 
 pub use columns::{
-    AnyColumn, Column, ColumnDefault, ColumnVisitor, Columns, EqColumns, Row, State, VisitColumns,
+    AnyColumn, Column, ColumnDefault, ColumnVisitor, Columns, EqColumns, Row, RowMut, RowRef,
+    State, VisitColumns,
 };
+pub use container::Container;
+pub(crate) use container::{Host, Parts, by_id};
 pub use id::Id;
 pub(crate) use orders::{Notes, Orders};
-pub use pass::Cursor;
+pub use pass::{Cursor, Run};
 pub(crate) use picked::Picked;
 pub use query::{Ids, Query};
 pub use region::{Region, RegionMut, RegionSource};
@@ -27,8 +30,6 @@ pub(crate) use roster::{Roster, StateSet};
 pub use selection::Selection;
 pub(crate) use selector::{Pick, StateBits};
 pub use selector::{Selector, States};
-pub use store::Store;
-pub(crate) use store::{Host, Parts, by_id};
 
 use crate::kernel::{Pool, Scratch, clone_reusing};
 use std::fmt;
@@ -54,7 +55,7 @@ use std::fmt;
 /// orders.spawn(Stage::Cooking, Order { wait: 9.0, price: 12 });
 ///
 /// orders.select(Stage::Cooking).count_down(Order::wait, 2.0).switch(Stage::Served);
-/// assert_eq!(orders.state_of(soup), Some(Stage::Served));
+/// assert_eq!(orders.state(soup), Some(Stage::Served));
 /// assert_eq!(orders.query(Stage::Served).column(Order::price).sum(), 4);
 /// ```
 ///
@@ -190,7 +191,7 @@ impl<R: Row> Table<R> {
     by_id!();
 }
 
-impl<R: Row> Store for Table<R> {
+impl<R: Row> Container for Table<R> {
     type Row = R;
 }
 
@@ -209,7 +210,7 @@ impl<R: Row> Host<R> for Table<R> {
     }
 
     #[inline]
-    fn note_switch(&mut self, _: usize, _: R::State) {}
+    fn note_switch(&mut self, _: usize, _: R::State, _: R::State) {}
 
     #[inline]
     fn despawn_row(&mut self, row: usize) {

@@ -1,9 +1,9 @@
 //! What passes have asked for, until the commit.
 
-use super::{Columns, EqColumns, Id, Row, Store};
-use crate::kernel::{Scratch, clone_reusing};
+use super::{Columns, Container, EqColumns, Id, Roster, Row};
+use crate::kernel::{Bits, Scratch, clone_reusing};
 
-/// A store's own additions to [`Orders`].
+/// A container's own additions to [`Orders`].
 pub trait Notes: Default + Send {
     /// Moves what another thread noted to the end of these.
     fn append(&mut self, other: &mut Self);
@@ -19,20 +19,29 @@ impl Notes for () {
     fn clear(&mut self) {}
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Switch<I, S> {
+    pub id: I,
+    pub from: S,
+    pub to: S,
+}
+
 #[allow(missing_debug_implementations, reason = "not exported")]
 pub struct Orders<R: Row, N> {
     pub(super) despawns: Vec<Id<R>>,
-    pub(super) switches: Vec<(Id<R>, R::State)>,
+    pub(super) switches: Vec<Switch<Id<R>, R::State>>,
     spawn_states: Vec<R::State>,
     /// In columns, so that they can be cloned whenever the table can.
     spawn_values: R::Columns,
     pub(crate) notes: N,
+    /// The rows whose last switch has been found.
+    settled: Scratch<Bits>,
     /// One for each further thread of a parallel pass.
     pub(super) helpers: Scratch<Vec<Self>>,
 }
 
 clone_reusing!(impl[R: Row, N: Clone] for Orders<R, N> where [R::Columns: Clone] {
-    despawns, switches, spawn_states, spawn_values, notes, helpers
+    despawns, switches, spawn_states, spawn_values, notes, settled, helpers
 });
 
 impl<R: Row, N: Default> Default for Orders<R, N> {
@@ -43,6 +52,7 @@ impl<R: Row, N: Default> Default for Orders<R, N> {
             spawn_states: Vec::new(),
             spawn_values: R::Columns::default(),
             notes: N::default(),
+            settled: Scratch::default(),
             helpers: Scratch::default(),
         }
     }
@@ -81,27 +91,38 @@ impl<R: Row, N: Notes> Orders<R, N> {
         self.append(&mut old);
     }
 
+    /// Leaves one switch for each row that is still alive and in the state that it asked from.
+    fn keep_last_switches(&mut self, roster: &Roster) {
+        let settled = &mut self.settled.0;
+        settled.reserve(roster.states().len());
+        self.switches.reverse();
+        self.switches.retain(|switch| {
+            let row =
+                roster.find(switch.id).filter(|&row| roster.state::<R::State>(row) == switch.from);
+            row.filter(|&row| !settled.contains(row)).map(|row| settled.insert(row)).is_some()
+        });
+        self.switches.reverse();
+        self.switches.iter().for_each(|switch| settled.remove(switch.id.row()));
+    }
+
     /// `spawn` is given the notes and the number of the spawn, to find what goes with it.
-    pub(crate) fn commit<S: Store<Row = R> + super::Host<R, Notes = N>>(
-        store: &mut S,
+    pub(crate) fn commit<S: Container<Row = R> + super::Host<R, Notes = N>>(
+        container: &mut S,
         mut spawn: impl FnMut(&mut S, &N, usize, R::State, R),
     ) {
-        let mut orders = std::mem::take(store.parts().orders);
+        let mut orders = std::mem::take(container.parts().orders);
         for &id in &orders.despawns {
-            if let Some(row) = store.table().roster.find(id) {
-                store.despawn_row(row);
+            if let Some(row) = container.table().roster.find(id) {
+                container.despawn_row(row);
             }
         }
-        for &(id, state) in &orders.switches {
-            if let Some(row) = store.table().roster.find(id) {
-                store.switch_row(row, state);
-            }
-        }
+        orders.keep_last_switches(&container.table().roster);
+        orders.switches.iter().for_each(|switch| container.switch_row(switch.id.row(), switch.to));
         for (index, &state) in orders.spawn_states.iter().enumerate() {
-            spawn(store, &orders.notes, index, state, R::take(&mut orders.spawn_values, index));
+            spawn(container, &orders.notes, index, state, R::take(&mut orders.spawn_values, index));
         }
         orders.clear();
-        *store.parts().orders = orders;
+        *container.parts().orders = orders;
     }
 }
 

@@ -1,30 +1,31 @@
 //! Running a closure over each selected row.
 
-use super::{Host, Id, Notes, Orders, Parts, Picked, Roster, Row, Store, Table};
+use super::orders::Switch;
+use super::{Container, Host, Id, Notes, Orders, Parts, Picked, Roster, Row, Table};
 use crate::kernel::{Rows, parallel};
-use std::fmt;
+use std::{fmt, ops::Range};
 
 /// The fewest rows worth a thread.
 const GRAIN: usize = 2048;
 /// Pieces per thread, so that one slow piece does not leave the others idle.
 const PIECES: usize = 4;
 
-type Context<S> = <S as Host<<S as Store>::Row>>::Context;
-type OrdersOf<S> = Orders<<S as Store>::Row, <S as Host<<S as Store>::Row>>::Notes>;
+type Context<S> = <S as Host<<S as Container>::Row>>::Context;
+type OrdersOf<S> = Orders<<S as Container>::Row, <S as Host<<S as Container>::Row>>::Notes>;
 
 /// The row that a pass is visiting.
 ///
 /// Switches, despawns and spawns asked for here land together at the next `commit` or `step`, so
-/// no row is skipped or runs under two states. Despawn beats switch, and of two switches the later
-/// one counts.
-pub struct Cursor<'a, S: Store> {
+/// no row is skipped or runs under two states. Despawn beats switch. Of two switches the later
+/// one counts, so a request lapses if the row is switched directly in the meantime.
+pub struct Cursor<'a, S: Container> {
     pub(crate) row: usize,
     pub(crate) roster: &'a Roster,
     pub(crate) context: &'a Context<S>,
     pub(crate) orders: &'a mut OrdersOf<S>,
 }
 
-impl<S: Store> Cursor<'_, S> {
+impl<S: Container> Cursor<'_, S> {
     /// Its id.
     #[inline]
     pub fn id(&self) -> Id<S::Row> {
@@ -40,8 +41,8 @@ impl<S: Store> Cursor<'_, S> {
     /// Asks for it to move to `state`.
     #[inline]
     pub fn switch(&mut self, state: <S::Row as Row>::State) {
-        let id = self.id();
-        self.orders.switches.push((id, state));
+        let switch = Switch { id: self.id(), from: self.state(), to: state };
+        self.orders.switches.push(switch);
     }
 
     /// Asks for it to be removed.
@@ -60,28 +61,48 @@ impl<R: Row> Cursor<'_, Table<R>> {
     }
 }
 
-impl<S: Store> fmt::Debug for Cursor<'_, S> {
+impl<S: Container> fmt::Debug for Cursor<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Cursor").field(&self.id()).field(&self.state()).finish()
     }
 }
 
+/// The neighbouring rows that [`runs`](super::Selection::runs) is visiting.
+pub struct Run<'a, S: Container> {
+    pub(crate) rows: Range<usize>,
+    pub(crate) context: &'a Context<S>,
+}
+
+impl<S: Container> Run<'_, S> {
+    /// Their row numbers.
+    #[inline]
+    pub fn rows(&self) -> Range<usize> {
+        self.rows.clone()
+    }
+}
+
+impl<S: Container> fmt::Debug for Run<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Run").field(&self.rows).finish()
+    }
+}
+
 #[inline]
-pub(super) fn serial<S: Store>(
-    store: &mut S,
+pub(super) fn serial<S: Container>(
+    container: &mut S,
     picked: &Picked,
     visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
 ) {
-    let Parts { columns, roster, context, orders } = store.parts();
+    let Parts { columns, roster, context, orders } = container.parts();
     orders.notes.begin_pass();
     let slices = S::Row::slices(columns, 0..roster.states().len());
     visit_each(picked.rows(roster), 0, slices, Cursor { row: 0, roster, context, orders }, visit);
-    store.end_pass();
+    container.end_pass();
 }
 
 /// `slices` start at row `first`.
 #[inline(always)]
-fn visit_each<S: Store>(
+fn visit_each<S: Container>(
     rows: Rows,
     first: usize,
     slices: <S::Row as Row>::Slices<'_>,
@@ -107,20 +128,20 @@ fn visit_each<S: Store>(
     }
 }
 
-pub(super) fn parallel<S: Store>(
-    store: &mut S,
+pub(super) fn parallel<S: Container>(
+    container: &mut S,
     picked: &mut Picked,
     visit: &(impl Fn(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>) + Sync),
 ) where
     <S::Row as Row>::Columns: Send,
     for<'s> <S::Row as Row>::Slices<'s>: Send,
 {
-    picked.make_ascending(&store.table().roster);
+    picked.make_ascending(&container.table().roster);
     let threads = parallel::threads_for(picked.detached().len(), GRAIN);
     if threads == 1 {
-        return serial(store, picked, visit);
+        return serial(container, picked, visit);
     }
-    let Parts { columns, roster, context, orders } = store.parts();
+    let Parts { columns, roster, context, orders } = container.parts();
     orders.notes.begin_pass();
     let mut helpers = std::mem::take(&mut orders.helpers.0);
     helpers.resize_with((threads * PIECES).next_power_of_two(), Orders::default);
@@ -130,11 +151,11 @@ pub(super) fn parallel<S: Store>(
     });
     helpers.iter_mut().for_each(|helper| orders.append(helper));
     orders.helpers.0 = helpers;
-    store.end_pass();
+    container.end_pass();
 }
 
 /// Halves the rows until each piece has one of `orders`. `slices` start at row `first`.
-fn share<S: Store>(
+fn share<S: Container>(
     rows: Rows,
     first: usize,
     slices: <S::Row as Row>::Slices<'_>,

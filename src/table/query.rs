@@ -1,6 +1,6 @@
 //! Rows picked for reading, and the methods that it shares with `Selection`.
 
-use super::{Column, Id, Picked, Region, Roster, Row, Selector, States, Store};
+use super::{Column, Container, Id, Picked, Region, Roster, Row, Selector, States};
 use crate::kernel::{Lease, Number, Rows, Scalar};
 use std::{fmt, marker::PhantomData};
 
@@ -9,31 +9,37 @@ macro_rules! narrowing_and_reading {
     () => {
         /// Keeps the rows that are in a state, or in one of an array of states.
         #[inline]
+        #[must_use = "this only narrows or orders the rows"]
         pub fn in_state(self, states: impl States<<S::Row as Row>::State>) -> Self {
             let states = states.set();
-            self.narrow(|store, picked| {
-                let roster = &store.table().roster;
+            self.narrow(|container, picked| {
+                let roster = &container.table().roster;
                 picked.retain(roster, |row| states.contains(roster.states()[row]));
             })
         }
 
         /// Keeps the rows whose value in `column` passes `test`.
         #[inline]
+        #[must_use = "this only narrows or orders the rows"]
         pub fn filter<T>(
             self,
             column: Column<S::Row, T>,
             mut test: impl FnMut(&T) -> bool,
         ) -> Self {
-            self.narrow(|store, picked| {
-                let values = (column.values)(&store.table().columns);
-                picked.retain(&store.table().roster, |row| test(&values[row]));
+            self.narrow(|container, picked| {
+                let values = (column.values)(&container.table().columns);
+                picked.retain(&container.table().roster, |row| test(&values[row]));
             })
         }
 
         /// Orders the rows by `column`, ascending. Ties keep row order, and NaN comes last.
+        #[must_use = "this only narrows or orders the rows"]
         pub fn sorted_by<T: Scalar>(self, column: Column<S::Row, T>) -> Self {
-            self.narrow(|store, picked| {
-                picked.sort_by(&store.table().roster, (column.values)(&store.table().columns));
+            self.narrow(|container, picked| {
+                picked.sort_by(
+                    &container.table().roster,
+                    (column.values)(&container.table().columns),
+                );
             })
         }
 
@@ -52,8 +58,8 @@ macro_rules! narrowing_and_reading {
         /// The id of each row.
         #[inline]
         pub fn ids(&self) -> impl Iterator<Item = Id<S::Row>> {
-            let (store, rows) = self.view();
-            rows.iter().map(|row| store.table().roster.id(row))
+            let (container, rows) = self.view();
+            rows.iter().map(|row| container.table().roster.id(row))
         }
 
         /// The id and the values of each row.
@@ -68,30 +74,30 @@ pub(super) use narrowing_and_reading;
 
 /// Rows picked for reading, from `query` on a table or a field. A `for` loop over it gives ids.
 ///
-/// It borrows a buffer from its store, so it allocates nothing once that has grown.
+/// It borrows a buffer from its container, so it allocates nothing once that has grown.
 #[must_use = "a query does nothing until it is read"]
-pub struct Query<'a, S: Store> {
-    store: &'a S,
+pub struct Query<'a, S: Container> {
+    container: &'a S,
     picked: Lease<'a, Picked>,
 }
 
-impl<'a, S: Store> Query<'a, S> {
+impl<'a, S: Container> Query<'a, S> {
     #[inline]
-    pub(crate) fn new(store: &'a S, selector: impl Selector<S>) -> Self {
-        let mut picked = store.table().scratch.0.queries.lease();
-        selector.pick(store, &mut picked);
-        Self { store, picked }
+    pub(crate) fn new(container: &'a S, selector: impl Selector<S>) -> Self {
+        let mut picked = container.table().scratch.0.queries.lease();
+        selector.pick(container, &mut picked);
+        Self { container, picked }
     }
 
     #[inline]
     pub(crate) fn narrow(mut self, change: impl FnOnce(&S, &mut Picked)) -> Self {
-        change(self.store, &mut self.picked);
+        change(self.container, &mut self.picked);
         self
     }
 
     #[inline]
     pub(crate) fn view(&self) -> (&S, Rows<'_>) {
-        (self.store, self.picked.rows(&self.store.table().roster))
+        (self.container, self.picked.rows(&self.container.table().roster))
     }
 
     narrowing_and_reading!();
@@ -108,23 +114,23 @@ impl<'a, S: Store> Query<'a, S> {
         &self,
         columns: [Column<S::Row, T>; N],
     ) -> Region<'_, S::Row, T, N> {
-        Region::new(self.store.table(), self.view().1, columns)
+        Region::new(self.container.table(), self.view().1, columns)
     }
 }
 
-impl<S: Store> fmt::Debug for Query<'_, S> {
+impl<S: Container> fmt::Debug for Query<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.ids()).finish()
     }
 }
 
-impl<'a, S: Store> IntoIterator for Query<'a, S> {
+impl<'a, S: Container> IntoIterator for Query<'a, S> {
     type Item = Id<S::Row>;
     type IntoIter = Ids<'a, S::Row>;
 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
-        Ids::new(&self.store.table().roster, self.picked)
+        Ids::new(&self.container.table().roster, self.picked)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Bulk arithmetic over some rows of some columns.
 
-use super::{Column, Id, Query, Row, Selection, Selector, Store, Table};
+use super::{Column, Container, Id, Query, Row, Selection, Selector, Table};
 use crate::kernel::{Number, Rows, apply, reduce, vectorised};
 use std::{fmt, ops};
 
@@ -118,12 +118,12 @@ impl<'a, R: Row, T: Number, const N: usize> Region<'a, R, T, N> {
 /// stars.select(..).column(Star::angle).add_scaled(Star::spin, 10.0).wrap(0.0..360.0);
 /// assert_eq!(stars.query(1..).column(Star::angle).sum(), 0.0 + 10.0 + 20.0);
 /// ```
-pub struct RegionMut<'a, S: Store, T, const N: usize = 1> {
+pub struct RegionMut<'a, S: Container, T, const N: usize = 1> {
     selection: Selection<'a, S>,
     columns: [Column<S::Row, T>; N],
 }
 
-impl<'a, S: Store, T: Number, const N: usize> RegionMut<'a, S, T, N> {
+impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     pub(super) fn new(selection: Selection<'a, S>, columns: [Column<S::Row, T>; N]) -> Self {
         Self { selection, columns }
     }
@@ -175,8 +175,8 @@ impl<'a, S: Store, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     /// vectors, `change` may be given a value more than once.
     #[inline]
     pub fn map(&mut self, change: impl Fn(T) -> T + Sync + Copy) -> &mut Self {
-        self.selection.change(|store, picked| {
-            let table = store.table_mut();
+        self.selection.change(|container, picked| {
+            let table = container.table_mut();
             for column in &self.columns {
                 apply::update(
                     picked.rows(&table.roster),
@@ -193,8 +193,8 @@ impl<'a, S: Store, T: Number, const N: usize> RegionMut<'a, S, T, N> {
         // `other` itself goes last, so that every column gets its old values.
         let (own, columns) =
             (self.columns.iter().any(|column| column.name == other.name), self.columns);
-        self.selection.change(|store, picked| {
-            let table = store.table_mut();
+        self.selection.change(|container, picked| {
+            let table = container.table_mut();
             let rows = picked.rows(&table.roster);
             let op = move |value: T, other: T| value.plus(other.scaled(factor));
             for column in columns.iter().filter(|column| column.name != other.name) {
@@ -239,8 +239,8 @@ impl<'a, S: Store, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     reductions!(S::Row);
 
     fn view(&self) -> Region<'_, S::Row, T, N> {
-        let (store, rows) = self.selection.view();
-        Region::new(store.table(), rows, self.columns)
+        let (container, rows) = self.selection.view();
+        Region::new(container.table(), rows, self.columns)
     }
 
     fn combine(
@@ -248,10 +248,10 @@ impl<'a, S: Store, T: Number, const N: usize> RegionMut<'a, S, T, N> {
         source: impl RegionSource<S, T, N>,
         op: impl Fn(T, T) -> T + Copy,
     ) -> &mut Self {
-        self.selection.change(|store, picked| {
-            let mut copied = std::mem::take(&mut store.table_mut().scratch.0.copied);
-            let count = source.copy_to(store, &mut copied);
-            let table = store.table_mut();
+        self.selection.change(|container, picked| {
+            let mut copied = std::mem::take(&mut container.table_mut().scratch.0.copied);
+            let count = source.copy_to(container, &mut copied);
+            let table = container.table_mut();
             for (index, column) in self.columns.iter().enumerate() {
                 let mut others = &bytemuck::cast_slice::<u64, T>(&copied)[index * count..][..count];
                 let values = (column.values_mut)(&mut table.columns);
@@ -278,7 +278,7 @@ impl<S, T, const N: usize, C: CopyTo<S, T, N>> RegionSource<S, T, N> for C {}
 
 pub trait CopyTo<S, T, const N: usize> {
     /// Writes the values column after column, and says how many rows there are.
-    fn copy_to(self, store: &S, buffer: &mut Vec<u64>) -> usize;
+    fn copy_to(self, container: &S, buffer: &mut Vec<u64>) -> usize;
 }
 
 impl<S, R: Row, T: Number, const N: usize> CopyTo<S, T, N> for Region<'_, R, T, N> {
@@ -294,17 +294,17 @@ impl<S, R: Row, T: Number, const N: usize> CopyTo<S, T, N> for Region<'_, R, T, 
     }
 }
 
-impl<S: Store, P: Selector<S>, T: Number, const N: usize> CopyTo<S, T, N>
+impl<S: Container, P: Selector<S>, T: Number, const N: usize> CopyTo<S, T, N>
     for (P, [Column<S::Row, T>; N])
 {
-    fn copy_to(self, store: &S, buffer: &mut Vec<u64>) -> usize {
-        Query::new(store, self.0).columns(self.1).copy_to(store, buffer)
+    fn copy_to(self, container: &S, buffer: &mut Vec<u64>) -> usize {
+        Query::new(container, self.0).columns(self.1).copy_to(container, buffer)
     }
 }
 
-impl<S: Store, P: Selector<S>, T: Number> CopyTo<S, T, 1> for (P, Column<S::Row, T>) {
-    fn copy_to(self, store: &S, buffer: &mut Vec<u64>) -> usize {
-        (self.0, [self.1]).copy_to(store, buffer)
+impl<S: Container, P: Selector<S>, T: Number> CopyTo<S, T, 1> for (P, Column<S::Row, T>) {
+    fn copy_to(self, container: &S, buffer: &mut Vec<u64>) -> usize {
+        (self.0, [self.1]).copy_to(container, buffer)
     }
 }
 
@@ -317,7 +317,7 @@ impl<R: Row, T, const N: usize> fmt::Debug for Region<'_, R, T, N> {
     }
 }
 
-impl<S: Store, T: Number, const N: usize> fmt::Debug for RegionMut<'_, S, T, N> {
+impl<S: Container, T: Number, const N: usize> fmt::Debug for RegionMut<'_, S, T, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.view().fmt(f)
     }

@@ -15,8 +15,6 @@ const DEAD: u8 = u8::MAX;
 pub struct StateSet(pub u128);
 
 impl StateSet {
-    pub const ALL: Self = Self(u128::MAX);
-
     #[inline(always)]
     pub fn contains(self, state: u8) -> bool {
         self.0.unbounded_shr(state.into()) & 1 != 0

@@ -1,15 +1,18 @@
 //! Rows picked for changing.
 
 use super::query::narrowing_and_reading;
-use super::{Column, Cursor, Id, Picked, RegionMut, Row, Selector, State, States, Store, pass};
+use super::{
+    Column, Container, Cursor, Id, Parts, Picked, RegionMut, Row, Run, Selector, State, States,
+    pass,
+};
 use crate::kernel::{Number, Rows, Scalar, filter, vectorised};
-use std::{fmt, ops::Range};
+use std::fmt;
 
 /// Rows picked for changing, from `select` on a table or a field.
 ///
 /// Narrow it with [`in_state`](Self::in_state) or [`filter`](Self::filter), then act with a verb:
 /// [`column`](Self::column) for arithmetic, [`each`](Self::each) for anything else, and
-/// [`switch`](Self::switch) or [`despawn`](Self::despawn).
+/// [`switch`](Self::switch) or [`despawn`](Self::despawn). Steps chain in any order.
 ///
 /// ```
 /// # use sward::prelude::*;
@@ -25,35 +28,35 @@ use std::{fmt, ops::Range};
 /// sparks.select(Phase::Dim).column(Spark::size).multiply(0.5);
 /// assert_eq!(sparks.query(..).column(Spark::size).sum(), 20.0);
 /// ```
-pub struct Selection<'a, S: Store> {
-    store: &'a mut S,
+pub struct Selection<'a, S: Container> {
+    container: &'a mut S,
 }
 
-impl<'a, S: Store> Selection<'a, S> {
+impl<'a, S: Container> Selection<'a, S> {
     #[inline]
-    pub(crate) fn new(store: &'a mut S, selector: impl Selector<S>) -> Self {
-        selector.prepare(store);
-        Self { store }.narrow(|store, picked| selector.pick(store, picked))
+    pub(crate) fn new(container: &'a mut S, selector: impl Selector<S>) -> Self {
+        selector.prepare(container);
+        Self { container }.narrow(|container, picked| selector.pick(container, picked))
     }
 
     #[inline]
     pub(crate) fn of_spawned<T>(
-        store: &'a mut S,
+        container: &'a mut S,
         items: impl Iterator<Item = T>,
         mut spawn: impl FnMut(&mut S, T) -> Id<S::Row>,
     ) -> Self {
-        let mut selection = Self { store };
-        selection.change(|store, picked| {
+        let mut selection = Self { container };
+        selection.change(|container, picked| {
             // New rows are neighbours, so a large batch needs no list.
-            let first_new = store.table().roster.states().len();
+            let first_new = container.table().roster.states().len();
             let reused = picked.start_list();
             for item in items {
-                let row = spawn(store, item).row();
+                let row = spawn(container, item).row();
                 if row < first_new {
                     reused.push(row as u32);
                 }
             }
-            let new = first_new..store.table().roster.states().len();
+            let new = first_new..container.table().roster.states().len();
             if reused.is_empty() {
                 picked.pick_span(new);
             } else {
@@ -65,23 +68,23 @@ impl<'a, S: Store> Selection<'a, S> {
 
     #[inline]
     pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut S, &mut Picked) -> T) -> T {
-        let mut picked = self.store.table_mut().lend_picked();
-        let result = change(self.store, &mut picked);
-        self.store.table_mut().scratch.0.picked = Some(picked);
+        let mut picked = self.container.table_mut().lend_picked();
+        let result = change(self.container, &mut picked);
+        self.container.table_mut().scratch.0.picked = Some(picked);
         result
     }
 
     #[inline]
     pub(crate) fn narrow(mut self, change: impl FnOnce(&S, &mut Picked)) -> Self {
-        self.change(|store, picked| change(store, picked));
+        self.change(|container, picked| change(container, picked));
         self
     }
 
     #[inline]
     pub(crate) fn view(&self) -> (&S, Rows<'_>) {
-        let table = self.store.table();
+        let table = self.container.table();
         (
-            self.store,
+            self.container,
             table
                 .scratch
                 .0
@@ -105,15 +108,15 @@ impl<'a, S: Store> Selection<'a, S> {
         &mut self,
         columns: [Column<S::Row, T>; N],
     ) -> RegionMut<'_, S, T, N> {
-        RegionMut::new(Selection { store: self.store }, columns)
+        RegionMut::new(Selection { container: self.container }, columns)
     }
 
     /// Subtracts `amount` from `column` in every row, and keeps the rows that are then at or below
     /// zero. Follow it with `switch`, `despawn` or `ids`.
     #[inline]
     pub fn count_down<T: Scalar>(mut self, column: Column<S::Row, T>, amount: T) -> Self {
-        self.change(|store, picked| {
-            let table = store.table_mut();
+        self.change(|container, picked| {
+            let table = container.table_mut();
             let values = (column.values_mut)(&mut table.columns);
             picked.replace(&table.roster, |rows, expired| {
                 filter::count_down(rows, values, amount, expired)
@@ -141,32 +144,29 @@ impl<'a, S: Store> Selection<'a, S> {
     /// assert_eq!(cells.len(), 2);
     /// ```
     ///
-    /// If `visit` panics the store stays whole. Values already written stay, as do the requests
+    /// If `visit` panics the container stays whole. Values already written stay, as do the requests
     /// that wait for the commit; that pass's moves and sprite changes are lost.
     #[inline]
-    pub fn each(
-        &mut self,
-        visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
-    ) -> &mut Self {
-        self.change(|store, picked| pass::serial(store, picked, visit));
+    pub fn each(mut self, visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>)) -> Self {
+        self.change(|container, picked| pass::serial(container, picked, visit));
         self
     }
 
     /// As [`each`](Self::each), on all threads once there are 4,096 rows. Requests land in row
     /// order, however many threads there are.
     pub fn par_each(
-        &mut self,
+        mut self,
         visit: impl Fn(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>) + Sync,
-    ) -> &mut Self
+    ) -> Self
     where
         <S::Row as Row>::Columns: Send,
         for<'s> <S::Row as Row>::Slices<'s>: Send,
     {
-        self.change(|store, picked| pass::parallel(store, picked, &visit));
+        self.change(|container, picked| pass::parallel(container, picked, &visit));
         self
     }
 
-    /// Calls `visit` with a slice of every column, and the row numbers, for each run of
+    /// Calls `visit` with a slice of every column, and a [`Run`], for each run of
     /// neighbouring rows. A small closure is compiled for each vector level, as the built-in
     /// operations are.
     ///
@@ -175,8 +175,8 @@ impl<'a, S: Store> Selection<'a, S> {
     /// # table! { struct Weight { speed: f32, height: f32 } enum Life { Falling } }
     /// # let mut weights = Table::<Weight>::new();
     /// # weights.spawn_many(Life::Falling, (0..100).map(|_| Weight { speed: 1.0, height: 5.0 }));
-    /// weights.select(..).runs(|run, _rows| {
-    ///     for (speed, height) in run.speed.iter_mut().zip(run.height) {
+    /// weights.select(..).runs(|columns, _run| {
+    ///     for (speed, height) in columns.speed.iter_mut().zip(columns.height) {
     ///         *speed += 1.0;
     ///         *height -= *speed;
     ///     }
@@ -184,15 +184,12 @@ impl<'a, S: Store> Selection<'a, S> {
     /// assert_eq!(weights.query(..).column(Weight::height).max(), Some(3.0));
     /// ```
     #[inline]
-    pub fn runs(
-        &mut self,
-        mut visit: impl FnMut(<S::Row as Row>::Slices<'_>, Range<usize>),
-    ) -> &mut Self {
-        self.change(|store, picked| {
-            let table = store.table_mut();
+    pub fn runs(mut self, mut visit: impl FnMut(<S::Row as Row>::Slices<'_>, Run<'_, S>)) -> Self {
+        self.change(|container, picked| {
+            let Parts { columns, roster, context, .. } = container.parts();
             vectorised!(_ => {
-                for run in picked.rows(&table.roster).runs() {
-                    visit(S::Row::slices(&mut table.columns, run.clone()), run);
+                for rows in picked.rows(roster).runs() {
+                    visit(S::Row::slices(columns, rows.clone()), Run { rows, context });
                 }
             });
         });
@@ -202,15 +199,16 @@ impl<'a, S: Store> Selection<'a, S> {
     /// Moves every row to `state` at once, and says how many there were.
     #[inline]
     pub fn switch(&mut self, state: <S::Row as Row>::State) -> usize {
-        self.change(|store, picked| {
+        self.change(|container, picked| {
             let whole_state = picked.whole_state();
-            picked.detach(&store.table().roster);
+            picked.detach(&container.table().roster);
             match whole_state {
                 Some(from) => {
-                    store.table_mut().roster.switch_all(from, state.index());
-                    picked.detached().for_each(|row| store.note_switch(row, state));
+                    container.table_mut().roster.switch_all(from, state.index());
+                    let from = <S::Row as Row>::State::ALL[from];
+                    picked.detached().for_each(|row| container.note_switch(row, from, state));
                 }
-                None => picked.detached().for_each(|row| store.switch_row(row, state)),
+                None => picked.detached().for_each(|row| container.switch_row(row, state)),
             }
             picked.detached().len()
         })
@@ -219,9 +217,9 @@ impl<'a, S: Store> Selection<'a, S> {
     /// Removes every row at once, and says how many there were. The selection is then empty.
     #[inline]
     pub fn despawn(&mut self) -> usize {
-        self.change(|store, picked| {
-            picked.detach(&store.table().roster);
-            picked.detached().for_each(|row| store.despawn_row(row));
+        self.change(|container, picked| {
+            picked.detach(&container.table().roster);
+            picked.detached().for_each(|row| container.despawn_row(row));
             let count = picked.detached().len();
             picked.start_list();
             count
@@ -229,7 +227,7 @@ impl<'a, S: Store> Selection<'a, S> {
     }
 }
 
-impl<S: Store> fmt::Debug for Selection<'_, S> {
+impl<S: Container> fmt::Debug for Selection<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.ids()).finish()
     }

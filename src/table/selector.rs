@@ -1,6 +1,6 @@
 //! The ways to pick rows that need no geometry.
 
-use super::{Id, Picked, State, StateSet, Store};
+use super::{Container, Id, Picked, State, StateSet};
 use std::ops::{self, Bound, RangeBounds};
 
 /// A way to pick rows, for `select` and `query`. This trait is sealed.
@@ -10,7 +10,7 @@ use std::ops::{self, Bound, RangeBounds};
 /// | `..` | every live row | by row |
 /// | `10..20`, or any other range | the live rows among these; cut to the table | by row |
 /// | `Grass::Idle`, `[Grass::Idle, Grass::Bent]` | the rows in these states | reproducible |
-/// | `id`, `&ids` | those that are alive, each once | by row |
+/// | `id`, `Some(id)`, `&ids` | those that are alive, each once | by row |
 /// | a [`Shape`](crate::Shape) or [`Bounds`](crate::Bounds) | the rows of a field whose hitbox touches it | by row |
 /// | [`Entered`](crate::Entered) | the rows of a field that entered a state in the last tick | by row |
 ///
@@ -19,17 +19,17 @@ use std::ops::{self, Bound, RangeBounds};
     message = "`{Self}` cannot pick rows from `{S}`",
     note = "use `..`, a row range, one of its states, one of its ids, `&ids`, or for a field a `Shape`"
 )]
-pub trait Selector<S: Store>: Pick<S> {}
+pub trait Selector<S: Container>: Pick<S> {}
 
 #[diagnostic::do_not_recommend]
-impl<S: Store, T: Pick<S>> Selector<S> for T {}
+impl<S: Container, T: Pick<S>> Selector<S> for T {}
 
 pub trait Pick<S> {
-    /// A chance to get ready with all threads, when the store is not shared.
+    /// A chance to get ready with all threads, when the container is not shared.
     #[inline]
     fn prepare(&self, _store: &mut S) {}
 
-    fn pick(self, store: &S, picked: &mut Picked);
+    fn pick(self, container: &S, picked: &mut Picked);
 }
 
 /// One state, or an array of them. This trait is sealed.
@@ -56,16 +56,16 @@ impl<S: State, const N: usize> StateBits<S> for [S; N] {
     }
 }
 
-impl<T: State, S: Store<Row: super::Row<State = T>>> Pick<S> for T {
+impl<T: State, S: Container<Row: super::Row<State = T>>> Pick<S> for T {
     #[inline]
-    fn pick(self, store: &S, picked: &mut Picked) {
-        picked.pick_state(&store.table().roster, self.index());
+    fn pick(self, container: &S, picked: &mut Picked) {
+        picked.pick_state(&container.table().roster, self.index());
     }
 }
 
-impl<T: State, S: Store<Row: super::Row<State = T>>, const N: usize> Pick<S> for [T; N] {
-    fn pick(self, store: &S, picked: &mut Picked) {
-        picked.pick_states(&store.table().roster, StateBits::<T>::set(self), T::ALL.len());
+impl<T: State, S: Container<Row: super::Row<State = T>>, const N: usize> Pick<S> for [T; N] {
+    fn pick(self, container: &S, picked: &mut Picked) {
+        picked.pick_states(&container.table().roster, StateBits::<T>::set(self), T::ALL.len());
     }
 }
 
@@ -84,10 +84,10 @@ fn half_open(range: &impl RangeBounds<usize>) -> ops::Range<usize> {
 
 macro_rules! ranges {
     ($($range:ty),*) => {$(
-        impl<S: Store> Pick<S> for $range {
+        impl<S: Container> Pick<S> for $range {
             #[inline]
-            fn pick(self, store: &S, picked: &mut Picked) {
-                picked.pick_range(&store.table().roster, half_open(&self));
+            fn pick(self, container: &S, picked: &mut Picked) {
+                picked.pick_range(&container.table().roster, half_open(&self));
             }
         }
     )*};
@@ -96,28 +96,34 @@ macro_rules! ranges {
 ranges!(ops::RangeFull, ops::Range<usize>, ops::RangeFrom<usize>, ops::RangeTo<usize>);
 ranges!(ops::RangeInclusive<usize>, ops::RangeToInclusive<usize>);
 
-impl<S: Store> Pick<S> for &[Id<S::Row>] {
-    fn pick(self, store: &S, picked: &mut Picked) {
-        let live = self.iter().filter_map(|&id| store.table().roster.find(id));
+impl<S: Container> Pick<S> for &[Id<S::Row>] {
+    fn pick(self, container: &S, picked: &mut Picked) {
+        let live = self.iter().filter_map(|&id| container.table().roster.find(id));
         picked.start_list().extend(live.map(|row| row as u32));
         picked.sort_list();
     }
 }
 
-impl<S: Store> Pick<S> for &Vec<Id<S::Row>> {
-    fn pick(self, store: &S, picked: &mut Picked) {
-        self.as_slice().pick(store, picked);
+impl<S: Container> Pick<S> for &Vec<Id<S::Row>> {
+    fn pick(self, container: &S, picked: &mut Picked) {
+        self.as_slice().pick(container, picked);
     }
 }
 
-impl<S: Store, const N: usize> Pick<S> for &[Id<S::Row>; N] {
-    fn pick(self, store: &S, picked: &mut Picked) {
-        self.as_slice().pick(store, picked);
+impl<S: Container, const N: usize> Pick<S> for &[Id<S::Row>; N] {
+    fn pick(self, container: &S, picked: &mut Picked) {
+        self.as_slice().pick(container, picked);
     }
 }
 
-impl<S: Store> Pick<S> for Id<S::Row> {
-    fn pick(self, store: &S, picked: &mut Picked) {
-        [self].as_slice().pick(store, picked);
+impl<S: Container> Pick<S> for Id<S::Row> {
+    fn pick(self, container: &S, picked: &mut Picked) {
+        [self].as_slice().pick(container, picked);
+    }
+}
+
+impl<S: Container> Pick<S> for Option<Id<S::Row>> {
+    fn pick(self, container: &S, picked: &mut Picked) {
+        self.as_slice().pick(container, picked);
     }
 }

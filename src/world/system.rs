@@ -32,9 +32,9 @@ pub trait Params {
 /// sward::Schedule::new().with(|_: &mut std::cell::Cell<u32>| {}).with_local(|_: &std::cell::Cell<u32>| {});
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "this is not a system that can run on any thread",
-    label = "each parameter must be `&T` or `&mut T`, and it must return nothing",
-    note = "write out the types of a closure's parameters",
+    message = "a system takes only `&T` and `&mut T`, returns nothing, and can be sent to another thread",
+    label = "not such a system",
+    note = "a plain value, such as the time step, has to be a resource",
     note = "if it or a resource is not `Send` or `Sync`, use `with_local`"
 )]
 pub trait System<P>: SendCall<P> {}
@@ -44,9 +44,9 @@ impl<P, F: SendCall<P>> System<P> for F {}
 
 /// As [`System`], with no need for `Send` or `Sync`. This trait is sealed.
 #[diagnostic::on_unimplemented(
-    message = "this is not a system",
-    label = "each parameter must be `&T` or `&mut T`, and it must return nothing",
-    note = "write out the types of a closure's parameters"
+    message = "a system takes only `&T` and `&mut T`, and returns nothing",
+    label = "not such a system",
+    note = "a plain value, such as the time step, has to be a resource"
 )]
 pub trait LocalSystem<P>: Call<P> {}
 

@@ -14,8 +14,8 @@ pub fn instances<M>(list: &mut DrawList<M>) -> Vec<Instance> {
 
 fn field(first: &Clip, second: &Clip) -> Field<Dot> {
     let mut field = Field::new(16.0);
-    field.state(Look::First).clip(first);
-    field.state(Look::Second).clip(second);
+    field.rules(Look::First).clip(first);
+    field.rules(Look::Second).clip(second);
     field
 }
 
@@ -191,7 +191,7 @@ fn the_frame_does_not_jump_when_time_or_a_sprite_changes_speed() {
             _ => {}
         }
         (0..clock.advance(0.01)).for_each(|_| field.step(clock.dt()));
-        frames.push(instances(list.begin(VIEW).add(&field))[0].source[0]);
+        frames.push(instances(list.begin(VIEW).add(&field))[0].rect[0]);
     }
     let runs: Vec<_> = frames.chunk_by(u16::eq).collect();
     assert!(
@@ -217,7 +217,7 @@ fn corners_follow_pivot_flip_lean_and_rotation() {
         top_left(Sprite::new().with_rotation(std::f32::consts::FRAC_PI_2)),
         Vec2::new(108.0, 98.0)
     );
-    assert_eq!(size_of::<Instance>(), 44);
+    assert_eq!(size_of::<Instance>(), 48);
 }
 
 #[test]

@@ -10,7 +10,7 @@ const EVERYWHERE: Bounds = Bounds { min: Vec2::NEG_INFINITY, max: Vec2::INFINITY
 
 fn line(count: usize) -> (Field<Mote>, Vec<Id<Mote>>) {
     let mut field = Field::new(8.0);
-    field.state(Life::Young).clip(strip(4, 0.1));
+    field.rules(Life::Young).clip(strip(4, 0.1));
     let ids = field
         .spawn_many(Life::Young, (0..count).map(|x| ([x as f32, 0.0], Mote { velocity: Vec2::Y })))
         .ids()
@@ -29,11 +29,11 @@ fn drawn(field: &Field<Mote>, alpha: f32) -> Vec<Vec2> {
 fn every_frame_rate_gives_the_same_game() {
     let play = |frames_per_second: u32, scale: f32| {
         let ((mut field, _), mut clock) = (line(3), Clock::new(60.0));
-        field.state(Life::Young).after(1.5, Life::Old);
+        field.rules(Life::Young).after(1.5, Life::Old);
         clock.set_scale(scale);
         for _ in 0..(2.0 / scale) as u32 * frames_per_second {
             for _ in 0..clock.advance(1.0 / frames_per_second as f32) {
-                field.select(Life::Young).move_by(Mote::velocity, clock.dt());
+                field.select(Life::Young).integrate(Mote::velocity, clock.dt());
                 field.step(clock.dt());
             }
         }
@@ -68,12 +68,12 @@ fn the_clock_pauses_and_shrugs_off_bad_times() {
 #[test]
 fn bad_time_steps_are_harmless() {
     let (mut field, ids) = line(1);
-    field.state(Life::Young).after(1.0, Life::Old);
-    field.state(Life::Old).after(1.0, Life::Young);
+    field.rules(Life::Young).after(1.0, Life::Old);
+    field.rules(Life::Old).after(1.0, Life::Young);
     [0.0, -5.0, f32::NAN, f32::NEG_INFINITY].into_iter().for_each(|dt| field.step(dt));
-    assert_eq!((field.time(), field.state_of(ids[0])), (0.0, Some(Life::Young)));
+    assert_eq!((field.time(), field.state(ids[0])), (0.0, Some(Life::Young)));
     field.step(3600.0);
-    assert_eq!((field.state_of(ids[0]), field.age(ids[0])), (Some(Life::Old), Some(0.0)));
+    assert_eq!((field.state(ids[0]), field.age(ids[0])), (Some(Life::Old), Some(0.0)));
     (0..20_001).for_each(|_| field.step(f32::INFINITY));
     assert!(field.time().is_finite() && field.len() == 1);
 }
@@ -106,10 +106,10 @@ fn requests_wait_for_the_step_and_despawn_beats_switch() {
 fn a_new_rule_holds_for_rows_already_there() {
     let (mut field, _) = line(3);
     field.step(5.0);
-    field.state(Life::Young).after(1.0, Despawn).after(f32::INFINITY, Despawn);
+    field.rules(Life::Young).after(1.0, Despawn).after(f32::INFINITY, Despawn);
     field.step(1e6);
     assert_eq!(field.len(), 3);
-    field.state(Life::Young).after(2.0, Life::Old);
+    field.rules(Life::Young).after(2.0, Life::Old);
     field.step(0.0);
     assert_eq!(field.count(Life::Old), 3);
 }
@@ -119,7 +119,7 @@ fn a_row_driven_to_nowhere_is_never_hit_or_drawn_but_can_be_removed() {
     let (mut field, ids) = line(200);
     *field.get_mut(ids[3]).unwrap().velocity = Vec2::NAN;
     *field.get_mut(ids[4]).unwrap().velocity = Vec2::INFINITY;
-    field.select(..).move_by(Mote::velocity, 1.0);
+    field.select(..).integrate(Mote::velocity, 1.0);
     assert!((0..40).all(|_| field.query(EVERYWHERE).len() == 198));
     assert_eq!((drawn(&field, 1.0).len(), drawn(&field, 0.5).len()), (198, 198));
     assert_eq!(field.select(..).outside(EVERYWHERE).despawn(), 2);
@@ -129,7 +129,7 @@ fn a_row_driven_to_nowhere_is_never_hit_or_drawn_but_can_be_removed() {
 #[test]
 fn interpolation_does_not_streak_on_a_spawn_or_a_teleport() {
     let (mut field, ids) = line(3);
-    field.select(..).move_by(Mote::velocity, 10.0);
+    field.select(..).integrate(Mote::velocity, 10.0);
     field.teleport(ids[1], [1.0, 500.0]);
     field.despawn(ids[2]);
     field.spawn(Life::Young, [2.0, 900.0], Mote::default());
@@ -144,7 +144,7 @@ fn neighbours_are_seen_where_they_stood_when_the_pass_began() {
     let (mut field, _) = line(100);
     field.select(..).each(|mote, row| {
         *mote.velocity = row
-            .neighbors(Shape::circle(row.position(), 1.0))
+            .neighbors(Shape::circle(row.position(), 1.0), ..)
             .map(|(_, at)| at - row.position())
             .sum();
         row.move_to([0.0, 50.0]);
@@ -170,7 +170,7 @@ fn a_panic_inside_a_pass_leaves_the_field_whole() {
         (
             message.as_str(),
             field.count(Life::Old),
-            field.query(Shape::rect([0.0, 0.0], [99.0, 0.0])).len()
+            field.query(Bounds::new([0.0, 0.0], [99.0, 0.0])).len()
         ),
         ("oops", 9, 99)
     );
@@ -201,9 +201,9 @@ fn pairs_and_nearest_obey_their_filters() {
     let ((mut shots, shot), (mut foes, foe)) = (line(3), line(3));
     foes.set_hitbox(foe[0], Hitbox::circle(1.0));
     foes.switch(foe[2], Life::Old);
-    shots.set_mask(shot[0], Mask::layer(4));
+    shots.set_layers(shot[0], Layers::only(4));
     let mut pairs = Vec::new();
-    shots.pairs(Mask::layer(0), &foes, Life::Young, &mut pairs);
+    shots.pairs(Layers::only(0), &foes, Life::Young, &mut pairs);
     assert_eq!(pairs, [(shot[1], foe[0]), (shot[1], foe[1])]);
     foes.pairs_within(.., .., &mut pairs);
     assert_eq!(pairs, [(foe[0], foe[1])]);
@@ -216,7 +216,7 @@ fn pairs_and_nearest_obey_their_filters() {
 #[test]
 fn a_clear_keeps_the_rules() {
     let (mut field, _) = line(100);
-    field.state(Life::Young).after(1.0, Life::Old);
+    field.rules(Life::Young).after(1.0, Life::Old);
     assert_eq!(field.query(EVERYWHERE).len(), 100);
     field.step(0.9);
     field.clear();
@@ -227,5 +227,46 @@ fn a_clear_keeps_the_rules() {
         (vec![id], 1)
     );
     field.step(0.1);
-    assert_eq!(field.state_of(id), Some(Life::Old));
+    assert_eq!(field.state(id), Some(Life::Old));
+}
+
+#[test]
+fn a_direct_switch_overrules_an_earlier_request_and_enters_once() {
+    let (mut field, ids) = line(2);
+    field.rules(Life::Old).after(1.0, Life::Old);
+    field.select(..).each(|_, row| row.switch(Life::Spent)).each(|_, row| row.switch(Life::Old));
+    assert!(field.switch(ids[0], Life::Spent) && field.switch(ids[0], Life::Spent));
+    field.step(0.5);
+    let entered = |field: &Field<Mote>, state| {
+        field.entered(state).iter().map(|arrival| arrival.id).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        (entered(&field, Life::Spent), entered(&field, Life::Old)),
+        (vec![ids[0]], vec![ids[1]])
+    );
+    field.step(0.5);
+    assert_eq!(
+        (field.state(ids[0]), entered(&field, Life::Old)),
+        (Some(Life::Spent), vec![ids[1]])
+    );
+}
+
+#[test]
+fn runs_see_positions_and_steps_chain_in_any_order() {
+    let (mut field, ids) = line(5);
+    let steered =
+        field.select(1..).runs(|motes, run| motes.velocity.copy_from_slice(run.positions()));
+    assert_eq!(
+        steered
+            .integrate(Mote::velocity, 1.0)
+            .outside(Bounds::new([0.0, 0.0], [5.0, 0.0]))
+            .despawn(),
+        2
+    );
+    assert_eq!(format!("{:?}", field.get(ids[2]).unwrap()), "Mote { velocity: Vec2(2.0, 0.0) }");
+    assert_eq!(
+        field.select(field.nearest([0.0, 0.0], 9.0, sward::Where(|id| id != ids[0]))).despawn(),
+        1
+    );
+    assert!(!field.contains(ids[1]));
 }

@@ -23,7 +23,7 @@ struct Plain {
     from: Option<Vec2>,
     velocity: Vec2,
     hitbox: Hitbox,
-    mask: Mask,
+    mask: Layers,
     sprite: Sprite,
 }
 
@@ -67,17 +67,17 @@ fn sprite(dice: &mut Dice) -> Sprite {
 impl Model {
     fn new() -> Self {
         let mut field = Field::new(16.0);
-        field.state(Mode::Idle).clips([strip(3, 4.0 * DT), strip(5, 4.0 * DT)]);
-        field.state(Mode::Timed).clip(strip(1, 1.0)).after(7.0 * DT, Mode::Playing);
-        field.state(Mode::Playing).then(Mode::Hidden).clip(strip(4, 4.0 * DT).once());
-        field.state(Mode::Hidden).after(3.0 * DT, Mode::Idle);
-        field.state(Mode::Dying).clip(strip(1, 1.0)).after(2.0 * DT, Despawn);
+        field.rules(Mode::Idle).clips([strip(3, 4.0 * DT), strip(5, 4.0 * DT)]);
+        field.rules(Mode::Timed).clip(strip(1, 1.0)).after(7.0 * DT, Mode::Playing);
+        field.rules(Mode::Playing).after_clip(Mode::Hidden).clip(strip(4, 4.0 * DT).once());
+        field.rules(Mode::Hidden).after(3.0 * DT, Mode::Idle);
+        field.rules(Mode::Dying).clip(strip(1, 1.0)).after(2.0 * DT, Despawn);
         Self { field, rows: BTreeMap::new(), entered: Vec::new() }
     }
 
     fn spawn(&mut self, dice: &mut Dice, mode: Mode) {
         let (at, velocity, mask) =
-            (place(dice), dice.direction() * 3.0, Mask::layer(dice.below(2)));
+            (place(dice), dice.direction() * 3.0, Layers::only(dice.below(2)));
         let row = Plain {
             mode,
             ticks: 0,
@@ -88,14 +88,14 @@ impl Model {
             mask,
             sprite: sprite(dice),
         };
-        let body = Body::at(at).with_hitbox(row.hitbox).with_mask(mask).with_sprite(row.sprite);
+        let body = Body::at(at).with_hitbox(row.hitbox).with_layers(mask).with_sprite(row.sprite);
         assert!(self.rows.insert(self.field.spawn(mode, body, Thing { velocity }), row).is_none());
     }
 
     fn switch(&mut self, id: Id<Thing>, mode: Mode) {
         let row = self.rows.get_mut(&id).unwrap();
+        self.entered.extend((row.mode != mode).then_some((mode, id)));
         (row.mode, row.ticks) = (mode, 0);
-        self.entered.push((mode, id));
     }
 
     fn ids_where(&self, keep: impl Fn(&Plain) -> bool) -> Vec<Id<Thing>> {
@@ -121,10 +121,10 @@ impl Model {
             }
             17 => {
                 (row.hitbox, row.mask, row.ticks) =
-                    (hitbox(dice).0, Mask::layer(dice.below(3)), dice.below(9));
+                    (hitbox(dice).0, Layers::only(dice.below(3)), dice.below(9));
                 assert!(
                     field.set_hitbox(id, row.hitbox)
-                        && field.set_mask(id, row.mask)
+                        && field.set_layers(id, row.mask)
                         && field.set_age(id, row.ticks as f32 * DT)
                 );
             }
@@ -136,7 +136,7 @@ impl Model {
                 ids.into_iter().for_each(|id| self.switch(id, mode));
             }
             21 | 22 => {
-                field.select(mode).move_by(Thing::velocity, 0.5);
+                field.select(mode).integrate(Thing::velocity, 0.5);
                 self.rows
                     .values_mut()
                     .filter(|row| row.mode == mode)
@@ -144,7 +144,7 @@ impl Model {
             }
             23 => {
                 let rows = dice.below(200) as usize..dice.below(2000) as usize;
-                field.select(rows.clone()).translate([1.0, -2.0]);
+                field.select(rows.clone()).move_by([1.0, -2.0]);
                 self.rows
                     .iter_mut()
                     .filter(|(id, _)| rows.contains(&id.row()))
@@ -207,19 +207,19 @@ impl Model {
         assert_eq!(field.query(..).ids().collect::<Vec<_>>(), self.ids_where(|_| true));
         for (&id, row) in &self.rows {
             assert_eq!(
-                (field.state_of(id), field.sprite(id), field.hitbox(id), field.mask(id)),
+                (field.state(id), field.sprite(id), field.hitbox(id), field.layers(id)),
                 (Some(row.mode), Some(row.sprite), Some(row.hitbox), Some(row.mask))
             );
             assert!(field.position(id) == Some(row.at) || row.at.is_nan());
             assert_eq!((field.age(id).unwrap() / DT).round() as u32, row.ticks);
         }
         for _ in 0..[0, 1, 1, 30][dice.below(4) as usize] {
-            let (shape, layers) = (shape(dice), Mask::from_bits(1 + dice.below(3)));
+            let (shape, layers) = (shape(dice), Layers::from_bits(1 + dice.below(3)));
             let expected = self
                 .ids_where(|row| row.mask.intersects(layers) && shape.touches(row.at, row.hitbox));
             assert_eq!(field.query(shape).on_layers(layers).ids().collect::<Vec<_>>(), expected);
         }
-        let (ray, layers) = (ray(dice), Mask::layer(1));
+        let (ray, layers) = (ray(dice), Layers::only(1));
         let wanted = self
             .rows
             .iter()
@@ -247,7 +247,7 @@ impl Model {
         let listed = instances(list.begin(view).interpolate(alpha).add(&self.field));
         let listed: Vec<_> = listed
             .iter()
-            .map(|instance| (instance.position, Some(instance.source[0]), instance.tint))
+            .map(|instance| (instance.position, Some(instance.rect[0]), instance.tint))
             .collect();
         assert_eq!(
             listed,

@@ -28,7 +28,7 @@ pub fn shape(dice: &mut Dice) -> Shape {
     let (at, size) = (place(dice), [0.0, 8.0, 16.0, 23.0, 70.0, 900.0][dice.below(6) as usize]);
     match dice.below(7) {
         0 | 1 => Shape::circle(at, size),
-        2 => Shape::rect(at, at + Vec2::new(size, 24.0)),
+        2 => Bounds::new(at, at + Vec2::new(size, 24.0)).into(),
         3 => Shape::sector(at, size, dice.direction(), dice.between(0.0, 6.5)),
         4 => Shape::capsule(at, place(dice), size / 8.0),
         5 => Shape::rotated_rect(at, [size, 10.0], dice.between(-4.0, 4.0)),
@@ -49,7 +49,7 @@ pub fn ray(dice: &mut Dice) -> Ray {
 struct Entry {
     at: Vec2,
     hitbox: (Hitbox, Vec2, f32),
-    mask: Mask,
+    mask: Layers,
 }
 
 impl Entry {
@@ -82,14 +82,14 @@ impl Pair {
                     model.get_mut(&key).map(|entry| entry.at = at).is_some()
                 ),
                 3 => assert_eq!(
-                    grid.set_mask(key, Mask::layer(1)),
-                    model.get_mut(&key).map(|entry| entry.mask = Mask::layer(1)).is_some()
+                    grid.set_layers(key, Layers::only(1)),
+                    model.get_mut(&key).map(|entry| entry.mask = Layers::only(1)).is_some()
                 ),
                 _ => {
                     let hitbox =
                         if points_only { (Hitbox::POINT, Vec2::ZERO, 0.0) } else { hitbox(dice) };
                     grid.insert(key, at, hitbox.0);
-                    model.insert(key, Entry { at, hitbox, mask: Mask::layer(0) });
+                    model.insert(key, Entry { at, hitbox, mask: Layers::only(0) });
                 }
             }
         }
@@ -102,7 +102,7 @@ impl Pair {
         assert_eq!(grid.len(), model.len());
     }
 
-    fn on(&self, layers: Mask) -> impl Iterator<Item = (u32, &Entry)> + Clone {
+    fn on(&self, layers: Layers) -> impl Iterator<Item = (u32, &Entry)> + Clone {
         self.1
             .iter()
             .filter(move |(_, entry)| entry.mask.intersects(layers))
@@ -110,11 +110,11 @@ impl Pair {
     }
 }
 
-fn layers(dice: &mut Dice) -> Mask {
-    [Mask::ALL, Mask::ALL, Mask::layer(0), Mask::layer(1)][dice.below(4) as usize]
+fn layers(dice: &mut Dice) -> Layers {
+    [Layers::ALL, Layers::ALL, Layers::only(0), Layers::only(1)][dice.below(4) as usize]
 }
 
-fn found(grid: &Grid, shape: Shape, layers: Mask) -> Vec<u32> {
+fn found(grid: &Grid, shape: impl Into<Shape>, layers: Layers) -> Vec<u32> {
     let mut keys = vec![77];
     grid.query(shape, layers, &mut keys);
     keys.sort_unstable();
@@ -147,7 +147,7 @@ fn queries_agree_with_brute_force() {
                 let probe = Entry {
                     at: place(&mut dice),
                     hitbox: (Hitbox::POINT, Vec2::ZERO, 0.0),
-                    mask: Mask::ALL,
+                    mask: Layers::ALL,
                 };
                 let range = [0.0, 8.0, 50.0, f32::INFINITY][dice.below(4) as usize];
                 let gaps = pair
@@ -214,12 +214,12 @@ fn grid_of(cell_size: f32, entries: &[([f32; 2], Hitbox)]) -> Grid {
     (0..).zip(entries).for_each(|(key, &(at, hitbox))| grid.insert(key, at, hitbox));
     for key in 100..300 {
         grid.insert(key, [key as f32 * 3.0, -5e6], Hitbox::POINT);
-        grid.set_mask(key, Mask::layer(9));
+        grid.set_layers(key, Layers::only(9));
     }
     grid
 }
 
-const OWN: Mask = Mask::layer(0);
+const OWN: Layers = Layers::only(0);
 
 #[test]
 fn points_round_the_origin_are_told_apart() {
@@ -233,7 +233,7 @@ fn points_round_the_origin_are_told_apart() {
 #[test]
 fn a_box_over_several_cells_comes_once() {
     let grid = grid_of(16.0, &[([24.0, 24.0], Hitbox::rect(32.0, 32.0))]);
-    assert_eq!(found(&grid, Shape::rect([0.0, 0.0], [64.0, 64.0]), OWN), [0]);
+    assert_eq!(found(&grid, Bounds::new([0.0, 0.0], [64.0, 64.0]), OWN), [0]);
     assert_eq!(found(&grid, Shape::point([8.0, 40.0]), OWN), [0]);
 }
 
@@ -247,7 +247,7 @@ fn absurd_queries_find_everything_or_nothing() {
     for everything in [
         Shape::circle([0.0, 0.0], 1e30),
         Shape::circle([0.0, 0.0], f32::INFINITY),
-        Shape::rect(Vec2::NEG_INFINITY, Vec2::INFINITY),
+        Bounds::new(Vec2::NEG_INFINITY, Vec2::INFINITY).into(),
     ] {
         assert_eq!(found(&grid, everything, OWN), [0, 1, 2]);
     }
@@ -255,11 +255,11 @@ fn absurd_queries_find_everything_or_nothing() {
         Shape::circle(Vec2::NAN, 5.0),
         Shape::circle([0.0, 0.0], f32::NAN),
         Shape::circle([0.0, 0.0], -1.0),
-        Shape::rect([1.0, 1.0], [-1.0, -1.0]),
+        Bounds::new([1.0, 1.0], [-1.0, -1.0]).into(),
     ] {
         assert!(found(&grid, nothing, OWN).is_empty());
     }
-    assert_eq!(grid.nearest([0.0, 0.0], f32::INFINITY, Mask::NONE), None);
+    assert_eq!(grid.nearest([0.0, 0.0], f32::INFINITY, Layers::NONE), None);
     assert!(
         panic_of(|| Grid::new(1.0).insert(u32::MAX, [0.0, 0.0], Hitbox::POINT))
             .contains("must be below")

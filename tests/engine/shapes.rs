@@ -26,7 +26,7 @@ fn shape(dice: &mut Dice) -> (Shape, Vec<Vec2>) {
     let (axis, spread, pi) = (heading(angle), dice.between(0.0, 6.28), std::f32::consts::PI);
     let (shape, place): (_, &dyn Fn(f32, f32) -> Vec2) = match dice.below(5) {
         0 => (Shape::circle(at, size.x), &|u, v| at + heading(u * pi) * v.abs() * size.x),
-        1 => (Shape::rect(at - size, at + size), &|u, v| at + size * Vec2::new(u, v)),
+        1 => (Bounds::new(at - size, at + size).into(), &|u, v| at + size * Vec2::new(u, v)),
         2 => (Shape::rotated_rect(at, size * 2.0, angle), &|u, v| {
             at + axis.rotate(size * Vec2::new(u, v))
         }),
@@ -95,7 +95,10 @@ fn time_of_impact_agrees_with_small_steps() {
 fn touching_at_the_very_edge_counts() {
     assert!(Shape::circle([0.0, 0.0], 5.0).touches([3.0, 4.0], Hitbox::POINT));
     assert!(Shape::circle([0.0, 0.0], 2.0).touches([3.0, 4.0], Hitbox::circle(3.0)));
-    assert!(Shape::rect([0.0, 0.0], [1.0, 1.0]).touches([2.0, 2.0], Hitbox::rect(2.0, 2.0)));
+    assert!(
+        Shape::from(Bounds::new([0.0, 0.0], [1.0, 1.0]))
+            .touches([2.0, 2.0], Hitbox::rect(2.0, 2.0))
+    );
     assert!(Shape::point([1.0, 1.0]).touches([1.0, 1.0], Hitbox::POINT));
     assert!(Shape::sector([0.0, 0.0], 5.0, [1.0, 0.0], 0.1).touches([0.0, 0.0], Hitbox::POINT));
     assert!(!Shape::circle([0.0, 0.0], 5.0_f32.next_down()).touches([3.0, 4.0], Hitbox::POINT));

@@ -25,7 +25,7 @@ fn assert_same(table: &Table<Item>, model: &Model, ever: &BTreeSet<Id<Item>>, di
     let rows: Vec<_> = table
         .query(..)
         .iter()
-        .map(|(id, item)| (id, (table.state_of(id).unwrap(), *item.value)))
+        .map(|(id, item)| (id, (table.state(id).unwrap(), *item.value)))
         .collect();
     assert_eq!(rows, model.clone().into_iter().collect::<Vec<_>>());
     assert_eq!(table.len(), model.len());
@@ -219,7 +219,9 @@ fn runs_cover_exactly_the_live_rows() {
     let (mut table, ids) = numbered(200);
     table.select(&[ids[0], ids[63], ids[64], ids[130]]).despawn();
     let mut runs = Vec::new();
-    table.select(..).runs(|columns, rows| runs.push((rows, columns.value[0], columns.label.len())));
+    table
+        .select(..)
+        .runs(|columns, run| runs.push((run.rows(), columns.value[0], columns.label.len())));
     assert_eq!(runs, [(1..63, 1, 62), (65..130, 65, 65), (131..200, 131, 69)]);
 }
 

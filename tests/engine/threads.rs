@@ -14,7 +14,7 @@ fn large_jobs_give_the_same_bits_on_any_number_of_threads() {
     let play = |threads| {
         on_threads(threads, || {
             let (mut dice, mut field, mut grid) = (Dice(1), Field::new(8.0), Grid::new(8.0));
-            field.state(Mood::Calm).clip(strip(3, 0.1));
+            field.rules(Mood::Calm).clip(strip(3, 0.1));
             field.spawn_many(
                 Mood::Calm,
                 (0..560_000).map(|_| {
@@ -27,7 +27,7 @@ fn large_jobs_give_the_same_bits_on_any_number_of_threads() {
             for _ in 0..2 {
                 field
                     .select(..)
-                    .move_by(Speck::velocity, 2.0)
+                    .integrate(Speck::velocity, 2.0)
                     .column(Speck::velocity)
                     .multiply(0.9);
                 (0..30).for_each(|_| {
@@ -36,7 +36,8 @@ fn large_jobs_give_the_same_bits_on_any_number_of_threads() {
                         .switch(Mood::Wild)
                 });
                 field.select(Shape::circle([0.0, 0.0], 400.0)).par_each(|speck, row| {
-                    *speck.heat += row.neighbors(Shape::circle(row.position(), 0.2)).count() as f32;
+                    *speck.heat +=
+                        row.neighbors(Shape::circle(row.position(), 0.2), ..).count() as f32;
                     match row.id().row() % 9 {
                         0 => row.despawn(),
                         1 => row.switch(Mood::Wild),
@@ -56,7 +57,7 @@ fn large_jobs_give_the_same_bits_on_any_number_of_threads() {
                 .for_each(|(key, at)| grid.insert(key, at, Hitbox::POINT));
             grid.rebin();
             let mut found = Vec::new();
-            grid.query(Shape::circle([0.0, 0.0], 2000.0), Mask::ALL, &mut found);
+            grid.query(Shape::circle([0.0, 0.0], 2000.0), Layers::ALL, &mut found);
             let listed = instances(
                 DrawList::<()>::new()
                     .begin(Bounds::centered([0.0, 0.0], [600.0, 600.0]))

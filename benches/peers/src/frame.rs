@@ -27,8 +27,9 @@ struct Instance {
     scale: Vec2,
     rotation_and_lean: Vec2,
     pivot: Vec2,
-    source: [u16; 4],
+    rect: [u16; 4],
     tint: [u8; 4],
+    flash: [u8; 4],
 }
 
 /// A clip with an entry for every tick, so that finding the frame is one remainder.
@@ -266,7 +267,7 @@ impl Game {
             let plant = plants.at(key as u32);
             let reel = &self.reels[plant.state as usize * 16 + usize::from(plant.variant)];
             let (age, length) = (self.now - plant.since, reel.ticks.len() as u32);
-            let (source, pivot) = reel.ticks[if reel.loops {
+            let (rect, pivot) = reel.ticks[if reel.loops {
                 (age + u32::from(plant.head_start)) % length
             } else {
                 age.min(length - 1)
@@ -276,17 +277,16 @@ impl Game {
                 scale: Vec2::ONE,
                 rotation_and_lean: Vec2::ZERO,
                 pivot,
-                source,
+                rect,
                 tint: plant.tint,
+                flash: [0; 4],
             }
         }));
     }
 
     fn digest(&mut self) -> u64 {
         list_digest(
-            self.instances
-                .iter()
-                .map(|instance| (instance.position, instance.source, instance.tint)),
+            self.instances.iter().map(|instance| (instance.position, instance.rect, instance.tint)),
         )
     }
 }

@@ -101,17 +101,17 @@ impl Art {
     ) {
         bulk::dress(grass, &self.grass);
         for (gait, clips) in [Gait::Resting, Gait::Roaming].into_iter().zip(&self.gaits) {
-            creatures.state(gait).clips(clips);
+            creatures.rules(gait).clips(clips);
         }
         for (matter, clip) in
             [Matter::Clipping, Matter::Ember, Matter::Smoke].into_iter().zip(&self.matter)
         {
-            particles.state(matter).clip(clip);
+            particles.rules(matter).clip(clip);
         }
         for (stand, clips) in
             [Stand::Turf, Stand::Soil, Stand::Upright].into_iter().zip(&self.stands)
         {
-            scenery.state(stand).clips(clips);
+            scenery.rules(stand).clips(clips);
         }
     }
 }

@@ -53,7 +53,7 @@ pub fn wander(creatures: &mut Field<Creature>, land: &Land, news: &News, dice: &
             *creature.velocity = 2.0 * set_off(row, (row.position() - fire).normalize_or_zero());
         });
     }
-    creatures.select(Gait::Roaming).move_by(Creature::velocity, DT);
+    creatures.select(Gait::Roaming).integrate(Creature::velocity, DT);
     creatures.step(DT);
 }
 

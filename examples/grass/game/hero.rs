@@ -57,14 +57,19 @@ pub struct Hero {
     pub swing_ticks_left: u8,
     pub swing_facing: Vec2,
     cast_ticks_left: u8,
-    pub fireballs: Vec<Fireball>,
+    /// One ends before the third is cast.
+    fireballs: [Option<Fireball>; 2],
 }
 
 impl Hero {
+    pub fn fireballs(&self) -> impl Iterator<Item = &Fireball> {
+        self.fireballs.iter().flatten()
+    }
+
     pub fn touches(&self) -> impl Iterator<Item = Touch> {
         let brush = Touch::Brush { at: self.position, radius: 9.0, leftwards: self.facing.x < 0.0 };
         let cut = Touch::Cut { at: self.position, facing: self.swing_facing };
-        let flames = self.fireballs.iter().map(|ball| match ball.ticks_left {
+        let flames = self.fireballs().map(|ball| match ball.ticks_left {
             0 => Touch::Ignite { at: ball.position, radius: 15.0, vigour: Tuft::BLAZE },
             _ => Touch::Ignite { at: ball.position, radius: 5.0, vigour: Tuft::BLAZE / 2 },
         });
@@ -89,8 +94,8 @@ pub fn act(hero: &mut Hero, input: &Input, land: &Land) {
         (hero.swing_ticks_left, hero.swing_facing) = (SWING_TICKS, hero.facing);
     }
 
-    hero.fireballs.retain(|ball| ball.ticks_left > 0);
-    for ball in &mut hero.fireballs {
+    hero.fireballs = hero.fireballs.map(|ball| ball.filter(|ball| ball.ticks_left > 0));
+    for ball in hero.fireballs.iter_mut().flatten() {
         ball.position += ball.velocity * DT;
         ball.ticks_left -= 1;
     }
@@ -99,6 +104,7 @@ pub fn act(hero: &mut Hero, input: &Input, land: &Land) {
         hero.cast_ticks_left = 24;
         let (position, velocity) =
             (hero.position + hero.facing * 14.0, hero.facing * FIREBALL_SPEED);
-        hero.fireballs.push(Fireball { position, velocity, ticks_left: FIREBALL_TICKS });
+        hero.fireballs =
+            [hero.fireballs[1], Some(Fireball { position, velocity, ticks_left: FIREBALL_TICKS })];
     }
 }

@@ -34,8 +34,7 @@ pub type Resources = (
     Field<Particle>,
 );
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Touches(Vec<Touch>);
+pub type Touches = Vec<Touch>;
 
 /// Totals over the whole run.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -54,15 +53,15 @@ pub struct Objects {
 }
 
 fn touch(touches: &mut Touches, hero: &Hero, creatures: &Field<Creature>) {
-    touches.0.clear();
-    touches.0.extend(hero.touches());
-    creatures::brush(creatures, &mut touches.0);
+    touches.clear();
+    touches.extend(hero.touches());
+    creatures::brush(creatures, touches);
 }
 
 fn grow(grass: &mut Field<Tuft>, objects: &mut Objects, touches: &Touches, news: &mut News) {
     match &mut objects.lawn {
-        Some(lawn) => lawn.tick(&touches.0, news),
-        None => bulk::tick(grass, &touches.0, news),
+        Some(lawn) => lawn.tick(touches, news),
+        None => bulk::tick(grass, touches, news),
     }
 }
 

@@ -14,9 +14,9 @@ table! {
 
 pub fn field() -> Field<Particle> {
     let mut particles = Field::new(32.0);
-    particles.state(Matter::Clipping).after(0.6, Despawn);
-    particles.state(Matter::Ember).after(0.95, Despawn);
-    particles.state(Matter::Smoke).after(1.2, Despawn);
+    particles.rules(Matter::Clipping).after(0.6, Despawn);
+    particles.rules(Matter::Ember).after(0.95, Despawn);
+    particles.rules(Matter::Smoke).after(1.2, Despawn);
     particles
 }
 
@@ -48,10 +48,10 @@ pub fn scatter(particles: &mut Field<Particle>, news: &News, hero: &Hero) {
         throw(Matter::Ember, 2, at, Vec2::new(8.0, -30.0), 16.0);
         throw(Matter::Smoke, 1, at, Vec2::new(11.0, -24.0), 7.0);
     }
-    for ball in &hero.fireballs {
+    for ball in hero.fireballs() {
         throw(Matter::Ember, 1, ball.position, Vec2::ZERO, 18.0);
     }
     particles.select(Matter::Clipping).column(Particle::velocity).add(GRAVITY * DT);
-    particles.select(..).move_by(Particle::velocity, DT);
+    particles.select(..).integrate(Particle::velocity, DT);
     particles.step(DT);
 }

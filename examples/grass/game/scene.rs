@@ -121,7 +121,7 @@ impl Game {
                 turned(hero.swing_facing).with_depth(-feet.y - 40.0),
             );
         }
-        for ball in &hero.fireballs {
+        for ball in hero.fireballs() {
             let at = ball.position - ball.velocity * DT * (1.0 - alpha);
             list.sprite(
                 &art.fireball,

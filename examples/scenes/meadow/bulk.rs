@@ -7,7 +7,7 @@ pub fn empty() -> Field<Tuft> {
     let mut grass = Field::new(CELL_SIZE);
     for &state in Grass::ALL {
         if let Some((ticks, next)) = state.exit() {
-            grass.state(state).after(f32::from(ticks) / 60.0, next);
+            grass.rules(state).after(f32::from(ticks) / 60.0, next);
         }
     }
     grass
@@ -24,7 +24,7 @@ pub fn plant(land: Land) -> Field<Tuft> {
 
 pub fn dress(grass: &mut Field<Tuft>, looks: &Looks) {
     for &state in Grass::ALL {
-        grass.state(state).clips(looks.of(state));
+        grass.rules(state).clips(looks.of(state));
     }
 }
 
@@ -74,7 +74,7 @@ pub fn tick(grass: &mut Field<Tuft>, touches: &[Touch], news: &mut News) {
 /// Each tuft's id, state, ticks in that state and columns, in row order.
 pub fn for_each_tuft(grass: &Field<Tuft>, mut visit: impl FnMut(Id<Tuft>, Grass, u32, Tuft)) {
     for (id, tuft) in grass.query(..).iter() {
-        let (state, age) = grass.state_of(id).zip(grass.age(id)).expect("a selected row is alive");
+        let (state, age) = grass.state(id).zip(grass.age(id)).expect("a selected row is alive");
         let tuft = Tuft {
             dryness: *tuft.dryness,
             shade: *tuft.shade,

@@ -96,12 +96,25 @@ impl Touch {
 }
 
 /// Where things happened in the last tick.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct News {
     pub rustled: Vec<Vec2>,
     pub cut: Vec<Vec2>,
     /// With their vigour, in row order. They throw sparks in the next tick.
     pub lit: Vec<(Vec2, u8)>,
+}
+
+/// By hand, because a derived `clone_from` reuses no buffers, and a rollback would then allocate.
+impl Clone for News {
+    fn clone(&self) -> Self {
+        Self { rustled: self.rustled.clone(), cut: self.cut.clone(), lit: self.lit.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.rustled.clone_from(&source.rustled);
+        self.cut.clone_from(&source.cut);
+        self.lit.clone_from(&source.lit);
+    }
 }
 
 impl News {

@@ -3,7 +3,7 @@
 //! Read it beside `bulk.rs`: `Plant::update` is what the state rules, the clips and one pass replace.
 
 use super::{CELL_SIZE, Grass, Looks, News, Touch, Tuft, bulk, fingerprint};
-use sward::{Bounds, DrawList, Field, Grid, Hitbox, Mask, Sprite, State, Vec2};
+use sward::{Bounds, DrawList, Field, Grid, Hitbox, Layers, Sprite, State, Vec2};
 
 pub trait Object {
     fn update(&mut self, animations: &Animations, news: &mut News);
@@ -40,7 +40,7 @@ impl Animations {
     pub fn new(looks: &Looks) -> Self {
         Self(std::array::from_fn(|index| {
             let (state, clip) = (Grass::ALL[index], looks.clip(Grass::ALL[index], 0));
-            let frames = clip.cycle().len().min(255) as u8;
+            let frames = clip.sequence().len().min(255) as u8;
             let ticks_per_frame =
                 (clip.duration() * 60.0 / f32::from(frames)).round().max(1.0) as u8;
             Animation {
@@ -187,7 +187,7 @@ impl<T: Object> Lawn<T> {
         news.cut.clear();
         news.lit.clear();
         for &touch in &self.touches {
-            self.grid.query(touch.shape(), Mask::ALL, &mut self.touched);
+            self.grid.query(touch.shape(), Layers::ALL, &mut self.touched);
             self.touched.iter().for_each(|&index| self.objects[index as usize].touch(touch, news));
         }
         for object in &mut self.objects {
@@ -216,7 +216,7 @@ impl<T: Object> Lawn<T> {
     pub fn write_back(&self, grass: &mut Field<Tuft>) {
         let ids: Vec<_> = grass.query(..).ids().collect();
         for (id, plant) in ids.into_iter().zip(self.plants()) {
-            if plant.state != Grass::Idle || grass.state_of(id) != Some(Grass::Idle) {
+            if plant.state != Grass::Idle || grass.state(id) != Some(Grass::Idle) {
                 grass.switch(id, plant.state);
                 grass.set_age(id, f32::from(plant.ticks_in_state) / 60.0);
             }

@@ -14,6 +14,9 @@ const TILEMAP: u32 = 2;
 /// The layer, position and opacity of a cel, which come before its type.
 const CEL_HEAD: usize = 7;
 
+/// Its chunk, and its size.
+type PlainCel = (Rc<[u8]>, [u32; 2]);
+
 struct Tileset {
     size: [u32; 2],
     pixels: Vec<u8>,
@@ -33,8 +36,8 @@ pub(super) struct Cels {
     pub budget: PixelBudget,
     layers: Vec<Layer>,
     tilesets: HashMap<u32, Tileset>,
-    /// By frame and layer, with their sizes, for the cels that link to them.
-    plain: HashMap<(u32, u32), (Rc<[u8]>, [u32; 2])>,
+    /// By frame and layer, for the cels that link to them.
+    plain: HashMap<(u32, u32), PlainCel>,
 }
 
 impl Cels {

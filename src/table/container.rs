@@ -3,7 +3,7 @@
 use super::{Notes, Orders, Roster, Row, State, Table};
 
 /// A [`Table`] or a [`Field`](crate::Field). This trait is sealed.
-pub trait Store: Host<Self::Row> + Sized {
+pub trait Container: Host<Self::Row> + Sized {
     /// The struct declared with [`table!`](crate::table).
     type Row: Row;
 }
@@ -17,7 +17,7 @@ pub trait Host<R: Row> {
     fn table(&self) -> &Table<R>;
     fn table_mut(&mut self) -> &mut Table<R>;
     /// Is told of each row that the roster has just switched.
-    fn note_switch(&mut self, row: usize, state: R::State);
+    fn note_switch(&mut self, row: usize, from: R::State, to: R::State);
     /// `row` must be live, here and in `switch_row`.
     fn despawn_row(&mut self, row: usize);
     fn parts(&mut self) -> Parts<'_, R, Self::Context, Self::Notes>;
@@ -25,12 +25,13 @@ pub trait Host<R: Row> {
 
     #[inline]
     fn switch_row(&mut self, row: usize, state: R::State) {
+        let from = self.table().roster.state(row);
         self.table_mut().roster.switch(row, state.index());
-        self.note_switch(row, state);
+        self.note_switch(row, from, state);
     }
 }
 
-/// A store, split so that a pass can write the columns while it reads the rest.
+/// A container, split so that a pass can write the columns while it reads the rest.
 #[allow(missing_debug_implementations, reason = "not exported")]
 pub struct Parts<'a, R: Row, C, N> {
     pub columns: &'a mut R::Columns,
@@ -68,7 +69,7 @@ macro_rules! by_id {
 
         /// The state of `id`, if it is alive.
         #[inline]
-        pub fn state_of(&self, id: Id<R>) -> Option<R::State> {
+        pub fn state(&self, id: Id<R>) -> Option<R::State> {
             let roster = &self.table().roster;
             roster.find(id).map(|row| roster.state(row))
         }
@@ -88,7 +89,7 @@ macro_rules! by_id {
         }
 
         /// Moves `id` to `state` at once, and says whether it was alive. In a field, switching to
-        /// the state it is already in starts that state's timer and clip again.
+        /// the state it is already in starts that state's timer and clip again, but is not entering it.
         #[inline]
         pub fn switch(&mut self, id: Id<R>, state: R::State) -> bool {
             self.table().roster.find(id).map(|row| self.switch_row(row, state)).is_some()

@@ -5,17 +5,17 @@ use std::ops::{BitAnd, BitOr, Not};
 /// A set of up to 32 collision layers. An entry matches a query when they share a layer.
 ///
 /// ```
-/// use sward::Mask;
+/// use sward::Layers;
 ///
-/// const FRIEND: Mask = Mask::layer(0);
-/// const FOE: Mask = Mask::layer(1);
+/// const FRIEND: Layers = Layers::only(0);
+/// const FOE: Layers = Layers::only(1);
 /// assert!((FRIEND | FOE).intersects(FOE));
 /// assert!(!FRIEND.intersects(FOE));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Mask(u32);
+pub struct Layers(u32);
 
-impl Mask {
+impl Layers {
     /// Every layer.
     pub const ALL: Self = Self(u32::MAX);
     /// No layer.
@@ -25,7 +25,7 @@ impl Mask {
     ///
     /// # Panics
     /// Unless `index` is below 32.
-    pub const fn layer(index: u32) -> Self {
+    pub const fn only(index: u32) -> Self {
         assert!(index < 32, "layers are numbered 0 to 31");
         Self(1 << index)
     }
@@ -48,14 +48,14 @@ impl Mask {
 }
 
 /// Layer 0, where entries start.
-impl Default for Mask {
+impl Default for Layers {
     #[inline]
     fn default() -> Self {
-        Self::layer(0)
+        Self::only(0)
     }
 }
 
-impl BitOr for Mask {
+impl BitOr for Layers {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -63,7 +63,7 @@ impl BitOr for Mask {
     }
 }
 
-impl BitAnd for Mask {
+impl BitAnd for Layers {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -71,7 +71,7 @@ impl BitAnd for Mask {
     }
 }
 
-impl Not for Mask {
+impl Not for Layers {
     type Output = Self;
 
     fn not(self) -> Self {

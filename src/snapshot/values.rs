@@ -1,0 +1,55 @@
+//! serde for the plain values, so that they can be columns and resources.
+//!
+//! Each goes by way of a tuple, which is part of the save format.
+
+use crate::clock::Clock;
+use crate::geom::{Bounds, Hitbox};
+use crate::grid::Layers;
+use crate::sprite::Sprite;
+use crate::table::Id;
+use glam::Vec2;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// Processors differ in the bits of the NaN that they produce.
+pub(super) fn tidy<const N: usize>(values: [f32; N]) -> [f32; N] {
+    values.map(|value| if value.is_nan() { f32::from_bits(0x7fc0_0000) } else { value })
+}
+
+/// `from` gives `None` for a tuple that no value has.
+macro_rules! by_way_of {
+    ($type:ident $(<$row:ident>)? as $tuple:ty: |$value:pat_param| $into:expr, |$parts:pat_param| $from:expr) => {
+        impl<$($row)?> Serialize for $type<$($row)?> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                let $value = self;
+                <$tuple>::serialize(&$into, serializer)
+            }
+        }
+
+        impl<'de, $($row)?> Deserialize<'de> for $type<$($row)?> {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let $parts = <$tuple>::deserialize(deserializer)?;
+                $from.ok_or_else(|| de::Error::custom(concat!("impossible ", stringify!($type))))
+            }
+        }
+    };
+}
+
+by_way_of!(Id<R> as u64: |id| id.to_bits(), |bits| Id::from_bits(bits));
+by_way_of!(Layers as u32: |layers| layers.to_bits(), |bits| Some(Layers::from_bits(bits)));
+by_way_of!(Bounds as (Vec2, Vec2): |bounds| (bounds.min, bounds.max), |(min, max)| Some(Bounds { min, max }));
+by_way_of!(Clock as (u64, f64, f32, bool, u32): |clock| clock.to_parts(), |parts| Clock::from_parts(parts));
+
+by_way_of!(Hitbox as [f32; 3]:
+    |hitbox| [hitbox.half.x, hitbox.half.y, hitbox.radius],
+    |[x, y, radius]| Some(if radius > 0.0 { Hitbox::circle(radius) } else { Hitbox::rect(2.0 * x, 2.0 * y) })
+);
+
+by_way_of!(Sprite as ([u8; 4], u8, [f32; 6], Option<[f32; 1]>, u16):
+    |&Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant }| {
+        (tint, flash, tidy([scale.x, scale.y, rotation, lean, speed, phase]), depth.map(|depth| tidy([depth])), variant)
+    },
+    |(tint, flash, [x, y, rotation, lean, speed, phase], depth, variant)| {
+        let (scale, depth) = (Vec2::new(x, y), depth.map(|[depth]| depth));
+        Some(Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant })
+    }
+);
