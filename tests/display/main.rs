@@ -1,1 +1,261 @@
-fn main() {}
+//! Both draw paths against the CPU painter, in a real window: `cargo test --test display`.
+
+#[allow(dead_code)]
+#[path = "../../examples/grass/game/mod.rs"]
+mod game;
+#[path = "../../examples/scenes/meadow/mod.rs"]
+mod meadow;
+#[path = "../../examples/support/mod.rs"]
+mod support;
+
+use macroquad::prelude::*;
+use support::{canvas, cli::Result, picture::Picture, window};
+use sward::{Assets, PaintError, prelude::*};
+
+const BEHIND: [u8; 4] = [10, 20, 30, 255];
+
+table! { struct Dot {} enum Look { Shown } }
+
+fn blank(size: Vec2) -> Picture {
+    Picture::new(size.x as u32, size.y as u32, BEHIND)
+}
+
+fn pixel_size() -> Vec2 {
+    (window::size() * screen_dpi_scale()).round()
+}
+
+fn solid(color: [u8; 4]) -> Clip {
+    Clip::strip(&Texture::new(1, 1, color).unwrap(), 1, 1.0).unwrap().with_anchor([0.0, 0.0])
+}
+
+fn on_screen(painter: &mut Painter, list: &mut DrawList, view: Bounds) -> Picture {
+    set_default_camera();
+    clear_background(BEHIND.into());
+    window::paint(painter, list, view).unwrap();
+    window::screenshot()
+}
+
+/// Slanted edges may fall either side of a pixel centre, so `share` of the pixels may differ.
+#[track_caller]
+fn assert_alike(found: &Picture, list: &mut DrawList, view: Bounds, share: f32) {
+    let mut expected = blank(vec2(found.width as f32, found.height as f32));
+    canvas::paint(&mut expected, list, view);
+    assert!(expected.pixels.iter().any(|&pixel| pixel != BEHIND));
+    let differs =
+        |(a, b): &(&[u8; 4], &[u8; 4])| (0..4).any(|channel| a[channel].abs_diff(b[channel]) > 6);
+    let different = found.pixels.iter().zip(&expected.pixels).filter(differs).count();
+    assert!(different as f32 <= share * found.pixels.len() as f32, "{different} pixels differ");
+}
+
+fn new_game() -> game::Game {
+    game::Game::new(meadow::land::Land { seed: 1, tufts: 5000 }, Assets::new(game::art::embedded()))
+        .unwrap()
+}
+
+fn the_demo_matches_the_cpu_painter(painter: &mut Painter) {
+    let (mut game, mut list) = (new_game(), DrawList::new());
+    (0..600).for_each(|_| game.tick(game.tour_input()));
+    let view = game.view(pixel_size(), 3.0, 1.0);
+    game.draw(&mut list, view, 1.0);
+    list.sprite(
+        &game.art.hero[0],
+        0.0,
+        view.center() + 40.0,
+        Sprite::new().with_scale([-5.0, 5.0]).with_flash(150).with_tint(ORANGE),
+    );
+    assert_alike(&on_screen(painter, &mut list, view), &mut list, view, 0.002);
+    assert!(
+        painter.view().min.distance(view.min) > 1.0,
+        "the screenshot went back to the default camera"
+    );
+    set_camera(&window::camera(view));
+    assert!(painter.view().min.distance(view.min) + painter.view().max.distance(view.max) < 0.01);
+}
+
+fn every_sprite_of_a_large_batch_shows(painter: &mut Painter) {
+    for count in [833, 834, 70_000] {
+        let (mut field, mut list, view) =
+            (Field::new(16.0), DrawList::new(), Bounds::new(Vec2::ZERO, pixel_size()));
+        field.rules(Look::Shown).clip(solid([255; 4]));
+        field.spawn_many(
+            Look::Shown,
+            (0..count).map(|index| ([(index % 600 * 2) as f32, (index / 600 * 2) as f32], Dot {})),
+        );
+        let found = on_screen(painter, list.begin(view).add(&field), view);
+        assert_eq!(found.pixels.iter().filter(|&&pixel| pixel == [255; 4]).count(), count);
+    }
+}
+
+fn textures_marks_and_blends_keep_their_order(painter: &mut Painter) {
+    let (a, b) = (solid([200, 0, 0, 255]), solid([0, 200, 0, 255]));
+    let (mut list, bar) =
+        (DrawList::new(), |depth: f32| Sprite::new().with_scale([100.0, 10.0]).with_depth(depth));
+    set_default_camera();
+    clear_background(BEHIND.into());
+    list.begin(painter.view()).sprite(&a, 0.0, [30.0, 0.0], bar(1.0)).sprite(
+        &b,
+        0.0,
+        [10.0, 0.0],
+        bar(3.0),
+    );
+    list.sprite(&a, 0.0, [0.0, 0.0], bar(4.0)).mark(-2.0, 20.0).sprite(
+        &b.with_blend(Blend::Additive),
+        0.0,
+        [40.0, 0.0],
+        bar(0.0),
+    );
+    painter
+        .paint(&mut list, |&x| draw_rectangle(x, 0.0, 100.0, 10.0, Color::new(0.0, 0.0, 1.0, 1.0)))
+        .unwrap();
+    let found = window::screenshot();
+    let colors =
+        [5.0, 15.0, 25.0, 35.0, 45.0].map(|x| found.get((x * screen_dpi_scale()) as i32, 5));
+    assert_eq!(
+        colors,
+        [
+            [200, 0, 0, 255],
+            [0, 200, 0, 255],
+            [0, 0, 255, 255],
+            [200, 0, 0, 255],
+            [200, 200, 0, 255]
+        ]
+    );
+}
+
+fn a_frame_between_pixels_neither_bleeds_nor_distorts(painter: &mut Painter) {
+    // Four by four texels of different greens, in a border of red.
+    let texel = |index: u32| {
+        if (1..5).contains(&(index % 6)) && (1..5).contains(&(index / 6)) {
+            [0, 100 + index as u8 * 4, 0, 255]
+        } else {
+            [255, 0, 0, 255]
+        }
+    };
+    let clip = Clip::new(
+        &Texture::new(6, 6, (0..36).flat_map(texel).collect::<Vec<_>>()).unwrap(),
+        [Frame::new([1, 1, 4, 4], 1.0)],
+    )
+    .unwrap();
+    let (mut list, view) = (DrawList::new(), Bounds::new(Vec2::ZERO, pixel_size() / 3.0));
+    for (at, filter) in [
+        ([10.5, 10.0], FilterMode::Nearest),
+        ([10.3, 10.7], FilterMode::Nearest),
+        ([10.5, 10.5], FilterMode::Linear),
+    ] {
+        painter.set_filter(filter);
+        let found =
+            on_screen(painter, list.begin(view).sprite(&clip, 0.0, at, Sprite::new()), view);
+        assert!(found.pixels.iter().all(|pixel| pixel[0] <= BEHIND[0]));
+        let areas = (0..36)
+            .map(texel)
+            .filter(|texel| texel[0] == 0)
+            .map(|texel| found.pixels.iter().filter(|&&pixel| pixel == texel).count());
+        assert_eq!(
+            areas.into_iter().all(|area| area == 9),
+            filter == FilterMode::Nearest,
+            "{at:?}"
+        );
+    }
+    painter.set_filter(FilterMode::Nearest);
+}
+
+fn render_targets_and_viewports_are_obeyed(painter: &mut Painter) {
+    let (target, view, mut list) =
+        (render_target(200, 100), Bounds::new([-50.0, -25.0], [50.0, 25.0]), DrawList::new());
+    list.begin(view).sprite(
+        &solid([250, 200, 0, 128]),
+        0.0,
+        [-40.0, -20.0],
+        Sprite::new().with_scale([30.0, 10.0]),
+    );
+    set_camera(&Camera2D { render_target: Some(target.clone()), ..window::camera(view) });
+    clear_background(BEHIND.into());
+    painter.paint(&mut list, |()| {}).unwrap();
+
+    // Shown through an imported texture, it must be the picture that the list describes.
+    let copy = Clip::strip(&painter.import(&target.texture).unwrap(), 1, 1.0)
+        .unwrap()
+        .with_anchor([0.0, 0.0]);
+    let (mut second, screen) = (DrawList::new(), Bounds::new(Vec2::ZERO, pixel_size()));
+    let corner = |found: Picture, left, top| Picture {
+        width: 200,
+        height: 100,
+        pixels: (0..20_000).map(|index| found.get(left + index % 200, top + index / 200)).collect(),
+    };
+    let found = on_screen(
+        painter,
+        second.begin(screen).sprite(&copy, 0.0, [0.0, 0.0], Sprite::new()),
+        screen,
+    );
+    assert_alike(&corner(found, 0, 0), &mut list, view, 0.0);
+
+    clear_background(BEHIND.into());
+    set_camera(&Camera2D { viewport: Some((300, 50, 200, 100)), ..window::camera(view) });
+    painter.paint(&mut list, |()| {}).unwrap();
+    assert_alike(
+        &corner(window::screenshot(), 300, pixel_size().y as i32 - 150),
+        &mut list,
+        view,
+        0.0,
+    );
+
+    let stranger = Clip::strip(&Texture::external(1, 1).unwrap(), 1, 1.0).unwrap();
+    assert_eq!(
+        painter
+            .paint(second.begin(screen).sprite(&stranger, 0.0, [5.0, 5.0], Sprite::new()), |()| {}),
+        Err(PaintError::UnknownTexture)
+    );
+}
+
+#[cfg(target_os = "linux")]
+fn level_changes_leave_no_texture_behind(painter: &mut Painter) {
+    // SAFETY: macroquad has loaded this library already, and this is the function's signature.
+    let library = unsafe { libloading::Library::new("libGL.so.1") }.unwrap();
+    let is_texture = unsafe { library.get::<extern "C" fn(u32) -> u8>("glIsTexture") }.unwrap();
+    let (mut game, mut list) = (new_game(), DrawList::new());
+    let mut change_level = |times| {
+        for _ in 0..times {
+            game.next_level().unwrap();
+            game.draw(&mut list, Bounds::centered([0.0, 0.0], [20.0, 20.0]), 1.0);
+            window::paint(painter, &mut list, Bounds::centered([0.0, 0.0], [2000.0, 2000.0]))
+                .unwrap();
+            game.assets.drain();
+        }
+        ((1..20_000).filter(|&name| is_texture(name) != 0).count(), game.assets.stats().bytes)
+    };
+    let before = change_level(2);
+    assert!(before.0 > 0);
+    assert_eq!(change_level(1000), before);
+}
+
+async fn run() -> Result {
+    let checks = [
+        the_demo_matches_the_cpu_painter as fn(&mut Painter),
+        every_sprite_of_a_large_batch_shows,
+        textures_marks_and_blends_keep_their_order,
+        a_frame_between_pixels_neither_bleeds_nor_distorts,
+        render_targets_and_viewports_are_obeyed,
+    ];
+    let mut passed = 0;
+    for instancing in [true, false] {
+        let mut painter = Painter::new();
+        painter.set_instancing(instancing);
+        assert_eq!(painter.is_instancing(), instancing);
+        for check in checks {
+            next_frame().await;
+            check(&mut painter);
+            passed += 1;
+        }
+    }
+    #[cfg(target_os = "linux")]
+    if !std::env::args().any(|argument| argument == "--pictures-only") {
+        level_changes_leave_no_texture_behind(&mut Painter::new());
+        passed += 1;
+    }
+    println!("at a DPI scale of {}\n{passed} passed, 0 failed", screen_dpi_scale());
+    Ok(())
+}
+
+fn main() {
+    window::open("sward: display tests", run());
+}

@@ -1,0 +1,74 @@
+"""The release builds of the examples, through their flags."""
+
+import os
+import resource
+import signal
+import tempfile
+import unittest
+from pathlib import Path
+
+from programs import HASHES, ROOT, run, totals
+
+
+class Headless(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def test_the_hashes_are_those_of_the_debug_build(self):
+        expected = totals("grass", "--headless")
+        self.assertEqual(expected["hash"], HASHES["grass"])
+        self.assertEqual(totals("grass", "--headless", "--per-object"), expected)
+        for threads in (1, 2, 8):
+            for level in ({}, {"SWARD_SIMD": "baseline"}):
+                flags, env = ("--headless", "--threads", threads), os.environ | level
+                self.assertEqual(totals("grass", *flags, env=env), expected)
+                self.assertEqual(totals("bullets", *flags, "--bullets", 5000, env=env)["hash"], HASHES["bullets"])
+
+    def test_a_million_bullets_agree_on_any_number_of_threads(self):
+        runs = [totals("bullets", "--headless", "--bullets", 1_000_000, "--ticks", 90, "--threads", k) for k in (1, 8)]
+        self.assertEqual((runs[0]["live"], runs[0]), (1_000_000, runs[1]))
+
+    def test_a_save_continues_in_a_new_process_and_survives_a_failed_write(self):
+        save = self.folder / "half way.save"
+        totals("grass", "--headless", "--ticks", 300, "--save", save)
+
+        def fill_the_disk():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+        failed = run("grass", "--headless", "--ticks", 5, "--save", save, preexec_fn=fill_the_disk)
+        self.assertEqual((failed.returncode, list(self.folder.iterdir())), (1, [save]))
+        self.assertEqual(totals("grass", "--headless", "--ticks", 300, "--load", save), totals("grass", "--headless"))
+
+    def test_ten_million_tufts(self):
+        line = totals("grass", "--headless", "--tufts", 10_000_000, "--ticks", 60)
+        self.assertEqual(sum(line["states"].values()), 10_000_000)
+
+    def test_with_no_display_they_say_so_and_write_a_picture(self):
+        for name in ("grass", "bullets", "text"):
+            done = run(name, cwd=self.folder, env={"DISPLAY": ""})
+            self.assertRegex(done.stderr, f"no display.*\n.*{name}.png")
+            self.assertGreater((self.folder / f"{name}.png").stat().st_size, 5000)
+
+    def test_bad_flags_get_one_line(self):
+        for name, *flags in (
+            ("grass", "--nonsense"), ("grass", "--tufts", 10**12), ("grass", "--tufts", -1), ("grass", "--seed"),
+            ("grass", "--headless", "--load", ROOT / "README.md"), ("bullets", "--bullets", "many"),
+            ("sheet",), ("sheet", ROOT / "README.md", "--json"), ("sheet", ROOT / "assets/font.png", "--frame", 1, "--png", "x"),
+        ):
+            done = run(name, *flags, cwd=self.folder)
+            self.assertEqual((done.returncode, len(done.stderr.splitlines())), (1, 1), done.stderr)
+
+    def test_sheet(self):
+        clip = totals("sheet", ROOT / "assets/meadow.json")["clips"][0]
+        self.assertEqual(clip, {"name": "idle 0", "frames": [0, 1, 2, 3, 2, 1], "ms": [200] * 6})
+        run("sheet", ROOT / "assets/actors.json", "--frame", 2, "--png", self.folder / "frame.png")
+        self.assertEqual((self.folder / "frame.png").read_bytes()[16:24], bytes([0, 0, 0, 20, 0, 0, 0, 26]))
+
+    def test_the_assets_are_what_the_generator_makes(self):
+        run("make_assets", self.folder)
+        files = lambda folder: {path.name: path.read_bytes() for path in folder.iterdir()}
+        self.assertTrue(files(self.folder) == files(ROOT / "assets"))
+
+
+unittest.main()

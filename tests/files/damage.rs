@@ -1,0 +1,87 @@
+//! Random damage to sound files. `SWARD_FUZZ_ROUNDS` makes it longer.
+
+use crate::support::dice::Dice;
+use crate::{allocator, aseprite, json_sheets, saves};
+use sward::{Save, Sheet, prelude::*};
+
+/// Shows `read` damaged copies, and checks that it both takes and refuses some, within `most_bytes`.
+fn fuzz(originals: &[Vec<u8>], most_bytes: usize, mut read: impl FnMut(&[u8]) -> bool) {
+    let rounds = std::env::var("SWARD_FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
+    let mut outcomes = [0; 2];
+    for seed in 0..rounds {
+        let mut dice = Dice(seed);
+        let mut file = originals[dice.below(originals.len() as u32) as usize].clone();
+        for _ in 0..=dice.below(3) {
+            let (at, length) = (dice.below(file.len() as u32) as usize, 1 + dice.below(8) as usize);
+            let end = file.len().min(at + length);
+            match dice.below(8) {
+                0 => _ = file.drain(at..end),
+                1 => _ = file.splice(at..at, file[at..end].to_vec()),
+                2 => file[at..end].fill(0xff),
+                3 => file[at] = b"0123456789"[length],
+                4 => file[at] = length as u8 - 1,
+                5 => file[at] = dice.bits() as u8,
+                _ => file[at] ^= 1 << (length - 1),
+            }
+        }
+        let (accepted, usage) = allocator::measure(|| read(&file));
+        assert!(usage.largest <= most_bytes, "seed {seed} allocates {} bytes", usage.largest);
+        outcomes[usize::from(accepted)] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 0), "{outcomes:?}");
+}
+
+fn is_usable(sheet: Result<Sheet, sward::SheetError>) -> bool {
+    sheet
+        .map(|sheet| {
+            sheet.clips().iter().for_each(|clip| assert!(clip.frame_at(12.3) < clip.frames().len()))
+        })
+        .is_ok()
+}
+
+#[test]
+fn json_sheets() {
+    let image = json_sheets::png(16, 4, 0);
+    let one_page = json_sheets::PACKER.replace(
+        r#" ] },
+    { "image": "two.png", "frames": ["#,
+        ",",
+    );
+    fuzz(&[json_sheets::hash_form().into(), one_page.into()], 1 << 20, |json| {
+        is_usable(Sheet::from_json(json, &image))
+    });
+}
+
+#[test]
+fn aseprite_files() {
+    fuzz(&[aseprite::layered(), aseprite::tiled(1)], 8192 * 8192 * 4, |file| {
+        is_usable(Sheet::from_aseprite(file))
+    });
+}
+
+#[test]
+fn saves_behind_a_valid_checksum() {
+    let save = saves::played(12).to_bytes().unwrap();
+    fuzz(&[save[28..].to_vec()], 4 << 20, |body| {
+        let checksum = xxhash_rust::xxh3::xxh3_64(body);
+        let mut game = saves::new_game();
+        if game
+            .load_bytes(
+                &[&save[..12], &(body.len() as u64).to_le_bytes(), &checksum.to_le_bytes(), body]
+                    .concat(),
+            )
+            .is_err()
+        {
+            assert_eq!(game, saves::new_game());
+            return false;
+        }
+        saves::play(&mut game, 3);
+        let bugs = game.get::<Field<saves::Bug>>().unwrap();
+        assert!(
+            DrawList::<()>::new().begin(Bounds::new(Vec2::MIN, Vec2::MAX)).add(bugs).len()
+                <= bugs.len()
+        );
+        saves::new_game().load_bytes(&game.to_bytes().unwrap()).unwrap();
+        true
+    });
+}

@@ -1,0 +1,289 @@
+use crate::common::scratch_folder;
+use crate::support::dice::Dice;
+use serde::{Deserialize, Serialize};
+use std::fs;
+use sward::{Command, Save, SaveError, World, prelude::*};
+
+table! {
+    pub struct Bug { velocity: Vec2, health: i16 = 3, name: String, friend: Id<Bug> }
+    pub enum Mood { Calm, Angry, Dying }
+}
+
+table! {
+    pub struct Note { pitch: u8 }
+    pub enum Key { Up, Down }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Extras(Clock, Bounds, Layers, Hitbox, Sprite);
+
+pub type Game = World<(Field<Bug>, Table<Note>, Dice, Extras)>;
+
+fn clip(name: &str) -> Clip {
+    let x = u32::from(name.as_bytes()[0] - b'a');
+    Clip::new(&Texture::external(26, 1).unwrap(), [Frame::new([x, 0, 1, 1], 0.25)])
+        .unwrap()
+        .with_name(name)
+}
+
+pub fn new_game() -> Game {
+    let mut bugs = Field::new(16.0);
+    bugs.rules(Mood::Calm).clips(["ant", "bee", "cricket"].map(clip));
+    bugs.rules(Mood::Angry).after(0.5, Mood::Calm);
+    bugs.rules(Mood::Dying).clip(clip("dust")).after_clip(Despawn);
+    World::with_resources((bugs, Table::new(), Dice(7), Extras::default()))
+}
+
+/// What it does depends on ids, free rows, the order of state lists, timers and arrivals.
+pub fn play(game: &mut Game, ticks: usize) {
+    let (bugs, notes, dice, extras) =
+        game.view::<(&mut Field<Bug>, &mut Table<Note>, &mut Dice, &mut Extras)>().unwrap();
+    for _ in 0..ticks {
+        let at = dice.point(Vec2::splat(-60.0), Vec2::splat(60.0));
+        let sprite = Sprite::new()
+            .with_variant(dice.below(3) as u16)
+            .with_speed(dice.between(0.5, 2.0))
+            .with_flash(9)
+            .with_depth(at.x);
+        let fancy = Body::at(at)
+            .with_hitbox(Hitbox::circle(3.0))
+            .with_layers(Layers::only(5))
+            .with_sprite(sprite);
+        let friend =
+            bugs.spawn(Mood::Calm, fancy, Bug { velocity: dice.direction(), ..Bug::default() });
+        bugs.spawn(
+            Mood::Calm,
+            Body::at(-at).with_hitbox(Hitbox::rect(2.0, 5.0)),
+            Bug { friend, name: format!("{friend:?}"), ..Bug::default() },
+        );
+        bugs.select(Shape::circle(at, 12.0))
+            .in_state(Mood::Calm)
+            .count_down(Bug::health, 1)
+            .switch(Mood::Dying);
+        bugs.select(Mood::Dying).each(|bug, _| *bug.velocity = dice.direction());
+        bugs.select(Entered(Mood::Calm))
+            .each(|_, row| _ = notes.spawn(Key::Up, Note { pitch: row.id().row() as u8 }));
+        notes.select(Key::Up).count_down(Note::pitch, 9).despawn();
+        bugs.select(..).integrate(Bug::velocity, 0.5);
+        bugs.step(extras.0.dt());
+        bugs.switch(friend, Mood::Angry);
+        *extras = Extras(
+            extras.0.clone(),
+            Bounds::centered(at, [1.0, 2.0]),
+            Layers::ALL,
+            Hitbox::rect(1.0, 2.0),
+            sprite,
+        );
+        _ = extras.0.advance(0.01);
+    }
+}
+
+pub fn played(ticks: usize) -> Game {
+    let mut game = new_game();
+    play(&mut game, ticks);
+    game
+}
+
+#[test]
+fn a_loaded_game_continues_bit_for_bit() {
+    let (mut original, mut loaded) = (played(150), played(3));
+    loaded.load_bytes(&original.to_bytes().unwrap()).unwrap();
+    assert_eq!(loaded, original);
+    let before = original.state_hash().unwrap();
+    [&mut original, &mut loaded].into_iter().for_each(|game| play(game, 150));
+    assert_eq!(loaded.to_bytes().unwrap(), original.to_bytes().unwrap());
+    assert_ne!(loaded.state_hash().unwrap(), before);
+}
+
+/// The file is never to be written again: it stands for the saves that players have.
+#[test]
+fn version_1_still_opens() {
+    let mut loaded = new_game();
+    loaded.load_bytes(include_bytes!("../fixtures/version-1.save")).unwrap();
+    assert_eq!(loaded, played(80));
+}
+
+#[test]
+fn free_rows_come_back_in_the_same_order() {
+    let (mut table, mut loaded) = (Table::new(), Table::new());
+    let ids: Vec<_> = table.spawn_many(Key::Up, (0..5).map(|pitch| Note { pitch })).ids().collect();
+    assert!(table.despawn(ids[1]) && table.despawn(ids[3]));
+    loaded.load_bytes(&table.to_bytes().unwrap()).unwrap();
+    let more = |table: &mut Table<Note>| {
+        table.spawn_many(Key::Up, (0..3).map(|pitch| Note { pitch })).ids().collect::<Vec<_>>()
+    };
+    assert_eq!(more(&mut loaded), more(&mut table));
+    assert!(loaded == table && !loaded.contains(ids[1]));
+}
+
+#[test]
+fn the_next_patch_of_a_game_opens_old_saves_or_says_why_not() {
+    mod old {
+        sward::table! { pub struct Unit { pub hp: u8, pub speed: f32 } pub enum Job { Dig, Rest } }
+    }
+    let mut table = Table::new();
+    let id = table.spawn(old::Job::Rest, old::Unit { hp: 4, speed: 1.5 });
+    let save = table.to_bytes().unwrap();
+    macro_rules! error_of {
+        ($($declaration:tt)*) => {{
+            table! { $($declaration)* }
+            Table::<Unit>::new().load_bytes(&save).unwrap_err().to_string()
+        }};
+    }
+    assert!(
+        error_of!(
+            struct Unit {
+                hp: u8,
+            }
+            enum Job {
+                Dig,
+                Rest,
+            }
+        )
+        .ends_with("`speed` is not a column of `Unit`")
+    );
+    assert!(
+        error_of!(
+            struct Unit {
+                hp: u8,
+                speed: u32,
+            }
+            enum Job {
+                Dig,
+                Rest,
+            }
+        )
+        .ends_with("`speed` was saved as `f32` and is now `u32`")
+    );
+    assert!(
+        error_of!(
+            struct Unit {
+                hp: u8,
+                speed: f32,
+            }
+            enum Job {
+                Dig,
+                Nap,
+            }
+        )
+        .ends_with("`Rest` is not a state of `Unit`")
+    );
+    assert!(
+        Table::<Note>::new()
+            .load_bytes(&save)
+            .unwrap_err()
+            .to_string()
+            .contains("`Table<Unit>` is in the save but not in the game")
+    );
+
+    table! { struct Unit { speed: f32, mana: u16 = 50, hp: u8 } enum Job { Rest, Fight, Dig } }
+    let mut patched = World::with_resources((Dice(3), Table::<Unit>::new()));
+    patched.load_bytes(&save).unwrap();
+    let ((dice, units), id) = (patched.into_resources(), Id::from_bits(id.to_bits()).unwrap());
+    assert_eq!(
+        format!("{:?} {:?} {dice:?}", units.state(id), units.get(id).unwrap()),
+        "Some(Rest) Unit { speed: 1.5, mana: 50, hp: 4 } Dice(3)"
+    );
+}
+
+#[test]
+fn clips_are_found_by_name() {
+    let mut bugs = new_game().into_resources().0;
+    for variant in 0..3 {
+        bugs.spawn(
+            Mood::Calm,
+            Body::at([0.0, 0.0]).with_sprite(Sprite::new().with_variant(variant)),
+            Bug::default(),
+        );
+    }
+    let (save, hash) = (bugs.to_bytes().unwrap(), bugs.state_hash().unwrap());
+    let mut shown_with = |names: &[&str]| {
+        bugs.rules(Mood::Calm).clips(names.iter().map(|name| clip(name)));
+        bugs.load_bytes(&save).unwrap();
+        let mut list = DrawList::<()>::new();
+        let batches = list.begin(Bounds::default()).add(&bugs).commands().filter_map(|command| {
+            if let Command::Batch(batch) = command { Some(batch) } else { None }
+        });
+        batches
+            .flat_map(|batch| batch.instances)
+            .map(|instance| char::from(b'a' + instance.rect[0] as u8))
+            .collect::<String>()
+    };
+    assert_eq!(
+        [&["cricket", "wasp", "ant", "bee"][..], &["xa", "yb", "zc"], &[]].map(&mut shown_with),
+        ["abc", "xyz", ""]
+    );
+    assert_eq!(bugs.state_hash().unwrap(), hash, "the hash does not depend on the art");
+}
+
+#[test]
+fn a_bad_file_is_refused_and_the_game_is_untouched() {
+    let (save, mut game) = (played(20).to_bytes().unwrap(), played(5));
+    let mut error = |bytes: &[u8]| game.load_bytes(bytes).unwrap_err();
+    assert!(
+        (1..save.len()).all(|length| matches!(error(&save[..length]), SaveError::CutOff { .. }))
+    );
+    for index in 0..save.len() {
+        let flipped = [&save[..index], &[save[index] ^ 0x10], &save[index + 1..]].concat();
+        match (index, error(&flipped)) {
+            (0..8, SaveError::NotASave)
+            | (8..12, SaveError::Newer { .. })
+            | (12..20, _)
+            | (20.., SaveError::Corrupt { .. }) => {}
+            (_, other) => panic!("byte {index}: {other}"),
+        }
+    }
+    assert!(matches!(
+        [error(b""), error(b"\x89PNG"), error(&[&save[..], b"x"].concat())],
+        [SaveError::NotASave, SaveError::NotASave, SaveError::Corrupt { .. }]
+    ));
+
+    // Here the first resources are sound, and only the last does not fit.
+    let (bugs, notes, dice, _) = played(20).into_resources();
+    #[derive(Serialize, Deserialize)]
+    struct Extras(u8);
+    let other = World::with_resources((bugs, notes, dice, Extras(1))).to_bytes().unwrap();
+    assert!(error(&other).to_string().contains("`Extras` does not have the fields"));
+    assert_eq!(game, played(5));
+}
+
+#[test]
+fn saving_in_the_middle_of_a_tick_is_an_error() {
+    let mut bugs = played(2).into_resources().0;
+    bugs.select(..).each(|_, row| row.despawn());
+    assert!(bugs.to_bytes().unwrap_err().to_string().contains("wait for `step`"));
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_one_whole() {
+    let folder = scratch_folder("saves");
+    let path = folder.join("slot 1");
+    fs::write(folder.join("slot 1.0.tmp"), "left by a crash").unwrap();
+    played(3).save(&path).unwrap();
+    let old = fs::File::open(&path).unwrap();
+    played(9).save(&path).unwrap();
+    #[cfg(unix)]
+    assert_eq!(
+        old.metadata().unwrap().len(),
+        played(3).to_bytes().unwrap().len() as u64,
+        "it was replaced, not written over"
+    );
+    drop(old);
+    for bad in [folder.join("absent/slot"), folder.clone()] {
+        assert!(played(1).save(&bad).unwrap_err().to_string().contains(bad.to_str().unwrap()));
+        assert!(matches!(new_game().load(&bad), Err(SaveError::Io { .. })));
+    }
+    let mut game = new_game();
+    game.load(&path).unwrap();
+    assert_eq!((game, fs::read_dir(&folder).unwrap().count()), (played(9), 2));
+}
+
+#[test]
+fn a_world_of_plain_values_works_with_any_serde_format() {
+    let world = World::with_resources((Dice(1), String::from("x"), Layers::only(1)));
+    let json = serde_json::to_string(&world).unwrap();
+    assert_eq!(
+        (json.as_str(), serde_json::from_str::<World<(Dice, String, Layers)>>(&json).unwrap()),
+        (r#"[1,"x",2]"#, world)
+    );
+}

@@ -1,0 +1,113 @@
+use crate::allocator::measure;
+use crate::common::on_threads;
+use crate::meadow::{Grass, Tuft};
+use crate::{game, new_game, storm};
+use sward::{Assets, Grid, Sheet, prelude::*};
+
+fn frames(game: &mut game::Game, list: &mut DrawList, count: usize) {
+    for _ in 0..count {
+        game.tick(game.tour_input());
+        game.draw(list, game.view(Vec2::new(1280.0, 720.0), 2.0, 0.5), 0.5);
+        assert!(list.commands().count() > 0);
+        game.assets.drain();
+    }
+}
+
+/// Buffers grow to their high-water marks, so the frames that are measured have been played before.
+#[test]
+fn a_steady_frame_and_a_rollback_allocate_nothing() {
+    on_threads(1, || {
+        let (mut game, mut list) = (new_game(1, 100_000), DrawList::new());
+        frames(&mut game, &mut list, 100);
+        let snapshot = game.world.clone();
+        let mut replay = || {
+            game.world.clone_from(&snapshot);
+            frames(&mut game, &mut list, 601);
+        };
+        let allocations = [(); 4].map(|()| measure(&mut replay).1.allocations);
+        assert!(allocations[0] > 0 && allocations[3] == 0, "{allocations:?}");
+    });
+}
+
+#[test]
+fn a_steady_storm_allocates_nothing() {
+    on_threads(1, || {
+        let (mut game, mut schedule, mut list) =
+            (storm::new(20_000, 1), storm::schedule(), DrawList::<()>::new());
+        storm::dress(&mut game).unwrap();
+        let snapshot = game.clone();
+        let mut replay = || {
+            game.clone_from(&snapshot);
+            for _ in 0..301 {
+                *game.get_mut().unwrap() = storm::autopilot(&game);
+                schedule.run(&mut game).unwrap();
+                list.begin(Bounds::centered([0.0, 0.0], [1280.0, 720.0]))
+                    .interpolate(0.5)
+                    .add(game.get::<Field<storm::Bullet>>().unwrap());
+                assert_eq!(list.commands().count(), 1);
+            }
+        };
+        assert_eq!([(); 4].map(|()| measure(&mut replay).1.allocations)[3], 0);
+    });
+}
+
+#[test]
+fn a_tuft_takes_at_most_100_bytes() {
+    let bytes = on_threads(1, || {
+        let (mut game, mut list) = (None, DrawList::new());
+        measure(|| frames(game.insert(new_game(1, 1_000_000)), &mut list, 600));
+        let grass = game.unwrap().world.into_resources().9;
+        assert_eq!(grass.len(), 1_000_000);
+        -measure(|| drop(grass)).1.bytes
+    });
+    println!("{} bytes per tuft", bytes as f64 / 1e6);
+    assert!((40_000_000..=100_000_000).contains(&bytes), "{bytes}");
+}
+
+#[test]
+fn memory_comes_back_after_a_burst() {
+    let left_after = |survivors: fn(usize) -> bool, give_back: fn(&mut Field<Tuft>)| {
+        let (field, usage) = measure(|| {
+            let mut field = Field::new(16.0);
+            let body = |row| Body::at([row as f32, 0.0]).with_sprite(Sprite::new().with_lean(1.0));
+            field
+                .spawn_many(Grass::Idle, (0..1_000_000).map(|row| (body(row), Tuft::default())))
+                .move_by([0.0, 1.0]);
+            field.select(..).each(|_, row| _ = (!survivors(row.id().row())).then(|| row.despawn()));
+            field.step(0.1);
+            give_back(&mut field);
+            field
+        });
+        assert_eq!(field.query(Bounds::new([0.0, 1.0], [1e6, 1.0])).len(), 1000);
+        usage.bytes
+    };
+    on_threads(1, || {
+        assert!(left_after(|row| row < 1000, Field::shrink_to_fit) < 150_000);
+        assert!(left_after(|row| row % 1000 == 999, |field| field.compact(|_, _| {})) < 150_000);
+    });
+}
+
+#[test]
+fn a_grid_takes_memory_for_its_entries_not_their_extent() {
+    let (_grid, usage) = measure(|| {
+        let mut grid = Grid::new(1.0);
+        (0..1000)
+            .for_each(|key| grid.insert(key, [key as f32 * 1e6, key as f32 * -1e6], Hitbox::POINT));
+        grid.insert(1000, [0.0, 0.0], Hitbox::rect(1e6, 1e6));
+        grid.rebin();
+        grid
+    });
+    assert!(usage.bytes < 100_000, "{usage:?}");
+}
+
+#[test]
+fn a_hit_in_the_asset_store_allocates_nothing() {
+    let mut assets = Assets::new(game::art::embedded());
+    assets.fetch::<Sheet>("./actors.json").unwrap();
+    let usage = measure(|| {
+        ["actors.json", ".\\actors.json"]
+            .map(|name| (assets.get::<Sheet>(name).unwrap(), assets.drain()))
+    })
+    .1;
+    assert_eq!((usage.allocations, assets.stats().hits), (0, 2));
+}
