@@ -106,7 +106,7 @@ pub fn few(rows: usize) -> Vec<Contestant> {
                 .select(Flight::Flying)
                 .column(Bullet::velocity)
                 .map(|velocity| (velocity + velocity.perp() * 0.05).normalize() * 120.0);
-            let mut moved = if all { bullets.select(..) } else { bullets.select(Flight::Flying) };
+            let moved = if all { bullets.select(..) } else { bullets.select(Flight::Flying) };
             moved.integrate(Bullet::velocity, DT);
             *near += bullets.query(Shape::circle(center, 40.0)).len();
             bullets.step(DT);

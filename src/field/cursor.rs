@@ -112,7 +112,7 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
         let (rows, passes) = (picked.start_list(), filter.test(self.roster, self.context));
         grid.touching(&shape.into(), rows);
         filter::retain_from(0, rows, |row| (row != self.row) & passes(row));
-        picked.sort_list();
+        picked.sort_distinct();
         Ids::new(self.roster, picked).map(|id| (id, grid.positions()[id.row()]))
     }
 

@@ -17,7 +17,7 @@ impl<R: Row> Pick<Field<R>> for Shape {
     #[inline]
     fn pick(self, field: &Field<R>, picked: &mut Picked) {
         field.bodies.grid.touching(&self, picked.start_list());
-        picked.sort_list();
+        picked.sort_distinct();
     }
 }
 

@@ -37,8 +37,7 @@ impl Hitbox {
     /// From its box to the point at `offset` from its centre. Zero inside the box.
     #[inline]
     pub(crate) fn gap(self, offset: DVec2) -> DVec2 {
-        let half = self.half.as_dvec2();
-        offset - offset.max(-half).min(half)
+        positive(offset.abs() - self.half.as_dvec2()).copysign(offset)
     }
 
     /// From its edge, when it stands at `position`, to `point`. Zero inside.
@@ -51,10 +50,16 @@ impl Hitbox {
     #[inline]
     pub(crate) fn touches(self, position: Vec2, other: Self, other_position: Vec2) -> bool {
         let apart = (position.as_dvec2() - other_position.as_dvec2()).abs();
-        let gap = (apart - (self.half.as_dvec2() + other.half.as_dvec2())).max(DVec2::ZERO);
+        let gap = positive(apart - (self.half.as_dvec2() + other.half.as_dvec2()));
         let radius = f64::from(self.radius) + f64::from(other.radius);
-        apart.is_finite() && gap.length_squared() <= radius * radius
+        ((apart.x + apart.y) < f64::INFINITY) & (gap.length_squared() <= radius * radius)
     }
+}
+
+/// One instruction, where `max` takes several over NaN.
+#[inline(always)]
+fn positive(value: DVec2) -> DVec2 {
+    DVec2::from(value.to_array().map(|value| if value > 0.0 { value } else { 0.0 }))
 }
 
 const fn length(value: f32) -> f32 {

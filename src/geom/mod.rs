@@ -11,8 +11,8 @@ mod shape;
 pub use bounds::Bounds;
 pub use hitbox::Hitbox;
 pub use ray::{Hit, Ray};
-pub(crate) use shape::PointTest;
 pub use shape::Shape;
+pub(crate) use shape::{PointTest, circle_touches};
 
 use glam::Vec2;
 

@@ -128,7 +128,7 @@ impl Shape {
             Kind::Nothing => false,
             Kind::Circle { center, radius } => match self.point_test() {
                 (test, true) if hitbox == Hitbox::POINT => test.passes(position),
-                _ => within(hitbox.gap(offset(center)), f64::from(radius) + rounding),
+                _ => circle_touches(center, radius, position, hitbox),
             },
             Kind::Rect(bounds) => {
                 let gap = (offset(bounds.min) - half).max(-offset(bounds.max) - half);
@@ -158,6 +158,12 @@ impl Shape {
                     && (rounding > 0.0 || apart.abs().cmple(half + turned(own, axis)).all())
             }
         }
+    }
+
+    /// Its centre and radius, if it is a circle.
+    #[inline]
+    pub(crate) fn as_circle(&self) -> Option<(Vec2, f32)> {
+        if let Kind::Circle { center, radius } = self.0 { Some((center, radius)) } else { None }
     }
 
     /// A box round it, to within rounding.
@@ -211,6 +217,13 @@ impl From<Bounds> for Shape {
         let bounds = bounds.finite();
         Self::only_if(!bounds.is_empty(), Kind::Rect(bounds))
     }
+}
+
+/// For a finite `position`.
+#[inline(always)]
+pub(crate) fn circle_touches(center: Vec2, radius: f32, position: Vec2, hitbox: Hitbox) -> bool {
+    let reach = f64::from(radius) + f64::from(hitbox.radius);
+    hitbox.gap(center.as_dvec2() - position.as_dvec2()).length_squared() <= reach * reach
 }
 
 fn unit(angle: f64) -> DVec2 {

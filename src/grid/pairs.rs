@@ -2,7 +2,7 @@
 
 use super::{Grid, Layers, layout::Layout};
 use crate::geom::Bounds;
-use crate::kernel::{WORD, Word, vectorised};
+use crate::kernel::{WORD, Word, filter, sort, vectorised};
 
 /// The stencil is 512 cells square, at a bit each: it fits the first-level cache.
 const STENCIL_BITS: u32 = 9;
@@ -60,7 +60,7 @@ impl Grid {
             self,
             |a, b| {
                 // Where both orders fit, the one that starts with the lower key stands for the pair.
-                second(b) && (a < b || a > b && !(first(b) && second(a)))
+                second(b) & ((a < b) | (a > b) & !(first(b) & second(a)))
             },
             &mut visit,
         );
@@ -100,20 +100,22 @@ impl Grid {
         wanted: impl Fn(usize, usize) -> bool,
         mut visit: impl FnMut(usize, usize),
     ) {
-        let (access, mut close) = (other.access(count), other.buffers.0.lease());
+        let (access, mut close, mut spare) =
+            (other.access(count), other.buffers.0.lease(), other.buffers.0.lease());
         for key in keys {
             let (position, hitbox) = (self.positions()[key], self.hitbox(key));
             other.close_to(access, self.bounds_of(key), &mut close);
-            for found in close.iter().map(|&found| found as usize) {
-                if wanted(key, found)
-                    && hitbox.touches(position, other.hitbox(found), other.positions()[found])
-                {
-                    visit(key, found);
-                }
-            }
+            filter::retain_from(0, &mut close, |found| wanted(key, found));
+            filter::retain_from(0, &mut close, |found| {
+                hitbox.touches(position, other.hitbox(found), other.positions()[found])
+            });
+            // Then the pairs usually come in order already, and the caller's sort has nothing to do.
+            sort::distinct_rows(&mut close, &mut spare);
+            close.iter().for_each(|&found| visit(key, found as usize));
         }
     }
 
+    #[inline]
     fn bounds_of(&self, key: usize) -> Bounds {
         let (position, hitbox) = (self.positions()[key], self.hitbox(key));
         if !position.is_finite() {

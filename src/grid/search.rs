@@ -1,7 +1,7 @@
 //! Queries by shape, by distance and along a ray.
 
 use super::{Grid, Layers, cells::Cells};
-use crate::geom::{Bounds, Hit, PointTest, Ray, Shape, point};
+use crate::geom::{Bounds, Hit, PointTest, Ray, Shape, circle_touches, point};
 use crate::kernel::filter;
 use glam::Vec2;
 
@@ -66,10 +66,24 @@ impl Grid {
             let start = out.len();
             self.gather(access, index, bounds, test, out);
             if !exact {
-                filter::retain_from(start, out, |key| {
-                    shape.touches(self.positions()[key], self.hitbox(key))
+                self.keep_touching(shape, index == 0, start, out);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn keep_touching(&self, shape: &Shape, are_points: bool, start: usize, keys: &mut Vec<u32>) {
+        let positions = self.positions();
+        match shape.as_circle().filter(|_| !are_points) {
+            // The usual case, without the match on the kind of shape for each key.
+            Some((center, radius)) => {
+                filter::retain_from(start, keys, |key| {
+                    circle_touches(center, radius, positions[key], self.hitbox(key))
                 });
             }
+            None => filter::retain_from(start, keys, |key| {
+                shape.touches(positions[key], self.hitbox(key))
+            }),
         }
     }
 

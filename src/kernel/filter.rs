@@ -131,7 +131,7 @@ pub(crate) fn count_down<T: Scalar>(rows: Rows, values: &mut [T], amount: T, out
 
 /// Keeps those from `start` on that pass, with no branch on the answer.
 #[inline]
-pub(crate) fn retain_from(start: usize, keys: &mut Vec<u32>, keep: impl Fn(usize) -> bool) {
+pub(crate) fn retain_from(start: usize, keys: &mut Vec<u32>, mut keep: impl FnMut(usize) -> bool) {
     let mut kept = start;
     for index in start..keys.len() {
         let key = keys[index];

@@ -1,5 +1,8 @@
 //! Radix sorting for depth keys and row lists.
 
+use super::vectorised;
+use fearless_simd::{prelude::*, u32x16};
+
 const DIGIT_BITS: u32 = 11;
 const BUCKETS: usize = 1 << DIGIT_BITS;
 /// Below this, clearing the buckets costs more than comparing.
@@ -19,6 +22,26 @@ pub(crate) fn rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
         rows.sort_unstable();
     } else if !rows.is_sorted() {
         radix(rows, spare, |row| row);
+    }
+}
+
+/// Sorts rows that are all different, as a query's are. Up to 32 are placed by counting the smaller
+/// ones, since a comparison sort of so few is mostly mispredicted branches.
+#[inline]
+pub(crate) fn distinct_rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
+    match rows.len() {
+        0 | 1 => {}
+        2 => (rows[0], rows[1]) = (rows[0].min(rows[1]), rows[0].max(rows[1])),
+        3..=32 => vectorised!(simd => {
+            let mut given = [u32::MAX; 32];
+            given[..rows.len()].copy_from_slice(rows);
+            let (low, high) = (u32x16::from_slice(simd, &given[..16]), u32x16::from_slice(simd, &given[16..]));
+            for &row in &given[..rows.len()] {
+                let smaller = low.simd_lt(row).to_bitmask() | high.simd_lt(row).to_bitmask() << 16;
+                rows[smaller.count_ones() as usize] = row;
+            }
+        }),
+        _ => self::rows(rows, spare),
     }
 }
 

@@ -1,8 +1,9 @@
 //! Sprites in drawing order, with what it takes to keep them animating.
 
 use super::look::Pace;
-use super::{Instance, Stage};
+use super::{Instance, Sprite, Stage};
 use crate::kernel::{Word, filter, parallel, vectorised};
+use glam::Vec2;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -39,24 +40,43 @@ fn due(now: u64, steady: u64, epoch: u64) -> u32 {
     (now - epoch + steady).min(u32::MAX.into()) as u32
 }
 
+/// What is read of a row. Reading many before using any lets their cache misses overlap.
+#[derive(Clone, Copy, Default)]
+struct Subject {
+    since: u64,
+    position: Vec2,
+    sprite: Sprite,
+    state: u8,
+}
+
+impl Subject {
+    #[inline(always)]
+    fn of(stage: &Stage, key: u64) -> Self {
+        let row = row_of(key);
+        Self {
+            since: stage.since[row],
+            position: stage.position(row),
+            sprite: stage.sprites.get(row),
+            state: stage.states[row],
+        }
+    }
+}
+
 #[inline(always)]
-fn describe(stage: &Stage, key: u64, epoch: u64) -> (Instance, u32, u32, Playhead) {
-    let (row, palette) = (row_of(key), &**stage.palette);
-    let sprite = stage.sprites.get(row);
-    let index =
-        palette.index_of(stage.states[row], sprite.variant).expect("a row with a key has a clip");
+fn describe(stage: &Stage, subject: &Subject, epoch: u64) -> (Instance, u32, u32, Playhead) {
+    let (Subject { since, position, sprite, state }, palette) = (subject, &**stage.palette);
+    let index = palette.index_of(*state, sprite.variant).expect("a row with a key has a clip");
     let clip = &palette.clips[index as usize];
     let (step, due, playhead) = match clip.still() {
         Some(step) => (step, u32::MAX, Playhead::default()),
         None => {
-            let playhead =
-                Playhead { since: stage.since[row], pace: sprite.pace(clip), clip: index };
+            let playhead = Playhead { since: *since, pace: sprite.pace(clip), clip: index };
             let (step, steady) = playhead.pace.step_at(clip, stage.now - playhead.since);
             (step, due(stage.now, steady, epoch), playhead)
         }
     };
     (
-        Instance::new(stage.position(row), &sprite, step),
+        Instance::new(*position, sprite, step),
         palette.material_of_clip[index as usize],
         due,
         playhead,
@@ -82,16 +102,23 @@ impl Strip {
                 .zip(self.playheads.chunks_mut(share))
                 .collect();
         parallel::for_each(&mut shares, &|(((keys, instances), (materials, due)), playheads)| {
-            for (index, &key) in keys.iter().enumerate() {
-                (instances[index], materials[index], due[index], playheads[index]) =
-                    describe(stage, key, epoch);
+            let mut subjects = [Subject::default(); 32];
+            for (first, keys) in (0..).step_by(subjects.len()).zip(keys.chunks(subjects.len())) {
+                subjects
+                    .iter_mut()
+                    .zip(keys)
+                    .for_each(|(subject, &key)| *subject = Subject::of(stage, key));
+                for (index, subject) in (first..).zip(&subjects[..keys.len()]) {
+                    (instances[index], materials[index], due[index], playheads[index]) =
+                        describe(stage, subject, epoch);
+                }
             }
         });
     }
 
     pub fn refill(&mut self, index: usize, stage: &Stage, epoch: u64) {
         (self.instances[index], self.materials[index], self.due[index], self.playheads[index]) =
-            describe(stage, self.keys[index], epoch);
+            describe(stage, &Subject::of(stage, self.keys[index]), epoch);
     }
 
     /// Brings the sprites whose frame has changed up to date. `late` is working space.

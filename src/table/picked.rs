@@ -80,6 +80,12 @@ impl Picked {
         }
     }
 
+    /// Puts a list that has no repeats in row order.
+    #[inline]
+    pub(crate) fn sort_distinct(&mut self) {
+        sort::distinct_rows(&mut self.list, &mut self.spare);
+    }
+
     #[inline]
     pub(crate) fn pick_span(&mut self, span: Range<usize>) {
         self.form = Form::Span(span.start, span.end);
@@ -148,7 +154,7 @@ impl Picked {
                 word.mask = (*word).fold(0, |mask, row| mask | u64::from(keep(row)) << (row % 64));
                 word.mask != 0
             }),
-            _ => self.list.retain(|&row| keep(row as usize)),
+            _ => filter::retain_from(0, &mut self.list, keep),
         }
     }
 

@@ -126,7 +126,8 @@ fn agrees_with_a_naive_model() {
                 }
                 assert_eq!(assets.drain(), expected.len());
                 let mut released = released();
-                (released.sort(), expected.sort());
+                released.sort();
+                expected.sort();
                 assert_eq!(released, expected);
             }
             let stats = assets.stats();

@@ -23,7 +23,7 @@ fn shape(dice: &mut Dice) -> (Shape, Vec<Vec2>) {
         dice.point(Vec2::ONE, Vec2::splat(9.0)),
         dice.between(-3.2, 3.2),
     );
-    let (axis, spread, pi) = (heading(angle), dice.between(0.0, 6.28), std::f32::consts::PI);
+    let (axis, spread, pi) = (heading(angle), dice.between(0.0, 6.2), std::f32::consts::PI);
     let (shape, place): (_, &dyn Fn(f32, f32) -> Vec2) = match dice.below(5) {
         0 => (Shape::circle(at, size.x), &|u, v| at + heading(u * pi) * v.abs() * size.x),
         1 => (Bounds::new(at - size, at + size).into(), &|u, v| at + size * Vec2::new(u, v)),

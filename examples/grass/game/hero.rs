@@ -33,7 +33,7 @@ impl Input {
             Vec2::ZERO
         };
         let (swing, cast) = (
-            beat % 35 == 0 && !(150..385).contains(&beat) || beat == 593,
+            beat.is_multiple_of(35) && !(150..385).contains(&beat) || beat == 593,
             matches!(beat, 200 | 470),
         );
         let aim = if beat == 470 { Vec2::new(0.8, 0.45) } else { -hero.position };
