@@ -15,6 +15,8 @@ pub(super) enum Keeper {
     Popped(Arc<AnySlot>),
     /// Only the handles that are out.
     Handles,
+    /// Only a pruned asset that waits for the drain.
+    Doomed,
 }
 
 pub(super) struct Entry {
@@ -65,6 +67,35 @@ impl Catalog {
                 self.remove(ticket);
             }
         }
+    }
+
+    /// Lets go of it, and of what it needs that nothing else holds or has used since. It says how many of
+    /// each: assets, and bytes that will go only at the drain.
+    pub fn evict(&mut self, ticket: Ticket) -> (u64, usize) {
+        let Entry { needs, used, keeper, .. } = &self.entries[&ticket];
+        let (mut needs, used, mut evicted) =
+            (needs.clone(), *used, (u64::from(matches!(keeper, Keeper::Scope(..))), 0));
+        self.let_go(ticket);
+        while let Some(needed) = needs.pop() {
+            if let Some(entry) = self.entries.get_mut(&needed)
+                && matches!(entry.keeper, Keeper::Scope(..))
+                && entry.slot.strong_count() == 2
+                && entry.used <= used
+            {
+                (entry.keeper, evicted) =
+                    (Keeper::Doomed, (evicted.0 + 1, evicted.1 + entry.bytes));
+                needs.extend(&entry.needs);
+            }
+        }
+        evicted
+    }
+
+    pub fn doomed_bytes(&self) -> usize {
+        self.entries
+            .values()
+            .filter(|entry| matches!(entry.keeper, Keeper::Doomed))
+            .map(|entry| entry.bytes)
+            .sum()
     }
 
     /// The tickets of the entries that pass, oldest load first.

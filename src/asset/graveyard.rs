@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
-/// Names one load. Never reused, and a load's is greater than those of all that it asked for.
+/// Names one load. They ascend, and are never reused.
 pub(super) type Ticket = u64;
 
 pub(super) struct Remains {

@@ -172,20 +172,20 @@ impl Assets {
     pub fn prune(&mut self, bytes: usize) {
         let mut unheld = self.catalog.tickets_where(|entry| match &entry.keeper {
             Keeper::Scope(_, slot) | Keeper::Popped(slot) => Arc::strong_count(slot) == 1,
-            Keeper::Handles => entry.slot.strong_count() == 0,
+            Keeper::Handles | Keeper::Doomed => entry.slot.strong_count() == 0,
         });
         // What is on its way out anyway goes first.
         unheld.sort_by_key(|ticket| match &self.catalog.entries[ticket] {
             Entry { keeper: Keeper::Scope(..), used, .. } => Some(*used),
             _ => None,
         });
+        let mut doomed = self.catalog.doomed_bytes();
         for ticket in unheld {
-            if self.catalog.bytes <= bytes {
+            if self.catalog.bytes.saturating_sub(doomed) <= bytes {
                 break;
             }
-            self.counts.evictions +=
-                u64::from(matches!(self.catalog.entries[&ticket].keeper, Keeper::Scope(..)));
-            self.catalog.let_go(ticket);
+            let (assets, later) = self.catalog.evict(ticket);
+            (self.counts.evictions, doomed) = (self.counts.evictions + assets, doomed + later);
         }
     }
 
@@ -233,7 +233,9 @@ impl Assets {
     }
 
     fn keep_to_budget(&mut self) {
-        if self.catalog.bytes > self.budget {
+        if self.catalog.bytes > self.budget
+            && self.catalog.bytes.saturating_sub(self.catalog.doomed_bytes()) > self.budget
+        {
             self.prune(self.prune_to);
         }
     }
@@ -245,6 +247,7 @@ impl Assets {
     ) -> Result<(Ticket, Handle<T>), AssetError> {
         let kind = TypeId::of::<T>();
         if let Some(ticket) = self.catalog.find(kind, name) {
+            self.uses += 1;
             if let Some(slot) = self.touch(ticket).and_then(|slot| slot.downcast().ok()) {
                 self.counts.hits += 1;
                 return Ok((ticket, Handle(slot)));
@@ -272,17 +275,16 @@ impl Assets {
         Ok((ticket, handle))
     }
 
-    /// Marks it as used, and takes it and all that it needs into the top scope if it is in none.
+    /// Marks it and all that it needs as used, and takes those that are in no scope into the top one.
     fn touch(&mut self, ticket: Ticket) -> Option<Arc<AnySlot>> {
-        let entry = self.catalog.entries.get_mut(&ticket)?;
+        let entry = self.catalog.entries.get_mut(&ticket).filter(|entry| entry.used < self.uses)?;
         let slot = entry.slot.upgrade()?;
-        self.uses += 1;
         entry.used = self.uses;
         if !matches!(entry.keeper, Keeper::Scope(..)) {
             entry.keeper = Keeper::Scope(self.depth, slot.clone());
-            for index in 0..entry.needs.len() {
-                self.touch(self.catalog.entries[&ticket].needs[index]);
-            }
+        }
+        for index in 0..entry.needs.len() {
+            self.touch(self.catalog.entries[&ticket].needs[index]);
         }
         Some(slot)
     }

@@ -3,7 +3,7 @@
 use super::graveyard::Ticket;
 use super::{Asset, AssetError, Assets, Handle, name};
 use notify::{EventKind, RecursiveMode, Watcher};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{Receiver, channel};
 
 pub(super) struct Watch {
@@ -14,12 +14,13 @@ pub(super) struct Watch {
 /// How to load an asset again, and from what.
 pub(super) struct Origin {
     files: Vec<String>,
+    is_broken: bool,
     reload: fn(&mut Assets, Ticket) -> Result<(), AssetError>,
 }
 
 impl Origin {
     pub fn new<T: Asset>(files: Vec<String>) -> Self {
-        Self { files, reload: Assets::reload_as::<T> }
+        Self { files, is_broken: false, reload: Assets::reload_as::<T> }
     }
 }
 
@@ -64,27 +65,52 @@ impl Assets {
     pub fn reload(&mut self) -> Vec<Result<String, AssetError>> {
         let edited: BTreeSet<_> =
             self.watch.iter().flat_map(|watch| watch.edited.try_iter()).collect();
-        let (mut reloaded, mut reports) = (Vec::new(), Vec::new());
         if edited.is_empty() {
-            return reports;
+            return Vec::new();
         }
+        let (mut visited, mut reports) = (BTreeMap::new(), Vec::new());
         for ticket in self.catalog.tickets_where(|entry| entry.slot.strong_count() > 0) {
-            let Some(entry) = self.catalog.entries.get(&ticket) else { continue };
-            if entry.origin.files.iter().any(|file| edited.contains(file))
-                || entry.needs.iter().any(|needed| reloaded.contains(needed))
-            {
-                let name = entry.name.clone();
-                let result = (entry.origin.reload)(self, ticket);
-                reloaded.extend(result.is_ok().then_some(ticket));
-                reports.push(result.map(|()| name));
-            }
+            self.refresh(ticket, &edited, &mut visited, &mut reports);
         }
         self.keep_to_budget();
         reports
     }
 
+    /// Brings what it needs up to date first, and says whether it was reloaded.
+    fn refresh(
+        &mut self,
+        ticket: Ticket,
+        edited: &BTreeSet<String>,
+        visited: &mut BTreeMap<Ticket, bool>,
+        reports: &mut Vec<Result<String, AssetError>>,
+    ) -> bool {
+        let Some(entry) =
+            self.catalog.entries.get(&ticket).filter(|_| !visited.contains_key(&ticket))
+        else {
+            return visited.get(&ticket) == Some(&true);
+        };
+        visited.insert(ticket, false);
+        let (name, Origin { files, reload, is_broken }) = (entry.name.clone(), &entry.origin);
+        // A broken one may have been waiting for any file.
+        let (mut stale, reload) =
+            (*is_broken || files.iter().any(|file| edited.contains(file)), *reload);
+        for needed in entry.needs.clone() {
+            stale |= self.refresh(needed, edited, visited, reports);
+        }
+        if stale {
+            let result = reload(self, ticket);
+            self.catalog
+                .entries
+                .entry(ticket)
+                .and_modify(|entry| entry.origin.is_broken = result.is_err());
+            visited.insert(ticket, result.is_ok());
+            reports.push(result.map(|()| name));
+        }
+        visited[&ticket]
+    }
+
     fn reload_as<T: Asset>(&mut self, ticket: Ticket) -> Result<(), AssetError> {
-        let entry = &self.catalog.entries[&ticket];
+        let Some(entry) = self.catalog.entries.get(&ticket) else { return Ok(()) };
         let Some(slot) = entry.slot.upgrade().and_then(|slot| slot.downcast().ok()) else {
             return Ok(());
         };

@@ -22,6 +22,8 @@ pub struct Bodies {
     pub(crate) stretch: f32,
     /// When each row entered its state.
     pub(crate) since: Vec<u64>,
+    /// The clip time that changes of speed have gained or lost since then.
+    pub(crate) shifts: Sparse<i64>,
     pub(crate) now: u64,
     /// The rows that moved in the latest tick, and where each was before it.
     pub(crate) moving: Bits,
@@ -34,7 +36,7 @@ pub struct Bodies {
 }
 
 clone_reusing!(for Bodies {
-    grid, sprites, stretch, since, now, moving, previous, tick_ended, palette, journal, queries
+    grid, sprites, stretch, since, shifts, now, moving, previous, tick_ended, palette, journal, queries
 });
 
 impl Bodies {
@@ -44,6 +46,7 @@ impl Bodies {
             sprites: Sparse::default(),
             stretch: 1.0,
             since: Vec::new(),
+            shifts: Sparse::default(),
             now: DAWN,
             moving: Bits::default(),
             previous: Vec::new(),
@@ -64,7 +67,7 @@ impl Bodies {
         if row >= self.since.len() {
             self.since.resize(row + 1, 0);
         }
-        self.since[row] = self.now;
+        self.set_start(row, self.now, 0);
         self.grid.add(row, body.position, body.hitbox, body.layers);
         self.store_sprite(row, body.sprite);
         self.journal.moved(row);
@@ -89,6 +92,17 @@ impl Bodies {
     }
 
     #[inline]
+    pub(crate) fn set_start(&mut self, row: usize, since: u64, shift: i64) {
+        self.since[row] = since;
+        self.shifts.set(row, shift, self.since.capacity());
+    }
+
+    #[inline]
+    pub(crate) fn start(&self, row: usize) -> (u64, i64) {
+        (self.since[row], self.shifts.get(row))
+    }
+
+    #[inline]
     pub(crate) fn age(&self, row: usize) -> u64 {
         self.now - self.since[row]
     }
@@ -96,7 +110,7 @@ impl Bodies {
     #[inline]
     pub(crate) fn store_sprite(&mut self, row: usize, sprite: Sprite) {
         self.stretch = self.stretch.max(sprite.stretch());
-        self.sprites.set(row, sprite, self.since.capacity());
+        self.sprites.set(row, sprite.normalized(), self.since.capacity());
     }
 
     #[inline]
@@ -197,6 +211,7 @@ impl Bodies {
         self.grid.shrink_to_fit();
         let rows = self.grid.positions().len();
         self.sprites.shrink_to(rows);
+        self.shifts.shrink_to(rows);
         self.since.truncate(rows);
         self.since.shrink_to_fit();
         (self.previous, self.moving, self.queries) = Default::default();

@@ -14,6 +14,9 @@ use std::{fmt, ops::RangeFull};
 /// | a [`Layers`] | the rows on one of these layers |
 /// | [`Where`]`(closure)` | the rows whose id it accepts |
 /// | `(first, second)` | the rows that pass both |
+///
+/// It is applied to each row that the query looks at, so it does not make a query cheaper. Keep a rare kind
+/// of thing that is searched for from afar in a field of its own.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a filter for rows of `{R}`",
     note = "use `..`, a state, an array of states, `Layers`, `Where(|id| ..)`, or a pair of those"

@@ -217,10 +217,11 @@ impl<R: Row> Field<R> {
         self.commit();
         let renames = self.table.fill_holes();
         for &(old, new) in &renames {
-            let (body, since) = (self.bodies.body(old.row()), self.bodies.since[old.row()]);
+            let (body, (since, shift)) =
+                (self.bodies.body(old.row()), self.bodies.start(old.row()));
             self.bodies.remove(old.row());
             self.bodies.add(new.row(), &body);
-            self.bodies.since[new.row()] = since;
+            self.bodies.set_start(new.row(), since, shift);
         }
         for arrival in self.arrivals.lists_mut().flatten() {
             if let Ok(index) = renames.binary_search_by_key(&arrival.id, |&(old, _)| old) {
@@ -254,7 +255,7 @@ impl<R: Row> Host<R> for Field<R> {
 
     #[inline]
     fn note_switch(&mut self, row: usize, from: R::State, to: R::State) {
-        self.bodies.since[row] = self.bodies.now;
+        self.bodies.set_start(row, self.bodies.now, 0);
         self.bodies.journal.restyled(row);
         self.start_timer(to.index(), row);
         if from != to {
@@ -293,6 +294,7 @@ impl<R: Row> Staged for Field<R> {
             sprites: &bodies.sprites,
             stretch: bodies.stretch,
             since: &bodies.since,
+            shifts: &bodies.shifts,
             now: bodies.now,
             palette: &bodies.palette,
             journal: &bodies.journal,
@@ -307,7 +309,7 @@ where
     R::Columns: EqColumns,
 {
     fn eq(&self, other: &Self) -> bool {
-        let row_of = |field: &Self, row| (field.bodies.body(row), field.bodies.since[row]);
+        let row_of = |field: &Self, row| (field.bodies.body(row), field.bodies.start(row));
         (&self.table, self.bodies.now, &self.orders)
             == (&other.table, other.bodies.now, &other.orders)
             && self.arrivals.published == other.arrivals.published

@@ -19,6 +19,9 @@ impl<R: Row> Field<R> {
     }
 
     /// Moves it. An interpolating draw list shows it travelling there.
+    ///
+    /// A move after [`step`](Self::step) begins the next tick's motion, and so ends the drawing of the last
+    /// tick's. Between a step and drawing, use [`teleport`](Self::teleport).
     #[inline]
     pub fn move_to(&mut self, id: Id<R>, position: impl Into<[f32; 2]>) -> bool {
         self.row_of(id).map(|row| self.bodies.move_to(row, point(position))).is_some()
@@ -38,7 +41,7 @@ impl<R: Row> Field<R> {
     /// Sets its age, which moves its timer and its clip. Negative and NaN count as zero.
     pub fn set_age(&mut self, id: Id<R>, seconds: f32) -> bool {
         let Some(row) = self.row_of(id) else { return false };
-        self.bodies.since[row] = self.bodies.now - clock::units(seconds);
+        self.bodies.set_start(row, self.bodies.now - clock::units(seconds), 0);
         self.bodies.journal.restyled(row);
         self.start_timer(self.table.roster.states()[row].into(), row);
         true
@@ -90,16 +93,18 @@ impl<R: Row> Field<R> {
     }
 
     #[inline]
-    pub(super) fn restyle(&mut self, row: usize, mut sprite: Sprite) {
+    pub(super) fn restyle(&mut self, row: usize, sprite: Sprite) {
         let (old, state) = (self.bodies.sprites.get(row), self.table.roster.states()[row]);
         if sprite == old {
             return;
         }
-        if sprite.speed != old.speed
-            && sprite.phase == old.phase
-            && let Some(clip) = self.bodies.palette.clip(state, sprite.variant)
-        {
-            sprite.phase = sprite.phase_continuing(&old, clip, self.bodies.age(row));
+        if sprite.speed != old.speed {
+            let (age, (since, shift)) = (self.bodies.age(row), self.bodies.start(row));
+            self.bodies.set_start(
+                row,
+                since,
+                shift.saturating_add(old.played_in(age) - sprite.played_in(age)),
+            );
         }
         self.bodies.store_sprite(row, sprite);
         if sprite.depth == old.depth {

@@ -65,7 +65,7 @@ pub struct StateRules<'a, R: Row> {
 }
 
 impl<R: Row> StateRules<'_, R> {
-    /// Rows in this state show `clip`, from its start as they enter. Without one they are not drawn.
+    /// Rows in this state show `clip`, from its start plus their phase. Without one they are not drawn.
     pub fn clip(self, clip: impl Into<Clip>) -> Self {
         self.clips([clip])
     }
@@ -121,7 +121,10 @@ impl<R: Row> Field<R> {
             Wait::ClipEnd => {
                 let sprite = self.bodies.sprites.get(row);
                 let clip = self.bodies.palette.clip(state as u8, sprite.variant)?;
-                Some(sprite.pace(clip).age_for(clip.length())).filter(|&wait| wait < FOREVER)?
+                let left = clip
+                    .length()
+                    .saturating_add_signed(self.bodies.shifts.get(row).saturating_neg());
+                Some(sprite.pace(clip, 0).age_for(left)).filter(|&wait| wait < FOREVER)?
             }
         };
         Some(self.bodies.since[row] + wait)

@@ -211,7 +211,7 @@ impl Grid {
         }
         let (access, mut close) = (self.access(1), self.buffers.0.lease());
         // Past this many stretches, one look at all the rest is cheaper.
-        let most = if access.is_some() { 4 + self.len() / 64 } else { 1 };
+        let most = if access.is_some() { 4 + self.len().isqrt() } else { 1 };
         for (bounds, until) in ray.stretches(4.0 * self.cell_size(), most) {
             self.close_to(access, bounds, &mut close);
             if done(&close, until) {

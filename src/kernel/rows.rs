@@ -23,7 +23,8 @@ impl Word {
     /// The words that cover `range`.
     #[inline(always)]
     pub fn covering(range: Range<usize>) -> impl Iterator<Item = Self> {
-        (range.start / WORD..range.end.div_ceil(WORD)).map(move |i| Self::within(i * WORD, &range))
+        let end = if range.is_empty() { 0 } else { range.end.div_ceil(WORD) };
+        (range.start / WORD..end).map(move |i| Self::within(i * WORD, &range))
     }
 }
 

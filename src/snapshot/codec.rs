@@ -1,23 +1,34 @@
 //! Values one after another, in postcard's encoding.
 
 use super::SaveError;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 #[derive(Debug)]
 pub struct Writer {
     pub(super) bytes: Vec<u8>,
-    /// False for the state hash, which must not depend on the art that is loaded.
-    pub(super) with_clips: bool,
+    /// The state hash leaves out the art's names, and need not be read back.
+    pub(super) is_for_hash: bool,
 }
 
 impl Writer {
-    /// For a value of the game's own.
-    pub(super) fn try_put(&mut self, value: &impl Serialize) -> postcard::Result<()> {
-        postcard::to_io(value, &mut self.bytes).map(drop)
+    /// For a value of the game's own. It is read back, so that no save is written that cannot be opened.
+    pub(super) fn try_put<T: Serialize + DeserializeOwned>(
+        &mut self,
+        value: &T,
+    ) -> Result<(), &'static str> {
+        const CAUSE: &str = "it does not read back as it was written; saves cannot hold serde's `tag`, `untagged`, \
+            `flatten` or `skip_serializing_if`";
+        let start = self.bytes.len();
+        postcard::to_io(value, &mut self.bytes).map_err(|_| CAUSE)?;
+        let reads_back = || {
+            postcard::take_from_bytes::<T>(&self.bytes[start..])
+                .is_ok_and(|(_, rest)| rest.is_empty())
+        };
+        if self.is_for_hash || reads_back() { Ok(()) } else { Err(CAUSE) }
     }
 
     pub(super) fn put(&mut self, value: &impl Serialize) {
-        self.try_put(value).expect("numbers, strings and lists always encode");
+        postcard::to_io(value, &mut self.bytes).expect("numbers, strings and lists always encode");
     }
 
     /// What `write` adds, after its length as four bytes, so that a reader can set it aside.

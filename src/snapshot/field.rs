@@ -23,7 +23,7 @@ impl<R: SavedRow> Part for Field<R> {
         table::check_committed::<R>(self.orders.is_empty())?;
         table::write(&self.table, writer)?;
         for state in 0..R::State::ALL.len() {
-            let clips = if writer.with_clips { self.bodies.palette.clips_of(state) } else { &[] };
+            let clips = if writer.is_for_hash { &[] } else { self.bodies.palette.clips_of(state) };
             writer.put(&clips.iter().take(MAX_VARIANTS).map(Clip::name).collect::<Vec<_>>());
             for arrivals in [&self.arrivals.published[state], &self.arrivals.pending[state]] {
                 writer.put(&arrivals.len());
@@ -33,11 +33,12 @@ impl<R: SavedRow> Part for Field<R> {
             }
         }
         writer.put(&(self.bodies.now - DAWN));
-        self.table
-            .roster
-            .live()
-            .iter()
-            .for_each(|row| writer.put(&pack(self.bodies.body(row), self.bodies.age(row))));
+        self.table.roster.live().iter().for_each(|row| {
+            writer.put(&(
+                pack(self.bodies.body(row), self.bodies.age(row)),
+                self.bodies.shifts.get(row),
+            ))
+        });
         Ok(())
     }
 
@@ -60,15 +61,16 @@ impl<R: SavedRow> Part for Field<R> {
         bodies.now = now;
         bodies.reserve(roster.states().len());
         for row in roster.live().iter() {
-            let (mut body, age) = unpack(reader.take()?);
+            let ((mut body, age), shift) = (unpack(reader.take()?), reader.take()?);
             let variants = &variants[usize::from(roster.states()[row])];
             if let Some(index) = usize::from(body.sprite.variant).checked_rem(variants.len()) {
                 body.sprite.variant = variants[index].unwrap_or(body.sprite.variant);
             }
             bodies.add(row, &body);
-            bodies.since[row] = now
+            let since = now
                 .checked_sub(age)
                 .ok_or_else(|| SaveError::corrupt("a row's age is impossible"))?;
+            bodies.set_start(row, since, shift);
         }
         reader.finish()?;
         (0..states).for_each(|state| field.restart_timers(state));

@@ -47,10 +47,10 @@ pub trait Save: Parts {
     /// The save, in memory.
     ///
     /// # Errors
-    /// If a pass has requests that wait for `step` or `commit`, a value refuses to serialise, or the save
+    /// If a pass has requests that wait for `step` or `commit`, a value would not read back, or the save
     /// would be over 4 GiB.
     fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
-        let mut writer = Writer { bytes: vec![0; envelope::HEADER], with_clips: true };
+        let mut writer = Writer { bytes: vec![0; envelope::HEADER], is_for_hash: false };
         self.write_parts(&mut writer)?;
         envelope::seal(&mut writer.bytes)?;
         Ok(writer.bytes)
@@ -89,7 +89,7 @@ pub trait Save: Parts {
     /// # Errors
     /// As [`to_bytes`](Self::to_bytes).
     fn state_hash(&self) -> Result<u64, SaveError> {
-        let mut writer = Writer { bytes: Vec::new(), with_clips: false };
+        let mut writer = Writer { bytes: Vec::new(), is_for_hash: true };
         self.write_parts(&mut writer)?;
         Ok(xxhash_rust::xxh3::xxh3_64(&writer.bytes))
     }

@@ -34,6 +34,11 @@ impl<R: SavedRow> Part for Table<R> {
     }
 }
 
+/// As it is written in `table!`, which unlike the compiler's name for it cannot change under the game.
+fn type_of<R: Row, T>(column: Column<R, T>) -> String {
+    type_name::short(&column.type_name.replace(char::is_whitespace, ""))
+}
+
 pub(super) fn check_committed<R: Row>(committed: bool) -> Result<(), SaveError> {
     let detail = "a pass has requests that wait for `step` or `commit`, so save after that";
     if committed { Ok(()) } else { Err(SaveError::unsaveable(R::NAME, detail)) }
@@ -95,11 +100,11 @@ pub struct ColumnWriter<'a, R: Row> {
     result: Result<(), SaveError>,
 }
 
-impl<R: Row, T: Serialize> ColumnVisitor<R, T> for ColumnWriter<'_, R> {
+impl<R: Row, T: Serialize + DeserializeOwned> ColumnVisitor<R, T> for ColumnWriter<'_, R> {
     fn column(&mut self, column: Column<R, T>, _: fn() -> T) {
         let (values, mut live) =
             ((column.values)(&self.table.columns), self.table.roster.live().iter());
-        self.writer.put(&(column.name, type_name::of::<T>()));
+        self.writer.put(&(column.name, type_of(column)));
         let written = self.writer.block(|writer| {
             live.try_for_each(|row| writer.try_put(&values[row]))
                 .map_err(|error| SaveError::unsaveable(column.name, error))
@@ -132,7 +137,7 @@ impl<R: Row, T: DeserializeOwned> ColumnVisitor<R, T> for ColumnReader<'_, R> {
         else {
             return;
         };
-        let own_type = type_name::of::<T>();
+        let own_type = type_of(column);
         self.result = if saved_type == own_type {
             let read =
                 self.live.iter().try_for_each(|row| reader.take().map(|value| values[row] = value));

@@ -1,6 +1,7 @@
 //! serde for the plain values, so that they can be columns and resources.
 //!
-//! Each goes by way of a tuple, which is part of the save format.
+//! Each goes by way of a tuple, which is part of the save format. Inside a game's own column the format's
+//! version is out of reach, so those that may grow start with a revision of their own.
 
 use crate::clock::Clock;
 use crate::geom::{Bounds, Hitbox};
@@ -37,19 +38,24 @@ macro_rules! by_way_of {
 by_way_of!(Id<R> as u64: |id| id.to_bits(), |bits| Id::from_bits(bits));
 by_way_of!(Layers as u32: |layers| layers.to_bits(), |bits| Some(Layers::from_bits(bits)));
 by_way_of!(Bounds as (Vec2, Vec2): |bounds| (bounds.min, bounds.max), |(min, max)| Some(Bounds { min, max }));
-by_way_of!(Clock as (u64, f64, f32, bool, u32): |clock| clock.to_parts(), |parts| Clock::from_parts(parts));
-
-by_way_of!(Hitbox as [f32; 3]:
-    |hitbox| [hitbox.half.x, hitbox.half.y, hitbox.radius],
-    |[x, y, radius]| Some(if radius > 0.0 { Hitbox::circle(radius) } else { Hitbox::rect(2.0 * x, 2.0 * y) })
+by_way_of!(Clock as (u8, (u64, f64, f32, bool, u32)):
+    |clock| (0, clock.to_parts()),
+    |(revision, parts)| Clock::from_parts(parts).filter(|_| revision == 0)
 );
 
-by_way_of!(Sprite as ([u8; 4], u8, [f32; 6], Option<[f32; 1]>, u16):
+by_way_of!(Hitbox as (u8, [f32; 3]):
+    |hitbox| (0, [hitbox.half.x, hitbox.half.y, hitbox.radius]),
+    |(revision, [x, y, radius])| {
+        (revision == 0).then(|| if radius > 0.0 { Hitbox::circle(radius) } else { Hitbox::rect(2.0 * x, 2.0 * y) })
+    }
+);
+
+by_way_of!(Sprite as (u8, [u8; 4], u8, [f32; 6], Option<[f32; 1]>, u16):
     |&Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant }| {
-        (tint, flash, tidy([scale.x, scale.y, rotation, lean, speed, phase]), depth.map(|depth| tidy([depth])), variant)
+        (0, tint, flash, tidy([scale.x, scale.y, rotation, lean, speed, phase]), depth.map(|depth| tidy([depth])), variant)
     },
-    |(tint, flash, [x, y, rotation, lean, speed, phase], depth, variant)| {
+    |(revision, tint, flash, [x, y, rotation, lean, speed, phase], depth, variant)| {
         let (scale, depth) = (Vec2::new(x, y), depth.map(|[depth]| depth));
-        Some(Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant })
+        (revision == 0).then_some(Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant })
     }
 );

@@ -184,7 +184,7 @@ impl<M> DrawList<M> {
         if !self.view.is_empty()
             && self.view.expand(clip.reach() * sprite.stretch()).finite().contains(position)
         {
-            let (step, _) = sprite.pace(clip).step_at(clip, clock::units(seconds));
+            let (step, _) = sprite.pace(clip, 0).step_at(clip, clock::units(seconds));
             let loose = &mut self.loose;
             loose.keys.push(u64::from(sprite.rank(position.y)) << 32 | loose.given.len() as u64);
             loose.given.push((

@@ -1,7 +1,7 @@
 //! How one sprite differs from its clip.
 
 use super::{Clip, clip::Step};
-use crate::clock::{self, FOREVER, UNITS_PER_SECOND};
+use crate::clock::{self, FOREVER};
 use crate::geom::point;
 use crate::kernel::sort;
 use glam::Vec2;
@@ -27,8 +27,8 @@ pub struct Sprite {
     pub rotation: f32,
     /// How far it shifts along x per unit of height above the pivot: for wind.
     pub lean: f32,
-    /// How fast its clip plays. Zero, negative and NaN hold it still. In a field, changing only this
-    /// also adjusts `phase`, so that a loop does not jump.
+    /// How fast its clip plays. Zero, negative and NaN hold it still. In a field, the clip carries on
+    /// from where it was when this changes.
     pub speed: f32,
     /// A head start in seconds, so that neighbours do not move in step. Only loops have one.
     pub phase: f32,
@@ -91,24 +91,49 @@ impl Sprite {
         if stretch.is_finite() { stretch } else { 0.0 }
     }
 
+    /// `shift` is the clip time that earlier speeds have gained or lost.
     #[inline]
-    pub(crate) fn pace(&self, clip: &Clip) -> Pace {
-        let speed = if self.speed > 0.0 { self.speed.min(1e6) } else { 0.0 };
-        let head_start = match clip.loop_period() {
+    pub(crate) fn pace(&self, clip: &Clip, shift: i64) -> Pace {
+        let phase = match clip.loop_period() {
             Some(period) if self.phase < 0.0 => period - clock::units(-self.phase) % period,
             Some(_) => clock::units(self.phase),
             None => 0,
         };
-        Pace { speed, head_start }
+        Pace { speed: self.rate(), head_start: shift.saturating_add_unsigned(phase) }
     }
 
-    /// The phase that keeps a loop of this `age` where it was at the `old` speed.
-    pub(crate) fn phase_continuing(&self, old: &Self, clip: &Clip, age: u64) -> f32 {
-        let Some(period) = clip.loop_period() else { return self.phase };
-        let unshifted = self.with_phase(0.0).pace(clip).clip_time(age) % period;
-        (((old.pace(clip).clip_time(age) + period - unshifted) % period) as f64 / UNITS_PER_SECOND)
-            as f32
+    #[inline]
+    fn rate(&self) -> f32 {
+        if self.speed > 0.0 { self.speed.min(1e6) } else { 0.0 }
     }
+
+    /// How much of its clip it plays in `age`.
+    #[inline]
+    pub(crate) fn played_in(&self, age: u64) -> i64 {
+        played(self.rate(), age)
+    }
+
+    /// Without negative zeros, which compare equal to the default and so would not always be kept.
+    #[inline]
+    pub(crate) fn normalized(self) -> Self {
+        let Self { scale, rotation, lean, speed, phase, depth, .. } = self;
+        let [rotation, lean, speed, phase] =
+            [rotation, lean, speed, phase].map(|value| value + 0.0);
+        Self {
+            scale: scale + 0.0,
+            rotation,
+            lean,
+            speed,
+            phase,
+            depth: depth.map(|depth| depth + 0.0),
+            ..self
+        }
+    }
+}
+
+#[inline]
+fn played(speed: f32, age: u64) -> i64 {
+    if speed == 1.0 { age as i64 } else { (age as f64 * f64::from(speed)) as i64 }
 }
 
 impl Default for Sprite {
@@ -122,18 +147,13 @@ impl Default for Sprite {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Pace {
     speed: f32,
-    head_start: u64,
+    head_start: i64,
 }
 
 impl Pace {
     #[inline]
     fn clip_time(self, age: u64) -> u64 {
-        let played = if self.speed == 1.0 {
-            age
-        } else {
-            (age as f64 * f64::from(self.speed)) as i64 as u64
-        };
-        played + self.head_start
+        played(self.speed, age).saturating_add(self.head_start).max(0) as u64
     }
 
     /// What shows at `age`, and a time within which it will not change.
@@ -143,15 +163,19 @@ impl Pace {
             return (step, FOREVER);
         }
         let (step, left) = clip.step_at(self.clip_time(age));
-        (step, if self.speed == 1.0 { left } else { self.age_for(left - 1).saturating_sub(1) })
+        let steady = if self.speed == 1.0 {
+            left
+        } else if self.speed == 0.0 {
+            FOREVER
+        } else {
+            self.age_for(left - 1).saturating_sub(1)
+        };
+        (step, steady)
     }
 
     /// How long it takes to play this much of a clip.
     #[inline]
     pub fn age_for(self, clip_time: u64) -> u64 {
-        if self.speed == 0.0 {
-            return FOREVER;
-        }
         ((clip_time as f64 / f64::from(self.speed)) as u64).min(FOREVER)
     }
 }

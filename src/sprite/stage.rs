@@ -50,6 +50,7 @@ pub struct Stage<'a> {
     pub(crate) stretch: f32,
     /// When each row entered its state.
     pub(crate) since: &'a [u64],
+    pub(crate) shifts: &'a Sparse<i64>,
     pub(crate) now: u64,
     pub(crate) palette: &'a Arc<Palette>,
     pub(crate) journal: &'a Journal,

@@ -44,6 +44,7 @@ fn due(now: u64, steady: u64, epoch: u64) -> u32 {
 #[derive(Clone, Copy, Default)]
 struct Subject {
     since: u64,
+    shift: i64,
     position: Vec2,
     sprite: Sprite,
     state: u8,
@@ -55,6 +56,7 @@ impl Subject {
         let row = row_of(key);
         Self {
             since: stage.since[row],
+            shift: stage.shifts.get(row),
             position: stage.position(row),
             sprite: stage.sprites.get(row),
             state: stage.states[row],
@@ -64,13 +66,13 @@ impl Subject {
 
 #[inline(always)]
 fn describe(stage: &Stage, subject: &Subject, epoch: u64) -> (Instance, u32, u32, Playhead) {
-    let (Subject { since, position, sprite, state }, palette) = (subject, &**stage.palette);
+    let (Subject { since, shift, position, sprite, state }, palette) = (subject, &**stage.palette);
     let index = palette.index_of(*state, sprite.variant).expect("a row with a key has a clip");
     let clip = &palette.clips[index as usize];
     let (step, due, playhead) = match clip.still() {
         Some(step) => (step, u32::MAX, Playhead::default()),
         None => {
-            let playhead = Playhead { since: *since, pace: sprite.pace(clip), clip: index };
+            let playhead = Playhead { since: *since, pace: sprite.pace(clip, *shift), clip: index };
             let (step, steady) = playhead.pace.step_at(clip, stage.now - playhead.since);
             (step, due(stage.now, steady, epoch), playhead)
         }

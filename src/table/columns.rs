@@ -51,6 +51,9 @@ pub trait State: Copy + Eq + fmt::Debug + Send + Sync + 'static {
     /// Every state, in the order declared.
     const ALL: &'static [Self];
 
+    #[doc(hidden)]
+    const __FROM_THE_TABLE_MACRO: ();
+
     /// Its name as declared.
     fn name(self) -> &'static str;
 
@@ -61,6 +64,8 @@ pub trait State: Copy + Eq + fmt::Debug + Send + Sync + 'static {
 /// Names one column of `R`. [`table!`](crate::table) makes one per field, such as `Tuft::heat`.
 pub struct Column<R: Row, T> {
     pub(crate) name: &'static str,
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    pub(crate) type_name: &'static str,
     pub(crate) values: fn(&R::Columns) -> &Vec<T>,
     pub(crate) values_mut: fn(&mut R::Columns) -> &mut Vec<T>,
 }
@@ -69,10 +74,11 @@ impl<R: Row, T> Column<R, T> {
     #[doc(hidden)]
     pub const fn __new(
         name: &'static str,
+        type_name: &'static str,
         values: fn(&R::Columns) -> &Vec<T>,
         values_mut: fn(&mut R::Columns) -> &mut Vec<T>,
     ) -> Self {
-        Self { name, values, values_mut }
+        Self { name, type_name, values, values_mut }
     }
 }
 

@@ -66,6 +66,7 @@ macro_rules! table {
 
             impl $crate::State for $states {
                 const ALL: &'static [Self] = &[$(Self::$state),+];
+                const __FROM_THE_TABLE_MACRO: () = ();
 
                 fn name(self) -> &'static str {
                     match self { $(Self::$state => ::core::stringify!($state)),+ }
@@ -88,6 +89,7 @@ macro_rules! table {
                 #[doc = ::core::concat!("The column of `", ::core::stringify!($column), "`.")]
                 $vis const $column: $crate::Column<Self, $type> = $crate::Column::__new(
                     ::core::stringify!($column),
+                    ::core::stringify!($type),
                     |columns: &__Columns| &columns.$column,
                     |columns: &mut __Columns| &mut columns.$column,
                 );

@@ -10,8 +10,8 @@ use std::{cmp, fmt, hash};
 /// that has been reused 2³² − 1 times retires.
 ///
 /// An id is 8 bytes, as is an `Option` of one. It knows its row type but not its table, so given
-/// to another table of the same type it names an unrelated row or none. The default id is never
-/// alive.
+/// to another table of the same type it names an unrelated row or none. The same goes for an id from
+/// a future that a rollback or a load has undone. The default id is never alive.
 pub struct Id<R> {
     row: u32,
     generation: NonZeroU32,

@@ -17,7 +17,7 @@ type OrdersOf<S> = Orders<<S as Container>::Row, <S as Host<<S as Container>::Ro
 ///
 /// Switches, despawns and spawns asked for here land together at the next `commit` or `step`, so
 /// no row is skipped or runs under two states. Despawn beats switch. Of two switches the later
-/// one counts, so a request lapses if the row is switched directly in the meantime.
+/// one counts, so a request lapses if the row is switched to another state in the meantime.
 pub struct Cursor<'a, S: Container> {
     pub(crate) row: usize,
     pub(crate) roster: &'a Roster,

@@ -153,7 +153,7 @@ impl<'a, S: Container> Selection<'a, S> {
     }
 
     /// As [`each`](Self::each), on all threads once there are 4,096 rows. Requests land in row
-    /// order, however many threads there are.
+    /// order, however many threads there are. If `visit` panics, they may all be lost.
     pub fn par_each(
         mut self,
         visit: impl Fn(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>) + Sync,

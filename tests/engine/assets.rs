@@ -212,6 +212,26 @@ fn the_least_recently_used_goes_first() {
 }
 
 #[test]
+fn pruning_counts_what_goes_with_an_asset() {
+    let image = |source: Embedded, name: &str| {
+        source
+            .with(name, format!("+{name}{name}").into_bytes())
+            .with(&name.repeat(2), vec![b'.'; 97])
+    };
+    let mut assets =
+        Assets::new(["h", "b", "c", "d", "e", "f"].into_iter().fold(Embedded::new(), image));
+    assets.set_budget(450, 0.7);
+    ["h", "b", "c", "d", "h", "e", "f"]
+        .into_iter()
+        .for_each(|name| assets.fetch::<Note>(name).unwrap());
+    assets.drain();
+    assert_eq!(
+        (released(), assets.stats().bytes),
+        (["b", "c", "bb", "cc"].map(String::from).into(), 400)
+    );
+}
+
+#[test]
 fn values_of_your_own_get_the_same_release() {
     let note = |name: &str| Note { name: name.into(), text: String::new(), needs: Vec::new() };
     let mut assets = Assets::new(Sized);
@@ -335,5 +355,12 @@ fn an_edit_shows_through_the_same_handle_and_a_broken_one_does_not() {
     replace("inner", b"\xff");
     wait_for("cannot load inner: invalid utf-8");
     assert_eq!(outer.needs[0].text, "new");
+    replace("outer", b"+later");
+    wait_for("cannot load outer");
+    for text in ["first", "second"] {
+        replace("later", text.as_bytes());
+        wait_for("outer");
+        assert_eq!(outer.needs[0].text, text);
+    }
     assert!(Assets::new(Sized).watch().unwrap_err().to_string().contains("not a folder"));
 }

@@ -18,6 +18,8 @@ table! {
 struct Plain {
     mode: Mode,
     ticks: u32,
+    /// The ticks of its clip that it has played.
+    played: f32,
     at: Vec2,
     /// Where it was before the latest tick's moves.
     from: Option<Vec2>,
@@ -30,7 +32,7 @@ struct Plain {
 impl Plain {
     /// Every frame lasts four ticks and is one pixel wide, so its left edge tells which it is.
     fn frame(&self) -> Option<u16> {
-        let played = (self.ticks as f32 * self.sprite.speed) as u16;
+        let played = self.played as u16;
         match self.mode {
             Mode::Idle => Some(
                 (played + (self.sprite.phase / DT).round() as u16) / 4
@@ -81,6 +83,7 @@ impl Model {
         let row = Plain {
             mode,
             ticks: 0,
+            played: 0.0,
             at,
             from: None,
             velocity,
@@ -95,7 +98,7 @@ impl Model {
     fn switch(&mut self, id: Id<Thing>, mode: Mode) {
         let row = self.rows.get_mut(&id).unwrap();
         self.entered.extend((row.mode != mode).then_some((mode, id)));
-        (row.mode, row.ticks) = (mode, 0);
+        (row.mode, row.ticks, row.played) = (mode, 0, 0.0);
     }
 
     fn ids_where(&self, keep: impl Fn(&Plain) -> bool) -> Vec<Id<Thing>> {
@@ -115,13 +118,13 @@ impl Model {
             11..14 => (field.move_to(id, to), row.move_to(to)).1,
             14 => (row.at, row.from, _) = (to, None, field.teleport(id, to)),
             15 | 16 => {
-                // With a new phase too, or a change of speed would adjust it.
-                row.sprite = sprite(dice).with_phase(row.sprite.phase + DT);
+                row.sprite = sprite(dice);
                 *field.sprite_mut(id).unwrap() = row.sprite;
             }
             17 => {
                 (row.hitbox, row.mask, row.ticks) =
                     (hitbox(dice).0, Layers::only(dice.below(3)), dice.below(9));
+                row.played = row.ticks as f32 * row.sprite.speed;
                 assert!(
                     field.set_hitbox(id, row.hitbox)
                         && field.set_layers(id, row.mask)
@@ -178,14 +181,14 @@ impl Model {
 
     fn step(&mut self) {
         self.field.step(DT);
-        self.rows.values_mut().for_each(|row| row.ticks += 1);
+        self.rows.values_mut().for_each(|row| {
+            (row.ticks, row.played) = (row.ticks + 1, row.played + row.sprite.speed)
+        });
         self.rows.retain(|_, row| row.mode != Mode::Dying || row.ticks < 2);
         for (id, row) in self.rows.clone() {
             match row.mode {
                 Mode::Timed if row.ticks >= 7 => self.switch(id, Mode::Playing),
-                Mode::Playing if row.ticks as f32 * row.sprite.speed >= 16.0 => {
-                    self.switch(id, Mode::Hidden)
-                }
+                Mode::Playing if row.played >= 16.0 => self.switch(id, Mode::Hidden),
                 Mode::Hidden if row.ticks >= 3 => self.switch(id, Mode::Idle),
                 _ => {}
             }

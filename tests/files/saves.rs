@@ -287,3 +287,48 @@ fn a_world_of_plain_values_works_with_any_serde_format() {
         (r#"[1,"x",2]"#, world)
     );
 }
+
+#[test]
+fn a_value_that_would_not_read_back_is_not_saved() {
+    #[derive(Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Tagged {
+        Only,
+    }
+    assert!(
+        World::with_resources((Tagged::Only,))
+            .to_bytes()
+            .unwrap_err()
+            .to_string()
+            .starts_with("cannot save `Tagged`")
+    );
+}
+
+#[test]
+fn negative_zero_changed_speeds_and_trailing_free_rows_survive() {
+    let (mut bugs, mut loaded) = (new_game().into_resources().0, new_game().into_resources().0);
+    let ids: Vec<_> = bugs
+        .spawn_many(Mood::Dying, (0..100).map(|_| ([0.0, 0.0], Bug::default())))
+        .ids()
+        .collect();
+    bugs.select(2..).despawn();
+    bugs.step(0.1);
+    for (lean, speed) in [(-0.3, 0.5), (-0.0, 0.0)] {
+        bugs.sprite_mut(ids[0]).unwrap().lean = lean;
+        bugs.sprite_mut(ids[1]).unwrap().speed = speed;
+    }
+    loaded.load_bytes(&bugs.to_bytes().unwrap()).unwrap();
+    for field in [&mut bugs, &mut loaded] {
+        assert!(
+            field
+                .spawn_many(Mood::Calm, [] as [(Vec2, Bug); 0])
+                .outside(Bounds::default())
+                .is_empty()
+        );
+        field.sprite_mut(ids[0]).unwrap().flash = 9;
+    }
+    assert_eq!(loaded.state_hash().unwrap(), bugs.state_hash().unwrap());
+    loaded.step(5.0);
+    loaded.sprite_mut(ids[1]).unwrap().speed = 1.0;
+    assert_eq!([0.14, 0.02].map(|dt| (loaded.step(dt), loaded.contains(ids[1])).1), [true, false]);
+}
