@@ -72,7 +72,8 @@ impl Hud {
         writeln!(text, "[assets]{:>9} kB", game.assets.stats().bytes / 1000)?;
         let phases = [
             ("tick", Some(costs.tick)),
-            (" grass", Some(costs.grass)),
+            // The web has no clock for a schedule to time its systems by.
+            (" grass", Some(costs.grass).filter(|&seconds| seconds > 0.0)),
             ("list", Some(costs.list)),
             ("paint", costs.paint),
         ];
