@@ -144,7 +144,9 @@ impl Default for Sprite {
 }
 
 /// Turns a sprite's age into time in its clip.
+// Packed, so that a 32-bit neighbour fills what would be padding.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Pace {
     speed: f32,
     head_start: i64,

@@ -2,13 +2,15 @@
 
 use super::look::Pace;
 use super::{Instance, Sprite, Stage};
-use crate::kernel::{Word, filter, parallel, vectorised};
+use crate::kernel::{Word, filter, parallel};
 use glam::Vec2;
 use smallvec::SmallVec;
 use std::ops::Range;
 
 /// The fewest sprites worth a thread.
 const GRAIN: usize = 8192;
+/// Reading this many before using any lets their cache misses overlap.
+const BLOCK: usize = 32;
 
 /// Copied out of the field, where it would be three cache misses away.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,7 +42,7 @@ fn due(now: u64, steady: u64, epoch: u64) -> u32 {
     (now - epoch + steady).min(u32::MAX.into()) as u32
 }
 
-/// What is read of a row. Reading many before using any lets their cache misses overlap.
+/// What is read of a row.
 #[derive(Clone, Copy, Default)]
 struct Subject {
     since: u64,
@@ -104,7 +106,7 @@ impl Strip {
                 .zip(self.playheads.chunks_mut(share))
                 .collect();
         parallel::for_each(&mut shares, &|(((keys, instances), (materials, due)), playheads)| {
-            let mut subjects = [Subject::default(); 32];
+            let mut subjects = [Subject::default(); BLOCK];
             for (first, keys) in (0..).step_by(subjects.len()).zip(keys.chunks(subjects.len())) {
                 subjects
                     .iter_mut()
@@ -134,15 +136,20 @@ impl Strip {
             move |due| due <= elapsed,
             late,
         );
-        vectorised!(_ => {
-            for index in late.iter().map(|&index| index as usize) {
-                let Playhead { since, pace, clip } = self.playheads[index];
+        let (instances, dues) = (self.instances.as_mut_slice(), self.due.as_mut_slice());
+        let mut playheads = [Playhead::default(); BLOCK];
+        for indices in late.chunks(BLOCK) {
+            playheads
+                .iter_mut()
+                .zip(indices)
+                .for_each(|(playhead, &index)| *playhead = self.playheads[index as usize]);
+            for (&Playhead { since, pace, clip }, &index) in playheads.iter().zip(indices) {
                 let (step, steady) = pace.step_at(&clips[clip as usize], now - since);
-                let instance = &mut self.instances[index];
+                let instance = &mut instances[index as usize];
                 (instance.rect, instance.pivot) = (step.rect, step.pivot.into());
-                self.due[index] = due(now, steady, epoch);
+                dues[index as usize] = due(now, steady, epoch);
             }
-        });
+        }
     }
 
     pub fn clear(&mut self) {
