@@ -65,10 +65,10 @@ mod field;
 mod geom;
 mod grid;
 mod kernel;
+#[cfg(feature = "serde")]
+mod save;
 #[cfg(feature = "sheet")]
 mod sheet;
-#[cfg(feature = "serde")]
-mod snapshot;
 mod sprite;
 mod table;
 mod type_name;
@@ -89,10 +89,10 @@ pub use geom::{Bounds, Hit, Hitbox, Ray, Shape};
 pub use glam::Vec2;
 pub use grid::{Grid, Layers};
 pub use kernel::{Number, Scalar};
+#[cfg(feature = "serde")]
+pub use save::{Save, SaveError};
 #[cfg(feature = "sheet")]
 pub use sheet::{Sheet, SheetError};
-#[cfg(feature = "serde")]
-pub use snapshot::{Save, SaveError};
 pub use sprite::{
     Batch, Blend, Clip, Command, Direction, DrawList, Drawable, Frame, Instance, Sprite,
     SpriteError, Texture,

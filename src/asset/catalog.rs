@@ -1,6 +1,6 @@
 //! The record of every loaded asset, and the totals over them.
 
-use super::graveyard::Ticket;
+use super::drop_queue::Ticket;
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -16,7 +16,7 @@ pub(super) enum Keeper {
     /// Only the handles that are out.
     Handles,
     /// Only a pruned asset that waits for the drain.
-    Doomed,
+    Evicted,
 }
 
 pub(super) struct Entry {
@@ -83,17 +83,17 @@ impl Catalog {
                 && entry.used <= used
             {
                 (entry.keeper, evicted) =
-                    (Keeper::Doomed, (evicted.0 + 1, evicted.1 + entry.bytes));
+                    (Keeper::Evicted, (evicted.0 + 1, evicted.1 + entry.bytes));
                 needs.extend(&entry.needs);
             }
         }
         evicted
     }
 
-    pub fn doomed_bytes(&self) -> usize {
+    pub fn evicted_bytes(&self) -> usize {
         self.entries
             .values()
-            .filter(|entry| matches!(entry.keeper, Keeper::Doomed))
+            .filter(|entry| matches!(entry.keeper, Keeper::Evicted))
             .map(|entry| entry.bytes)
             .sum()
     }

@@ -1,6 +1,6 @@
 //! Shared handles, and what happens when the last one goes.
 
-use super::graveyard::{Graveyard, Remains, Ticket};
+use super::drop_queue::{DropQueue, Dropped, Ticket};
 use std::sync::{Arc, OnceLock, Weak};
 use std::{fmt, ops::Deref};
 
@@ -17,7 +17,7 @@ pub struct WeakHandle<T>(Weak<Slot<T>>);
 pub(super) struct Slot<T> {
     /// Always there, until `drop` takes it.
     first: Option<Box<Version<T>>>,
-    burial: Option<Burial<T>>,
+    release: Option<Release<T>>,
 }
 
 /// A reload adds to the chain, since references to the older values may still be out.
@@ -26,8 +26,8 @@ struct Version<T> {
     newer: OnceLock<Box<Self>>,
 }
 
-struct Burial<T> {
-    graveyard: Arc<Graveyard>,
+struct Release<T> {
+    drop_queue: Arc<DropQueue>,
     ticket: Option<Ticket>,
     /// Made where `T: Send` is known, which `drop` cannot ask for.
     erase: fn(Box<Version<T>>) -> Box<dyn Send>,
@@ -42,20 +42,20 @@ impl<T> Version<T> {
 impl<T> Handle<T> {
     /// Wraps a value made by hand. No store manages it: it is dropped wherever the last handle is.
     pub fn new(value: T) -> Self {
-        Self(Arc::new(Slot { first: Some(Version::new(value)), burial: None }))
+        Self(Arc::new(Slot { first: Some(Version::new(value)), release: None }))
     }
 
-    pub(super) fn managed(value: T, graveyard: Arc<Graveyard>, ticket: Option<Ticket>) -> Self
+    pub(super) fn managed(value: T, drop_queue: Arc<DropQueue>, ticket: Option<Ticket>) -> Self
     where
         T: Send + 'static,
     {
-        let burial = Burial { graveyard, ticket, erase: |version| version };
-        Self(Arc::new(Slot { first: Some(Version::new(value)), burial: Some(burial) }))
+        let release = Release { drop_queue, ticket, erase: |version| version };
+        Self(Arc::new(Slot { first: Some(Version::new(value)), release: Some(release) }))
     }
 
     /// Whether a store releases it. This takes `&handle` so as not to hide a method of `T`.
     pub fn is_managed(this: &Self) -> bool {
-        this.0.burial.is_some()
+        this.0.release.is_some()
     }
 
     /// A handle that does not keep the value alive.
@@ -88,10 +88,10 @@ impl<T> WeakHandle<T> {
 
 impl<T> Drop for Slot<T> {
     fn drop(&mut self) {
-        if let (Some(version), Some(Burial { graveyard, ticket, erase })) =
-            (self.first.take(), self.burial.take())
+        if let (Some(version), Some(Release { drop_queue, ticket, erase })) =
+            (self.first.take(), self.release.take())
         {
-            graveyard.bury(Remains { value: erase(version), ticket });
+            drop_queue.push(Dropped { value: erase(version), ticket });
         }
     }
 }

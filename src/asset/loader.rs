@@ -1,6 +1,6 @@
 //! How a type becomes an asset.
 
-use super::graveyard::Ticket;
+use super::drop_queue::Ticket;
 use super::{AssetError, Assets, Handle, name};
 use std::{any::TypeId, error::Error, fmt};
 

@@ -1,8 +1,8 @@
 //! Scopes, the budgeted cache and deferred release. It knows nothing of any one asset type.
 
 mod catalog;
+mod drop_queue;
 mod error;
-mod graveyard;
 mod handle;
 mod loader;
 mod name;
@@ -16,7 +16,7 @@ pub use loader::{Asset, Loader};
 pub use source::{Embedded, Folder, Source};
 
 use catalog::{AnySlot, Catalog, Entry, Keeper};
-use graveyard::{Graveyard, Ticket};
+use drop_queue::{DropQueue, Ticket};
 use loader::Chain;
 use std::{any::TypeId, fmt, sync::Arc};
 
@@ -53,7 +53,7 @@ const MAX_NESTING: usize = 32;
 pub struct Assets {
     source: Box<dyn Source>,
     catalog: Catalog,
-    graveyard: Arc<Graveyard>,
+    drop_queue: Arc<DropQueue>,
     /// The number of scopes above the base.
     depth: usize,
     popped: Vec<Ticket>,
@@ -90,7 +90,7 @@ impl Assets {
         Self {
             source: Box::new(source),
             catalog: Catalog::default(),
-            graveyard: Arc::new(Graveyard::new()),
+            drop_queue: Arc::new(DropQueue::new()),
             depth: 0,
             popped: Vec::new(),
             budget: usize::MAX,
@@ -130,7 +130,7 @@ impl Assets {
     /// Gives a value of your own, such as a render target, the same release as an asset. It is in no
     /// scope and is not counted.
     pub fn adopt<T: Send + Sync + 'static>(&self, value: T) -> Handle<T> {
-        Handle::managed(value, self.graveyard.clone(), None)
+        Handle::managed(value, self.drop_queue.clone(), None)
     }
 
     /// Starts a scope, which later loads go into.
@@ -172,20 +172,20 @@ impl Assets {
     pub fn prune(&mut self, bytes: usize) {
         let mut unheld = self.catalog.tickets_where(|entry| match &entry.keeper {
             Keeper::Scope(_, slot) | Keeper::Popped(slot) => Arc::strong_count(slot) == 1,
-            Keeper::Handles | Keeper::Doomed => entry.slot.strong_count() == 0,
+            Keeper::Handles | Keeper::Evicted => entry.slot.strong_count() == 0,
         });
         // What is on its way out anyway goes first.
         unheld.sort_by_key(|ticket| match &self.catalog.entries[ticket] {
             Entry { keeper: Keeper::Scope(..), used, .. } => Some(*used),
             _ => None,
         });
-        let mut doomed = self.catalog.doomed_bytes();
+        let mut evicted = self.catalog.evicted_bytes();
         for ticket in unheld {
-            if self.catalog.bytes.saturating_sub(doomed) <= bytes {
+            if self.catalog.bytes.saturating_sub(evicted) <= bytes {
                 break;
             }
             let (assets, later) = self.catalog.evict(ticket);
-            (self.counts.evictions, doomed) = (self.counts.evictions + assets, doomed + later);
+            (self.counts.evictions, evicted) = (self.counts.evictions + assets, evicted + later);
         }
     }
 
@@ -201,9 +201,9 @@ impl Assets {
             }
         }
         let mut released = 0;
-        while let Some(remains) = self.graveyard.exhume() {
-            remains.ticket.into_iter().for_each(|ticket| self.catalog.remove(ticket));
-            drop(remains.value);
+        while let Some(dropped) = self.drop_queue.pop() {
+            dropped.ticket.into_iter().for_each(|ticket| self.catalog.remove(ticket));
+            drop(dropped.value);
             released += 1;
         }
         if released > 0 {
@@ -234,7 +234,7 @@ impl Assets {
 
     fn keep_to_budget(&mut self) {
         if self.catalog.bytes > self.budget
-            && self.catalog.bytes.saturating_sub(self.catalog.doomed_bytes()) > self.budget
+            && self.catalog.bytes.saturating_sub(self.catalog.evicted_bytes()) > self.budget
         {
             self.prune(self.prune_to);
         }
@@ -258,7 +258,7 @@ impl Assets {
         let (value, _files, needs) = self.load::<T>(name, outer)?;
         let (ticket, bytes) = (self.next_ticket, value.bytes());
         (self.next_ticket, self.uses) = (ticket + 1, self.uses + 1);
-        let handle = Handle::managed(value, self.graveyard.clone(), Some(ticket));
+        let handle = Handle::managed(value, self.drop_queue.clone(), Some(ticket));
         let slot: Arc<AnySlot> = handle.0.clone();
         let entry = Entry {
             kind,
@@ -327,7 +327,7 @@ impl Drop for Assets {
             .into_iter()
             .rev()
             .for_each(|ticket| self.catalog.remove(ticket));
-        self.graveyard.close();
+        self.drop_queue.close();
     }
 }
 

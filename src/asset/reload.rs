@@ -1,6 +1,6 @@
 //! Hot reloading.
 
-use super::graveyard::Ticket;
+use super::drop_queue::Ticket;
 use super::{Asset, AssetError, Assets, Handle, name};
 use notify::{EventKind, RecursiveMode, Watcher};
 use std::collections::{BTreeMap, BTreeSet};

@@ -4,54 +4,54 @@ use super::Body;
 use crate::clock::FOREVER;
 use crate::geom::Bounds;
 use crate::grid::{EDIT_COST, Grid};
-use crate::kernel::{Bits, Pool, Rows, Scratch, Sparse, WORD, Word, apply, clone_reusing};
-use crate::sprite::{Journal, Locate, Palette, Sprite};
+use crate::kernel::{Bits, LazyColumn, Pool, Rows, Scratch, WORD, Word, apply, clone_reusing};
+use crate::sprite::{ClipTable, Journal, Locate, Sprite};
 use crate::table::Picked;
 use glam::Vec2;
 use std::sync::Arc;
 
 /// The clock starts here, so that a row can be older than its field.
-pub(crate) const DAWN: u64 = FOREVER;
+pub(crate) const TIME_ORIGIN: u64 = FOREVER;
 
 /// Every `row` given to these methods is live, except that of `add`.
 #[derive(Debug)]
 pub struct Bodies {
     /// Owns the positions, hitboxes and layers.
     pub(crate) grid: Grid,
-    pub(crate) sprites: Sparse<Sprite>,
-    pub(crate) stretch: f32,
+    pub(crate) sprites: LazyColumn<Sprite>,
+    pub(crate) max_scale: f32,
     /// When each row entered its state.
     pub(crate) since: Vec<u64>,
     /// The clip time that changes of speed have gained or lost since then.
-    pub(crate) shifts: Sparse<i64>,
+    pub(crate) shifts: LazyColumn<i64>,
     pub(crate) now: u64,
     /// The rows that moved in the latest tick, and where each was before it.
     pub(crate) moving: Bits,
     pub(crate) previous: Vec<Vec2>,
     /// Whether that tick has ended, so that the next move starts another.
     tick_ended: bool,
-    pub(crate) palette: Arc<Palette>,
+    pub(crate) clip_table: Arc<ClipTable>,
     pub(crate) journal: Journal,
     pub(crate) queries: Scratch<Pool<Picked>>,
 }
 
 clone_reusing!(for Bodies {
-    grid, sprites, stretch, since, shifts, now, moving, previous, tick_ended, palette, journal, queries
+    grid, sprites, max_scale, since, shifts, now, moving, previous, tick_ended, clip_table, journal, queries
 });
 
 impl Bodies {
-    pub(crate) fn new(cell_size: f32, palette: Arc<Palette>) -> Self {
+    pub(crate) fn new(cell_size: f32, clip_table: Arc<ClipTable>) -> Self {
         Self {
             grid: Grid::new(cell_size),
-            sprites: Sparse::default(),
-            stretch: 1.0,
+            sprites: LazyColumn::default(),
+            max_scale: 1.0,
             since: Vec::new(),
-            shifts: Sparse::default(),
-            now: DAWN,
+            shifts: LazyColumn::default(),
+            now: TIME_ORIGIN,
             moving: Bits::default(),
             previous: Vec::new(),
             tick_ended: true,
-            palette,
+            clip_table,
             journal: Journal::default(),
             queries: Scratch::default(),
         }
@@ -109,7 +109,7 @@ impl Bodies {
 
     #[inline]
     pub(crate) fn store_sprite(&mut self, row: usize, sprite: Sprite) {
-        self.stretch = self.stretch.max(sprite.stretch());
+        self.max_scale = self.max_scale.max(sprite.max_scale());
         self.sprites.set(row, sprite.normalized(), self.since.capacity());
     }
 
@@ -215,8 +215,9 @@ impl Bodies {
         self.since.truncate(rows);
         self.since.shrink_to_fit();
         (self.previous, self.moving, self.queries) = Default::default();
-        self.stretch =
-            live.iter().fold(1.0, |stretch, row| stretch.max(self.sprites.get(row).stretch()));
+        self.max_scale = live
+            .iter()
+            .fold(1.0, |max_scale, row| max_scale.max(self.sprites.get(row).max_scale()));
     }
 }
 

@@ -5,7 +5,7 @@ use crate::clock;
 use crate::geom::{Shape, point};
 use crate::kernel::{clone_reusing, filter};
 use crate::sprite::Sprite;
-use crate::table::{Cursor, Id, Ids, Notes, Row, Run};
+use crate::table::{Cursor, ExtraCommands, Id, Ids, Row, Run};
 use glam::Vec2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +26,7 @@ pub struct Requests {
 
 clone_reusing!(for Requests { bodies, moves, sprites });
 
-impl Notes for Requests {
+impl ExtraCommands for Requests {
     fn append(&mut self, other: &mut Self) {
         self.bodies.append(&mut other.bodies);
         self.moves.append(&mut other.moves);
@@ -51,14 +51,14 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     /// Where it stands, or will once this pass has moved it.
     #[inline]
     pub fn position(&self) -> Vec2 {
-        let asked = self.orders.notes.moves.last().filter(|asked| asked.row as usize == self.row);
+        let asked = self.commands.extra.moves.last().filter(|asked| asked.row as usize == self.row);
         asked.map_or_else(|| self.context.grid.positions()[self.row], |asked| asked.to)
     }
 
     /// As [`Field::move_to`].
     #[inline]
     pub fn move_to(&mut self, position: impl Into<[f32; 2]>) {
-        self.orders.notes.moves.push(Move {
+        self.commands.extra.moves.push(Move {
             row: self.row as u32,
             to: point(position),
             teleport: false,
@@ -68,7 +68,7 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     /// As [`Field::teleport`].
     #[inline]
     pub fn teleport(&mut self, position: impl Into<[f32; 2]>) {
-        self.orders.notes.moves.push(Move {
+        self.commands.extra.moves.push(Move {
             row: self.row as u32,
             to: point(position),
             teleport: true,
@@ -84,14 +84,14 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     /// How it looks.
     #[inline]
     pub fn sprite(&self) -> Sprite {
-        let asked = self.orders.notes.sprites.last().filter(|asked| asked.0 as usize == self.row);
+        let asked = self.commands.extra.sprites.last().filter(|asked| asked.0 as usize == self.row);
         asked.map_or_else(|| self.context.sprites.get(self.row), |asked| asked.1)
     }
 
     /// How it looks, to change.
     #[inline]
     pub fn sprite_mut(&mut self) -> &mut Sprite {
-        let sprites = &mut self.orders.notes.sprites;
+        let sprites = &mut self.commands.extra.sprites;
         if sprites.last().is_none_or(|asked| asked.0 as usize != self.row) {
             sprites.push((self.row as u32, self.context.sprites.get(self.row)));
         }
@@ -119,8 +119,8 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     /// Asks for a new row in this field.
     #[inline]
     pub fn spawn(&mut self, state: R::State, body: impl Into<Body>, values: R) {
-        self.orders.notes.bodies.push(body.into());
-        self.orders.spawn(state, values);
+        self.commands.extra.bodies.push(body.into());
+        self.commands.spawn(state, values);
     }
 }
 
@@ -135,7 +135,7 @@ impl<'a, R: Row> Run<'a, Field<R>> {
 impl<R: Row> Field<R> {
     #[inline]
     pub(super) fn grant_requests(&mut self) {
-        let moves = &mut self.orders.notes.moves;
+        let moves = &mut self.commands.extra.moves;
         if self.bodies.is_bulk(moves.len()) {
             // Drops the cells, which would otherwise be edited row by row.
             self.bodies.grid.positions_mut();
@@ -147,10 +147,10 @@ impl<R: Row> Field<R> {
                 self.bodies.move_to(row as usize, to);
             }
         }
-        for index in 0..self.orders.notes.sprites.len() {
-            let (row, sprite) = self.orders.notes.sprites[index];
+        for index in 0..self.commands.extra.sprites.len() {
+            let (row, sprite) = self.commands.extra.sprites[index];
             self.restyle(row as usize, sprite);
         }
-        self.orders.notes.sprites.clear();
+        self.commands.extra.sprites.clear();
     }
 }

@@ -13,7 +13,7 @@ mod timers;
 
 pub use arrivals::{Arrival, Entered};
 #[cfg(feature = "serde")]
-pub(crate) use bodies::DAWN;
+pub(crate) use bodies::TIME_ORIGIN;
 pub use body::Body;
 pub use filter::{Filter, Where};
 pub use properties::SpriteMut;
@@ -21,10 +21,10 @@ pub use rules::{Despawn, Next, StateRules};
 
 use crate::clock;
 use crate::kernel::{Scratch, clone_reusing};
-use crate::sprite::{Palette, Stage, Staged};
+use crate::sprite::{AsDrawSource, ClipTable, DrawSource};
 use crate::table::{
-    Container, EqColumns, Host, Id, Orders, Parts, Query, Row, Selection, Selector, State, Table,
-    by_id,
+    CommandBuffer, Container, EqColumns, Host, Id, Parts, Query, Row, Selection, Selector, State,
+    Table, by_id,
 };
 use arrivals::Arrivals;
 use bodies::Bodies;
@@ -78,12 +78,12 @@ pub struct Field<R: Row> {
     /// No timer is due before this.
     next_deadline: u64,
     pub(crate) arrivals: Arrivals<R>,
-    pub(crate) orders: Orders<R, Requests>,
+    pub(crate) commands: CommandBuffer<R, Requests>,
     due: Scratch<(Vec<u32>, Vec<u32>)>,
 }
 
 clone_reusing!(impl[R: Row] for Field<R> where [R::Columns: Clone] {
-    table, bodies, rules, next_deadline, arrivals, orders, due
+    table, bodies, rules, next_deadline, arrivals, commands, due
 });
 
 impl<R: Row> Field<R> {
@@ -93,11 +93,11 @@ impl<R: Row> Field<R> {
         let states = R::State::ALL;
         Self {
             table: Table::new(),
-            bodies: Bodies::new(cell_size, Arc::new(Palette::new(states.len()))),
+            bodies: Bodies::new(cell_size, Arc::new(ClipTable::new(states.len()))),
             rules: states.iter().map(|_| Rule::new(Wait::Never, None)).collect(),
             next_deadline: u64::MAX,
             arrivals: Arrivals::new(),
-            orders: Orders::default(),
+            commands: CommandBuffer::default(),
             due: Scratch::default(),
         }
     }
@@ -106,7 +106,7 @@ impl<R: Row> Field<R> {
     #[cfg(feature = "serde")]
     pub(crate) fn with_same_rules(&self) -> Self {
         let mut field = Self::new(self.cell_size());
-        field.bodies.palette = self.bodies.palette.clone();
+        field.bodies.clip_table = self.bodies.clip_table.clone();
         field.rules = self.rules.iter().map(|rule| Rule::new(rule.wait, rule.next)).collect();
         field
     }
@@ -167,8 +167,8 @@ impl<R: Row> Field<R> {
 
     #[inline]
     fn commit(&mut self) {
-        if !self.orders.is_empty() {
-            Orders::commit(self, |field, requests: &Requests, index, state, values| {
+        if !self.commands.is_empty() {
+            CommandBuffer::commit(self, |field, requests: &Requests, index, state, values| {
                 field.spawn(state, requests.bodies[index], values);
             });
         }
@@ -176,7 +176,7 @@ impl<R: Row> Field<R> {
 
     /// The seconds that it has been stepped in all.
     pub fn time(&self) -> f64 {
-        (self.bodies.now - bodies::DAWN) as f64 / clock::UNITS_PER_SECOND
+        (self.bodies.now - bodies::TIME_ORIGIN) as f64 / clock::UNITS_PER_SECOND
     }
 
     /// The rows that switched to `state` in the tick that the last [`step`](Self::step) ended, and
@@ -194,8 +194,8 @@ impl<R: Row> Field<R> {
         self.bodies.grid.clear();
         self.bodies.moving.clear();
         self.bodies.journal.all_changed();
-        self.bodies.stretch = 1.0;
-        self.orders.clear();
+        self.bodies.max_scale = 1.0;
+        self.commands.clear();
         self.arrivals.lists_mut().for_each(Vec::clear);
         self.table.clear();
     }
@@ -206,7 +206,7 @@ impl<R: Row> Field<R> {
         self.bodies.shrink_to_fit(self.table.roster.live());
         self.shrink_timers();
         self.arrivals.lists_mut().for_each(Vec::shrink_to_fit);
-        self.orders.shrink_to_fit();
+        self.commands.shrink_to_fit();
         self.due = Scratch::default();
     }
 
@@ -241,7 +241,7 @@ impl<R: Row> Container for Field<R> {
 
 impl<R: Row> Host<R> for Field<R> {
     type Context = Bodies;
-    type Notes = Requests;
+    type ExtraCommands = Requests;
 
     #[inline]
     fn table(&self) -> &Table<R> {
@@ -272,7 +272,7 @@ impl<R: Row> Host<R> for Field<R> {
     #[inline]
     fn parts(&mut self) -> Parts<'_, R, Bodies, Requests> {
         let Table { columns, roster, .. } = &mut self.table;
-        Parts { columns, roster, context: &self.bodies, orders: &mut self.orders }
+        Parts { columns, roster, context: &self.bodies, commands: &mut self.commands }
     }
 
     #[inline]
@@ -281,10 +281,10 @@ impl<R: Row> Host<R> for Field<R> {
     }
 }
 
-impl<R: Row> Staged for Field<R> {
-    fn stage(&self) -> Stage<'_> {
+impl<R: Row> AsDrawSource for Field<R> {
+    fn draw_source(&self) -> DrawSource<'_> {
         let (roster, bodies) = (&self.table.roster, &self.bodies);
-        Stage {
+        DrawSource {
             live: roster.live(),
             states: roster.states(),
             positions: bodies.grid.positions(),
@@ -292,11 +292,11 @@ impl<R: Row> Staged for Field<R> {
             previous: &bodies.previous,
             alpha: 1.0,
             sprites: &bodies.sprites,
-            stretch: bodies.stretch,
+            max_scale: bodies.max_scale,
             since: &bodies.since,
             shifts: &bodies.shifts,
             now: bodies.now,
-            palette: &bodies.palette,
+            clip_table: &bodies.clip_table,
             journal: &bodies.journal,
             locator: bodies,
         }
@@ -310,8 +310,8 @@ where
 {
     fn eq(&self, other: &Self) -> bool {
         let row_of = |field: &Self, row| (field.bodies.body(row), field.bodies.start(row));
-        (&self.table, self.bodies.now, &self.orders)
-            == (&other.table, other.bodies.now, &other.orders)
+        (&self.table, self.bodies.now, &self.commands)
+            == (&other.table, other.bodies.now, &other.commands)
             && self.arrivals.published == other.arrivals.published
             && self.arrivals.pending == other.arrivals.pending
             && self.table.roster.live().iter().all(|row| row_of(self, row) == row_of(other, row))

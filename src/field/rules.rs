@@ -75,7 +75,7 @@ impl<R: Row> StateRules<'_, R> {
     pub fn clips(self, clips: impl IntoIterator<Item: Into<Clip>>) -> Self {
         let clips: Vec<_> = clips.into_iter().map(Into::into).collect();
         let bodies = &mut self.field.bodies;
-        bodies.palette = Arc::new(bodies.palette.with(self.state, &clips));
+        bodies.clip_table = Arc::new(bodies.clip_table.with(self.state, &clips));
         bodies.journal.all_changed();
         self.field.restart_timers(self.state);
         self
@@ -120,7 +120,7 @@ impl<R: Row> Field<R> {
             Wait::For(wait) => wait,
             Wait::ClipEnd => {
                 let sprite = self.bodies.sprites.get(row);
-                let clip = self.bodies.palette.clip(state as u8, sprite.variant)?;
+                let clip = self.bodies.clip_table.clip(state as u8, sprite.variant)?;
                 let left = clip
                     .length()
                     .saturating_add_signed(self.bodies.shifts.get(row).saturating_neg());

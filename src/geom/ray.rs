@@ -95,9 +95,9 @@ impl Ray {
         self.origin.is_finite() && self.motion.is_finite() && self.radius >= 0.0
     }
 
-    /// Cuts the path into at most `most` stretches of `length`, the last of which takes all the
+    /// Cuts the path into at most `most` segments of `length`, the last of which takes all the
     /// rest. Each comes with the time at which it ends.
-    pub(crate) fn stretches(self, length: f32, most: usize) -> impl Iterator<Item = (Bounds, f64)> {
+    pub(crate) fn segments(self, length: f32, most: usize) -> impl Iterator<Item = (Bounds, f64)> {
         let step = (f64::from(length) + 2.0 * self.radius) / self.motion.length();
         let count = ((self.end / step).ceil() as usize).clamp(1, most);
         let at = move |time: f64| (self.origin + self.motion * time.min(1e80)).as_vec2();

@@ -53,7 +53,7 @@ impl Cells {
         }
         parallel::for_each(&mut bands, &|band| band.fill(layout, positions, members));
         drop(bands);
-        (self.layout, self.offsets, self.worn_at) = (layout, offsets, 4 * length + 1024);
+        (self.layout, self.offsets, self.rebuild_at_len) = (layout, offsets, 4 * length + 1024);
     }
 }
 

@@ -23,10 +23,10 @@ pub(super) struct Cells {
     pub ys: Vec<f32>,
     pub keys: Vec<u32>,
     /// Past this length of the arrays, moved strips have left enough waste to bin afresh.
-    pub worn_at: usize,
+    pub rebuild_at_len: usize,
 }
 
-clone_reusing!(for Cells { layout, offsets, xs, ys, keys, worn_at });
+clone_reusing!(for Cells { layout, offsets, xs, ys, keys, rebuild_at_len });
 
 impl Cells {
     /// Appends the keys that pass `test`, all of which lie in `bounds`.
@@ -74,7 +74,7 @@ impl Cells {
         let mut found = out.len();
         // Growing `out` ahead keeps calls, and so spilled registers, out of the loop.
         out.extend_from_slice(&[0; 2 * PADDING]);
-        self.layout.for_each_stretch(
+        self.layout.for_each_cell_run(
             bounds,
             #[inline(always)]
             |cell, count| {
@@ -111,7 +111,7 @@ impl Cells {
     /// False if it is time to bin afresh instead.
     #[must_use]
     pub fn insert(&mut self, key: u32, position: Vec2) -> bool {
-        if self.keys.len() >= self.worn_at {
+        if self.keys.len() >= self.rebuild_at_len {
             return false;
         }
         let (slot, end) = self.slots(position);

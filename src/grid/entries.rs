@@ -2,7 +2,7 @@
 
 use super::Layers;
 use crate::geom::Hitbox;
-use crate::kernel::{Bits, Sparse, clone_reusing};
+use crate::kernel::{Bits, LazyColumn, clone_reusing};
 use glam::Vec2;
 
 /// How much wider the cells of each size class are than those of the one before.
@@ -24,8 +24,8 @@ clone_reusing!(for Class { members, reach });
 pub(super) struct Entries {
     pub cell_size: f32,
     pub positions: Vec<Vec2>,
-    pub hitboxes: Sparse<Hitbox>,
-    pub layers: Sparse<Layers>,
+    pub hitboxes: LazyColumn<Hitbox>,
+    pub layers: LazyColumn<Layers>,
     pub classes: Vec<Class>,
     pub len: usize,
 }

@@ -23,7 +23,7 @@ pub(super) struct Index {
     /// Queries since the last bulk change, counted no further than matters.
     queries: AtomicUsize,
     /// Whether the last bulk change came so soon that binning would not have paid.
-    patient: bool,
+    prefer_scan: bool,
 }
 
 impl Index {
@@ -34,7 +34,7 @@ impl Index {
         if asked <= SCANS_PER_BINNING {
             asked = self.queries.fetch_add(queries, Relaxed) + queries;
         }
-        if self.patient && asked <= SCANS_PER_BINNING && self.built.get().is_none() {
+        if self.prefer_scan && asked <= SCANS_PER_BINNING && self.built.get().is_none() {
             return None;
         }
         self.cells(entries)
@@ -53,13 +53,13 @@ impl Index {
 
     /// Whether a query would have to bin first, because everything has moved.
     pub fn is_moving(&self) -> bool {
-        self.patient && self.built.get().is_none()
+        self.prefer_scan && self.built.get().is_none()
     }
 
     /// Bins on all threads, if the next query would otherwise do it on one.
     #[inline]
     pub fn prepare(&mut self, entries: &Entries) {
-        if !self.patient || *self.queries.get_mut() >= SCANS_PER_BINNING {
+        if !self.prefer_scan || *self.queries.get_mut() >= SCANS_PER_BINNING {
             self.build_now(entries);
         }
     }
@@ -115,7 +115,7 @@ impl Index {
         // A second move with no query in between says nothing new about how busy queries are.
         let queries = std::mem::take(self.queries.get_mut());
         if queries > 0 || self.built.get().is_none() && self.spare().is_empty() {
-            self.patient = queries <= SCANS_PER_BINNING;
+            self.prefer_scan = queries <= SCANS_PER_BINNING;
         }
         self.discard();
     }
@@ -148,6 +148,6 @@ impl Clone for Index {
         }
         self.unread_edits = source.unread_edits.load(Relaxed).into();
         self.queries = source.queries.load(Relaxed).into();
-        self.patient = source.patient;
+        self.prefer_scan = source.prefer_scan;
     }
 }

@@ -92,10 +92,10 @@ impl Layout {
         cell + cell / STRIP as u32 * (STRIDE - STRIP) as u32
     }
 
-    /// Each stretch of cells within one strip that `bounds` covers, as its first cell and its
+    /// Each run of cells within one strip that `bounds` covers, as its first cell and its
     /// length. No cell comes twice. `bounds` must not be empty.
     #[inline(always)]
-    pub fn for_each_stretch(self, bounds: Bounds, mut visit: impl FnMut(u32, u32)) {
+    pub fn for_each_cell_run(self, bounds: Bounds, mut visit: impl FnMut(u32, u32)) {
         let (left, top) = (self.coordinate(bounds.min.x), self.coordinate(bounds.min.y));
         let width = (self.coordinate(bounds.max.x) - left + 1).min(1 << self.width_bits);
         let height = (self.coordinate(bounds.max.y) - top + 1).min(1 << self.height_bits);

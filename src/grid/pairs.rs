@@ -133,7 +133,7 @@ impl Grid {
         for bounds in
             keys.map(|key| self.bounds_of(key).loosened(reach)).filter(|bounds| !bounds.is_empty())
         {
-            layout.for_each_stretch(bounds, |cell, count| {
+            layout.for_each_cell_run(bounds, |cell, count| {
                 marks[cell as usize / 32] |= u32::MAX >> (32 - count) << (cell % 32);
             });
         }

@@ -176,7 +176,7 @@ impl Grid {
                 .filter(|&&key| keep(key as usize))
                 .filter_map(|&key| Some(self.hit(ray, key)?.on(key)));
             first = hits.chain(first).min_by(earlier);
-            // Strictly, or a tie with a lower key could still be in the next stretch.
+            // Strictly, or a tie with a lower key could still be in the next segment.
             first.is_some_and(|hit| hit.time < until as f32)
         });
         first
@@ -204,15 +204,15 @@ impl Grid {
         ray.hit(self.positions()[key as usize], self.hitbox(key as usize))
     }
 
-    /// Shows `done` the keys near each stretch of `ray`, and the time at its end, until it says so.
+    /// Shows `done` the keys near each segment of `ray`, and the time at its end, until it says so.
     fn march(&self, ray: Ray, mut done: impl FnMut(&[u32], f64) -> bool) {
         if !ray.is_valid() {
             return;
         }
         let (access, mut close) = (self.access(1), self.buffers.0.lease());
-        // Past this many stretches, one look at all the rest is cheaper.
+        // Past this many segments, one look at all the rest is cheaper.
         let most = if access.is_some() { 4 + self.len().isqrt() } else { 1 };
-        for (bounds, until) in ray.stretches(4.0 * self.cell_size(), most) {
+        for (bounds, until) in ray.segments(4.0 * self.cell_size(), most) {
             self.close_to(access, bounds, &mut close);
             if done(&close, until) {
                 return;

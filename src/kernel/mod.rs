@@ -6,6 +6,7 @@
 pub(crate) mod apply;
 mod bits;
 pub(crate) mod filter;
+mod lazy_column;
 mod level;
 mod number;
 pub(crate) mod parallel;
@@ -13,14 +14,13 @@ mod pool;
 pub(crate) mod reduce;
 mod rows;
 pub(crate) mod sort;
-mod sparse;
 
 pub(crate) use bits::Bits;
+pub(crate) use lazy_column::LazyColumn;
 pub(crate) use level::{level, vectorised};
 pub use number::{Number, Scalar};
 pub(crate) use pool::{Lease, Pool};
 pub(crate) use rows::{Rows, WORD, Word};
-pub(crate) use sparse::Sparse;
 
 /// Implements `Clone` with a `clone_from` that reuses each field's buffers, which the derive
 /// does not. Snapshots rest on it.

@@ -1,9 +1,9 @@
 //! The draw list.
 
-use super::layer::Layer;
+use super::clip_table::Material;
 use super::merge::{Cut, Source, merge};
-use super::palette::Material;
-use super::{Blend, Clip, Drawable, Instance, Sprite, Stage, Texture};
+use super::visible::VisibleCache;
+use super::{Blend, Clip, DrawSource, Drawable, Instance, Sprite, Texture};
 use crate::clock;
 use crate::geom::{Bounds, point};
 use crate::kernel::{sort, vectorised};
@@ -45,7 +45,7 @@ pub struct DrawList<M = ()> {
     view: Bounds,
     alpha: f32,
     /// The first `added` are this frame's, in order.
-    layers: Vec<Layer>,
+    caches: Vec<VisibleCache>,
     added: usize,
     spare_styled: Vec<Vec<Instance>>,
     loose: Loose,
@@ -93,7 +93,7 @@ impl<M> DrawList<M> {
         Self {
             view: Bounds::NOTHING,
             alpha: 1.0,
-            layers: Vec::new(),
+            caches: Vec::new(),
             added: 0,
             spare_styled: Vec::new(),
             loose: Loose::default(),
@@ -108,9 +108,9 @@ impl<M> DrawList<M> {
     /// Starts a frame that shows the part `view` of the world.
     pub fn begin(&mut self, view: impl Into<Bounds>) -> &mut Self {
         (self.view, self.alpha, self.is_merged) = (view.into(), 1.0, false);
-        self.layers[self.added..].iter_mut().for_each(Layer::release);
+        self.caches[self.added..].iter_mut().for_each(VisibleCache::release);
         self.spare_styled
-            .extend(self.layers.iter_mut().rev().filter_map(|layer| layer.styled.take()));
+            .extend(self.caches.iter_mut().rev().filter_map(|cache| cache.styled.take()));
         self.added = 0;
         self.loose.keys.clear();
         self.loose.given.clear();
@@ -131,7 +131,7 @@ impl<M> DrawList<M> {
 
     /// Adds the rows of a field that are in view and whose state has a clip.
     pub fn add(&mut self, field: &impl Drawable) -> &mut Self {
-        self.add_stage(field.stage());
+        self.add_source(field.draw_source());
         self
     }
 
@@ -143,33 +143,34 @@ impl<M> DrawList<M> {
         mut effect: impl FnMut(&mut Instance),
     ) -> &mut Self {
         let mut styled = self.spare_styled.pop().unwrap_or_default();
-        let layer = self.add_stage(field.stage());
+        let cache = self.add_source(field.draw_source());
         styled.clear();
         vectorised!(_ => {
             // In pieces that are still in the cache when the effect runs.
-            for piece in layer.shown.instances.chunks(256) {
+            for piece in cache.shown.instances.chunks(256) {
                 let start = styled.len();
                 styled.extend_from_slice(piece);
                 styled[start..].iter_mut().for_each(&mut effect);
             }
         });
-        layer.styled = Some(styled);
+        cache.styled = Some(styled);
         self
     }
 
-    fn add_stage(&mut self, stage: Stage) -> &mut Layer {
-        let waiting = &self.layers[self.added..];
-        let kept = waiting.iter().position(|layer| layer.follows(&stage));
-        let offset =
-            kept.or_else(|| waiting.iter().position(Layer::is_free)).unwrap_or(waiting.len());
+    fn add_source(&mut self, source: DrawSource) -> &mut VisibleCache {
+        let waiting = &self.caches[self.added..];
+        let kept = waiting.iter().position(|cache| cache.follows(&source));
+        let offset = kept
+            .or_else(|| waiting.iter().position(VisibleCache::is_free))
+            .unwrap_or(waiting.len());
         if offset == waiting.len() {
-            self.layers.push(Layer::default());
+            self.caches.push(VisibleCache::default());
         }
-        self.layers.swap(self.added, self.added + offset);
+        self.caches.swap(self.added, self.added + offset);
         (self.added, self.is_merged) = (self.added + 1, false);
-        let layer = &mut self.layers[self.added - 1];
-        layer.update(&Stage { alpha: self.alpha, ..stage }, self.view);
-        layer
+        let cache = &mut self.caches[self.added - 1];
+        cache.update(&DrawSource { alpha: self.alpha, ..source }, self.view);
+        cache
     }
 
     /// Adds one sprite that is in no field, such as the player, `seconds` into its clip.
@@ -182,7 +183,7 @@ impl<M> DrawList<M> {
     ) -> &mut Self {
         let position = point(position);
         if !self.view.is_empty()
-            && self.view.expand(clip.reach() * sprite.stretch()).finite().contains(position)
+            && self.view.expand(clip.reach() * sprite.max_scale()).finite().contains(position)
         {
             let (step, _) = sprite.pace(clip, 0).step_at(clip, clock::units(seconds));
             let loose = &mut self.loose;
@@ -206,7 +207,7 @@ impl<M> DrawList<M> {
 
     /// The number of sprites.
     pub fn len(&self) -> usize {
-        self.layers[..self.added].iter().map(|layer| layer.shown.len()).sum::<usize>()
+        self.caches[..self.added].iter().map(|cache| cache.shown.len()).sum::<usize>()
             + self.loose.keys.len()
     }
 
@@ -225,11 +226,11 @@ impl<M> DrawList<M> {
             self.merged.clear();
             self.cuts.clear();
         }
-        let fields = self.layers[..self.added].iter().map(|layer| Source {
-            keys: &layer.shown.keys,
-            instances: layer.styled.as_ref().unwrap_or(&layer.shown.instances),
-            material_indices: &layer.shown.materials,
-            materials: &layer.palette.materials,
+        let fields = self.caches[..self.added].iter().map(|cache| Source {
+            keys: &cache.shown.keys,
+            instances: cache.styled.as_ref().unwrap_or(&cache.shown.instances),
+            material_indices: &cache.shown.materials,
+            materials: &cache.clip_table.materials,
         });
         let Loose { keys, instances, material_indices, materials, .. } = &self.loose;
         let all = fields.chain([Source { keys, instances, material_indices, materials }]);

@@ -86,9 +86,9 @@ impl Sprite {
 
     /// The most by which it can stretch its clip's reach.
     #[inline]
-    pub(crate) fn stretch(&self) -> f32 {
-        let stretch = self.scale.abs().max_element() * (1.0 + self.lean.abs());
-        if stretch.is_finite() { stretch } else { 0.0 }
+    pub(crate) fn max_scale(&self) -> f32 {
+        let max_scale = self.scale.abs().max_element() * (1.0 + self.lean.abs());
+        if max_scale.is_finite() { max_scale } else { 0.0 }
     }
 
     /// `shift` is the clip time that earlier speeds have gained or lost.

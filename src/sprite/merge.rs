@@ -1,7 +1,7 @@
 //! Merges sorted sources into one order, and cuts that into batches.
 
 use super::Instance;
-use super::palette::Material;
+use super::clip_table::Material;
 use std::ops::Range;
 
 /// What is left of one sorted source.

@@ -1,29 +1,29 @@
 //! Clips, depth layers and the draw list.
 
 mod clip;
+mod clip_table;
 mod error;
 mod frame;
 mod instance;
 mod journal;
-mod layer;
 mod list;
 mod look;
 mod merge;
-mod palette;
-mod stage;
-mod strip;
+mod sorted;
+mod source;
 mod texture;
+mod visible;
 
 pub use clip::{Blend, Clip, Direction};
+pub(crate) use clip_table::ClipTable;
 pub use error::SpriteError;
 pub use frame::Frame;
 pub use instance::Instance;
 pub(crate) use journal::Journal;
 pub use list::{Batch, Command, DrawList};
 pub use look::Sprite;
-pub(crate) use palette::Palette;
-pub use stage::Drawable;
-pub(crate) use stage::{Locate, Stage, Staged};
+pub use source::Drawable;
+pub(crate) use source::{AsDrawSource, DrawSource, Locate};
 #[cfg(feature = "macroquad")]
 pub(crate) use texture::Pixels;
 pub use texture::Texture;

@@ -1,6 +1,6 @@
 //! What selections need from a table or a field, so that both share one implementation.
 
-use super::{Notes, Orders, Roster, Row, State, Table};
+use super::{CommandBuffer, ExtraCommands, Roster, Row, State, Table};
 
 /// A [`Table`] or a [`Field`](crate::Field). This trait is sealed.
 pub trait Container: Host<Self::Row> + Sized {
@@ -12,7 +12,7 @@ pub trait Host<R: Row> {
     /// What a pass can read beside the columns.
     type Context: Sync;
     /// What a pass can ask for beside switches, despawns and spawns.
-    type Notes: Notes;
+    type ExtraCommands: ExtraCommands;
 
     fn table(&self) -> &Table<R>;
     fn table_mut(&mut self) -> &mut Table<R>;
@@ -20,7 +20,7 @@ pub trait Host<R: Row> {
     fn note_switch(&mut self, row: usize, from: R::State, to: R::State);
     /// `row` must be live, here and in `switch_row`.
     fn despawn_row(&mut self, row: usize);
-    fn parts(&mut self) -> Parts<'_, R, Self::Context, Self::Notes>;
+    fn parts(&mut self) -> Parts<'_, R, Self::Context, Self::ExtraCommands>;
     fn end_pass(&mut self);
 
     #[inline]
@@ -37,7 +37,7 @@ pub struct Parts<'a, R: Row, C, N> {
     pub columns: &'a mut R::Columns,
     pub roster: &'a Roster,
     pub context: &'a C,
-    pub orders: &'a mut Orders<R, N>,
+    pub commands: &'a mut CommandBuffer<R, N>,
 }
 
 /// The inherent methods that tables and fields have in common.

@@ -1,10 +1,10 @@
 //! Columns, ids, free rows, state lists, selections and bulk operations.
 
 mod columns;
+mod commands;
 mod container;
 mod declare;
 mod id;
-mod orders;
 mod pass;
 mod picked;
 mod query;
@@ -17,10 +17,10 @@ pub use columns::{
     AnyColumn, Column, ColumnDefault, ColumnVisitor, Columns, EqColumns, Row, RowMut, RowRef,
     State, VisitColumns,
 };
+pub(crate) use commands::{CommandBuffer, ExtraCommands};
 pub use container::Container;
 pub(crate) use container::{Host, Parts, by_id};
 pub use id::Id;
-pub(crate) use orders::{Notes, Orders};
 pub use pass::{Cursor, Run};
 pub(crate) use picked::Picked;
 pub use query::{Ids, Query};
@@ -67,7 +67,7 @@ use std::fmt;
 pub struct Table<R: Row> {
     pub(crate) roster: Roster,
     pub(crate) columns: R::Columns,
-    pub(crate) orders: Orders<R, ()>,
+    pub(crate) commands: CommandBuffer<R, ()>,
     scratch: Scratch<Workspace>,
 }
 
@@ -80,7 +80,7 @@ struct Workspace {
     copied: Vec<u64>,
 }
 
-clone_reusing!(impl[R: Row] for Table<R> where [R::Columns: Clone] { roster, columns, orders, scratch });
+clone_reusing!(impl[R: Row] for Table<R> where [R::Columns: Clone] { roster, columns, commands, scratch });
 
 impl<R: Row> Table<R> {
     /// An empty table.
@@ -89,7 +89,7 @@ impl<R: Row> Table<R> {
     }
 
     pub(crate) fn from_parts(roster: Roster, columns: R::Columns) -> Self {
-        Self { roster, columns, orders: Orders::default(), scratch: Scratch::default() }
+        Self { roster, columns, commands: CommandBuffer::default(), scratch: Scratch::default() }
     }
 
     /// Adds a row in `state`, reusing a free row if there is one.
@@ -129,8 +129,10 @@ impl<R: Row> Table<R> {
     /// order asked.
     #[inline]
     pub fn commit(&mut self) {
-        if !self.orders.is_empty() {
-            Orders::commit(self, |table, (), _, state, values| _ = table.spawn(state, values));
+        if !self.commands.is_empty() {
+            CommandBuffer::commit(self, |table, (), _, state, values| {
+                _ = table.spawn(state, values)
+            });
         }
     }
 
@@ -138,7 +140,7 @@ impl<R: Row> Table<R> {
     /// handed out from zero again.
     pub fn clear(&mut self) {
         self.select(..).despawn();
-        self.orders.clear();
+        self.commands.clear();
         self.trim();
     }
 
@@ -147,7 +149,7 @@ impl<R: Row> Table<R> {
         self.trim();
         self.roster.shrink_to_fit();
         self.columns.for_each(&mut |column| column.shrink_to_fit());
-        self.orders.shrink_to_fit();
+        self.commands.shrink_to_fit();
         self.scratch = Scratch::default();
     }
 
@@ -197,7 +199,7 @@ impl<R: Row> Container for Table<R> {
 
 impl<R: Row> Host<R> for Table<R> {
     type Context = ();
-    type Notes = ();
+    type ExtraCommands = ();
 
     #[inline]
     fn table(&self) -> &Self {
@@ -226,7 +228,7 @@ impl<R: Row> Host<R> for Table<R> {
             columns: &mut self.columns,
             roster: &self.roster,
             context: &(),
-            orders: &mut self.orders,
+            commands: &mut self.commands,
         }
     }
 
@@ -249,7 +251,7 @@ where
     fn eq(&self, other: &Self) -> bool {
         self.roster == other.roster
             && self.roster.live().iter().all(|row| self.columns.same(&other.columns, row))
-            && self.orders == other.orders
+            && self.commands == other.commands
     }
 }
 

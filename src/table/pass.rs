@@ -1,7 +1,7 @@
 //! Running a closure over each selected row.
 
-use super::orders::Switch;
-use super::{Container, Host, Id, Notes, Orders, Parts, Picked, Roster, Row, Table};
+use super::commands::Switch;
+use super::{CommandBuffer, Container, ExtraCommands, Host, Id, Parts, Picked, Roster, Row, Table};
 use crate::kernel::{Rows, parallel};
 use std::{fmt, ops::Range};
 
@@ -11,7 +11,8 @@ const GRAIN: usize = 2048;
 const PIECES: usize = 4;
 
 type Context<S> = <S as Host<<S as Container>::Row>>::Context;
-type OrdersOf<S> = Orders<<S as Container>::Row, <S as Host<<S as Container>::Row>>::Notes>;
+type CommandsOf<S> =
+    CommandBuffer<<S as Container>::Row, <S as Host<<S as Container>::Row>>::ExtraCommands>;
 
 /// The row that a pass is visiting.
 ///
@@ -22,7 +23,7 @@ pub struct Cursor<'a, S: Container> {
     pub(crate) row: usize,
     pub(crate) roster: &'a Roster,
     pub(crate) context: &'a Context<S>,
-    pub(crate) orders: &'a mut OrdersOf<S>,
+    pub(crate) commands: &'a mut CommandsOf<S>,
 }
 
 impl<S: Container> Cursor<'_, S> {
@@ -42,14 +43,14 @@ impl<S: Container> Cursor<'_, S> {
     #[inline]
     pub fn switch(&mut self, state: <S::Row as Row>::State) {
         let switch = Switch { id: self.id(), from: self.state(), to: state };
-        self.orders.switches.push(switch);
+        self.commands.switches.push(switch);
     }
 
     /// Asks for it to be removed.
     #[inline]
     pub fn despawn(&mut self) {
         let id = self.id();
-        self.orders.despawns.push(id);
+        self.commands.despawns.push(id);
     }
 }
 
@@ -57,7 +58,7 @@ impl<R: Row> Cursor<'_, Table<R>> {
     /// Asks for a new row in this table.
     #[inline]
     pub fn spawn(&mut self, state: R::State, values: R) {
-        self.orders.spawn(state, values);
+        self.commands.spawn(state, values);
     }
 }
 
@@ -93,10 +94,10 @@ pub(super) fn serial<S: Container>(
     picked: &Picked,
     visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
 ) {
-    let Parts { columns, roster, context, orders } = container.parts();
-    orders.notes.begin_pass();
+    let Parts { columns, roster, context, commands } = container.parts();
+    commands.extra.begin_pass();
     let slices = S::Row::slices(columns, 0..roster.states().len());
-    visit_each(picked.rows(roster), 0, slices, Cursor { row: 0, roster, context, orders }, visit);
+    visit_each(picked.rows(roster), 0, slices, Cursor { row: 0, roster, context, commands }, visit);
     container.end_pass();
 }
 
@@ -141,37 +142,37 @@ pub(super) fn parallel<S: Container>(
     if threads == 1 {
         return serial(container, picked, visit);
     }
-    let Parts { columns, roster, context, orders } = container.parts();
-    orders.notes.begin_pass();
-    let mut helpers = std::mem::take(&mut orders.helpers.0);
-    helpers.resize_with((threads * PIECES).next_power_of_two(), Orders::default);
+    let Parts { columns, roster, context, commands } = container.parts();
+    commands.extra.begin_pass();
+    let mut helpers = std::mem::take(&mut commands.helpers.0);
+    helpers.resize_with((threads * PIECES).next_power_of_two(), CommandBuffer::default);
     let slices = S::Row::slices(columns, 0..roster.states().len());
-    share::<S>(picked.detached(), 0, slices, &mut helpers, &|rows, first, slices, orders| {
-        visit_each(rows, first, slices, Cursor { row: 0, roster, context, orders }, visit);
+    share::<S>(picked.detached(), 0, slices, &mut helpers, &|rows, first, slices, commands| {
+        visit_each(rows, first, slices, Cursor { row: 0, roster, context, commands }, visit);
     });
-    helpers.iter_mut().for_each(|helper| orders.append(helper));
-    orders.helpers.0 = helpers;
+    helpers.iter_mut().for_each(|helper| commands.append(helper));
+    commands.helpers.0 = helpers;
     container.end_pass();
 }
 
-/// Halves the rows until each piece has one of `orders`. `slices` start at row `first`.
+/// Halves the rows until each piece has one of `commands`. `slices` start at row `first`.
 fn share<S: Container>(
     rows: Rows,
     first: usize,
     slices: <S::Row as Row>::Slices<'_>,
-    orders: &mut [OrdersOf<S>],
-    run: &(impl Fn(Rows, usize, <S::Row as Row>::Slices<'_>, &mut OrdersOf<S>) + Sync),
+    commands: &mut [CommandsOf<S>],
+    run: &(impl Fn(Rows, usize, <S::Row as Row>::Slices<'_>, &mut CommandsOf<S>) + Sync),
 ) where
     <S::Row as Row>::Columns: Send,
     for<'s> <S::Row as Row>::Slices<'s>: Send,
 {
-    let Some((low, middle, high)) = rows.halves().filter(|_| orders.len() > 1) else {
-        return run(rows, first, slices, &mut orders[0]);
+    let Some((low, middle, high)) = rows.halves().filter(|_| commands.len() > 1) else {
+        return run(rows, first, slices, &mut commands[0]);
     };
     let (low_slices, high_slices) = S::Row::split(slices, middle - first);
-    let (low_orders, high_orders) = orders.split_at_mut(orders.len() / 2);
+    let (low_commands, high_commands) = commands.split_at_mut(commands.len() / 2);
     parallel::join(
-        || share::<S>(low, first, low_slices, low_orders, run),
-        || share::<S>(high, middle, high_slices, high_orders, run),
+        || share::<S>(low, first, low_slices, low_commands, run),
+        || share::<S>(high, middle, high_slices, high_commands, run),
     );
 }

@@ -4,13 +4,13 @@ use super::clone_reusing;
 
 /// Rows past the end of `values` hold the default.
 #[derive(Debug, Default)]
-pub(crate) struct Sparse<T> {
+pub(crate) struct LazyColumn<T> {
     values: Vec<T>,
 }
 
-clone_reusing!(impl[T: Copy] for Sparse<T> { values });
+clone_reusing!(impl[T: Copy] for LazyColumn<T> { values });
 
-impl<T: Copy + Default + PartialEq> Sparse<T> {
+impl<T: Copy + Default + PartialEq> LazyColumn<T> {
     #[inline(always)]
     pub fn get(&self, row: usize) -> T {
         self.values.get(row).copied().unwrap_or_default()

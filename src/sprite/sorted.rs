@@ -1,7 +1,7 @@
 //! Sprites in drawing order, with what it takes to keep them animating.
 
 use super::look::Pace;
-use super::{Instance, Sprite, Stage};
+use super::{DrawSource, Instance, Sprite};
 use crate::kernel::{Word, filter, parallel};
 use glam::Vec2;
 use smallvec::SmallVec;
@@ -22,7 +22,7 @@ struct Playhead {
 
 /// Parallel arrays, ascending by key.
 #[derive(Debug, Default)]
-pub(super) struct Strip {
+pub(super) struct SortedSprites {
     /// The depth rank above the row, so that equal depths keep row order.
     pub keys: Vec<u64>,
     pub instances: Vec<Instance>,
@@ -54,46 +54,47 @@ struct Subject {
 
 impl Subject {
     #[inline(always)]
-    fn of(stage: &Stage, key: u64) -> Self {
+    fn of(source: &DrawSource, key: u64) -> Self {
         let row = row_of(key);
         Self {
-            since: stage.since[row],
-            shift: stage.shifts.get(row),
-            position: stage.position(row),
-            sprite: stage.sprites.get(row),
-            state: stage.states[row],
+            since: source.since[row],
+            shift: source.shifts.get(row),
+            position: source.position(row),
+            sprite: source.sprites.get(row),
+            state: source.states[row],
         }
     }
 }
 
 #[inline(always)]
-fn describe(stage: &Stage, subject: &Subject, epoch: u64) -> (Instance, u32, u32, Playhead) {
-    let (Subject { since, shift, position, sprite, state }, palette) = (subject, &**stage.palette);
-    let index = palette.index_of(*state, sprite.variant).expect("a row with a key has a clip");
-    let clip = &palette.clips[index as usize];
+fn describe(source: &DrawSource, subject: &Subject, epoch: u64) -> (Instance, u32, u32, Playhead) {
+    let (Subject { since, shift, position, sprite, state }, clip_table) =
+        (subject, &**source.clip_table);
+    let index = clip_table.index_of(*state, sprite.variant).expect("a row with a key has a clip");
+    let clip = &clip_table.clips[index as usize];
     let (step, due, playhead) = match clip.still() {
         Some(step) => (step, u32::MAX, Playhead::default()),
         None => {
             let playhead = Playhead { since: *since, pace: sprite.pace(clip, *shift), clip: index };
-            let (step, steady) = playhead.pace.step_at(clip, stage.now - playhead.since);
-            (step, due(stage.now, steady, epoch), playhead)
+            let (step, steady) = playhead.pace.step_at(clip, source.now - playhead.since);
+            (step, due(source.now, steady, epoch), playhead)
         }
     };
     (
         Instance::new(*position, sprite, step),
-        palette.material_of_clip[index as usize],
+        clip_table.material_of_clip[index as usize],
         due,
         playhead,
     )
 }
 
-impl Strip {
+impl SortedSprites {
     pub fn len(&self) -> usize {
         self.keys.len()
     }
 
     /// Works out everything else from `keys`.
-    pub fn fill(&mut self, stage: &Stage, epoch: u64) {
+    pub fn fill(&mut self, source: &DrawSource, epoch: u64) {
         let len = self.len();
         self.instances.resize(len, Instance::default());
         self.materials.resize(len, 0);
@@ -111,23 +112,23 @@ impl Strip {
                 subjects
                     .iter_mut()
                     .zip(keys)
-                    .for_each(|(subject, &key)| *subject = Subject::of(stage, key));
+                    .for_each(|(subject, &key)| *subject = Subject::of(source, key));
                 for (index, subject) in (first..).zip(&subjects[..keys.len()]) {
                     (instances[index], materials[index], due[index], playheads[index]) =
-                        describe(stage, subject, epoch);
+                        describe(source, subject, epoch);
                 }
             }
         });
     }
 
-    pub fn refill(&mut self, index: usize, stage: &Stage, epoch: u64) {
+    pub fn refill(&mut self, index: usize, source: &DrawSource, epoch: u64) {
         (self.instances[index], self.materials[index], self.due[index], self.playheads[index]) =
-            describe(stage, &Subject::of(stage, self.keys[index]), epoch);
+            describe(source, &Subject::of(source, self.keys[index]), epoch);
     }
 
     /// Brings the sprites whose frame has changed up to date. `late` is working space.
-    pub fn animate(&mut self, stage: &Stage, epoch: u64, late: &mut Vec<u32>) {
-        let (now, clips) = (stage.now, stage.palette.clips.as_slice());
+    pub fn animate(&mut self, source: &DrawSource, epoch: u64, late: &mut Vec<u32>) {
+        let (now, clips) = (source.now, source.clip_table.clips.as_slice());
         let elapsed = (now - epoch) as u32;
         late.clear();
         filter::collect_words(

@@ -3,7 +3,7 @@
 use super::table::{self, SavedRow};
 use super::values::tidy;
 use super::{Alone, Part, Reader, SaveError, Writer};
-use crate::field::{Arrival, Body, DAWN, Field};
+use crate::field::{Arrival, Body, Field, TIME_ORIGIN};
 use crate::geom::Hitbox;
 use crate::grid::Layers;
 use crate::sprite::{Clip, Sprite};
@@ -11,7 +11,7 @@ use crate::table::{Row, State};
 use std::collections::BTreeMap;
 
 const MAX_VARIANTS: usize = 1 << 16;
-const MAX_TIME: u64 = (1 << 62) - DAWN;
+const MAX_TIME: u64 = (1 << 62) - TIME_ORIGIN;
 
 /// Position, age, and then whichever of hitbox, layers and sprite are not the default.
 type SavedBody = ([f32; 2], u64, Option<Hitbox>, Option<Layers>, Option<Sprite>);
@@ -20,10 +20,11 @@ impl<R: SavedRow> Alone for Field<R> {}
 
 impl<R: SavedRow> Part for Field<R> {
     fn write(&self, writer: &mut Writer) -> Result<(), SaveError> {
-        table::check_committed::<R>(self.orders.is_empty())?;
+        table::check_committed::<R>(self.commands.is_empty())?;
         table::write(&self.table, writer)?;
         for state in 0..R::State::ALL.len() {
-            let clips = if writer.is_for_hash { &[] } else { self.bodies.palette.clips_of(state) };
+            let clips =
+                if writer.is_for_hash { &[] } else { self.bodies.clip_table.clips_of(state) };
             writer.put(&clips.iter().take(MAX_VARIANTS).map(Clip::name).collect::<Vec<_>>());
             for arrivals in [&self.arrivals.published[state], &self.arrivals.pending[state]] {
                 writer.put(&arrivals.len());
@@ -32,7 +33,7 @@ impl<R: SavedRow> Part for Field<R> {
                 });
             }
         }
-        writer.put(&(self.bodies.now - DAWN));
+        writer.put(&(self.bodies.now - TIME_ORIGIN));
         self.table.roster.live().iter().for_each(|row| {
             writer.put(&(
                 pack(self.bodies.body(row), self.bodies.age(row)),
@@ -50,13 +51,13 @@ impl<R: SavedRow> Part for Field<R> {
         for state in saved_states.into_iter().map(State::index) {
             variants[state] = match_clips(
                 &reader.list(MAX_VARIANTS, Reader::take)?,
-                field.bodies.palette.clips_of(state),
+                field.bodies.clip_table.clips_of(state),
             );
             field.arrivals.published[state] = read_arrivals(&mut reader)?;
             field.arrivals.pending[state] = read_arrivals(&mut reader)?;
         }
         let time = Some(reader.take::<u64>()?).filter(|&time| time <= MAX_TIME);
-        let now = DAWN + time.ok_or_else(|| SaveError::corrupt("its time is impossible"))?;
+        let now = TIME_ORIGIN + time.ok_or_else(|| SaveError::corrupt("its time is impossible"))?;
         let (roster, bodies) = (&field.table.roster, &mut field.bodies);
         bodies.now = now;
         bodies.reserve(roster.states().len());

@@ -3,19 +3,19 @@
 //! However it got there, the result is what culling, sorting and filling from nothing would give.
 
 use super::journal::{Bookmark, Change};
-use super::strip::{Strip, row_of};
-use super::{Instance, Palette, Stage};
+use super::sorted::{SortedSprites, row_of};
+use super::{ClipTable, DrawSource, Instance};
 use crate::geom::Bounds;
 use crate::kernel::{Bits, sort};
 use std::sync::Arc;
 
-/// Times in a strip are 32 bits from the epoch, so it is rebuilt after some 50 minutes.
+/// Times in the sorted sprites are 32 bits from the epoch, so it is rebuilt after some 50 minutes.
 const EPOCH_LENGTH: u64 = 1 << 31;
 
 #[derive(Debug, Default)]
-pub(super) struct Layer {
-    pub shown: Strip,
-    pub palette: Arc<Palette>,
+pub(super) struct VisibleCache {
+    pub shown: SortedSprites,
+    pub clip_table: Arc<ClipTable>,
     /// `shown.instances` after the caller's effect, if there is one this frame.
     pub styled: Option<Vec<Instance>>,
     bookmark: Option<Bookmark>,
@@ -24,16 +24,16 @@ pub(super) struct Layer {
     epoch: u64,
 
     stale: Bits,
-    incoming: Strip,
+    incoming: SortedSprites,
     outgoing: Vec<u32>,
-    spare: Strip,
+    spare: SortedSprites,
     rows: Vec<u32>,
     spare_rows: Vec<u32>,
 }
 
-impl Layer {
-    pub fn follows(&self, stage: &Stage) -> bool {
-        self.bookmark.as_ref().is_some_and(|bookmark| stage.journal.owns(bookmark))
+impl VisibleCache {
+    pub fn follows(&self, source: &DrawSource) -> bool {
+        self.bookmark.as_ref().is_some_and(|bookmark| source.journal.owns(bookmark))
     }
 
     pub fn is_free(&self) -> bool {
@@ -43,84 +43,88 @@ impl Layer {
     /// Lets go of the field and its textures, and keeps the buffers.
     pub fn release(&mut self) {
         if self.bookmark.take().is_some() {
-            self.palette = Arc::default();
+            self.clip_table = Arc::default();
         }
     }
 
-    pub fn update(&mut self, stage: &Stage, view: Bounds) {
-        let area =
-            if view.is_empty() { view } else { view.expand(stage.palette.reach * stage.stretch) }
-                .finite();
+    pub fn update(&mut self, source: &DrawSource, view: Bounds) {
+        let area = if view.is_empty() {
+            view
+        } else {
+            view.expand(source.clip_table.reach * source.max_scale)
+        }
+        .finite();
         // Patching a row costs several times what filling it does.
         let budget = 64 + self.shown.len() / 3;
-        let changes = self.bookmark.take().and_then(|bookmark| stage.journal.since(&bookmark));
+        let changes = self.bookmark.take().and_then(|bookmark| source.journal.since(&bookmark));
         let changes = changes.filter(|changes| {
-            changes.len() + stage.moving.len() < budget
-                && stage.now.wrapping_sub(self.epoch) < EPOCH_LENGTH
+            changes.len() + source.moving.len() < budget
+                && source.now.wrapping_sub(self.epoch) < EPOCH_LENGTH
                 && mostly_shared(self.area, area)
         });
         match changes {
-            Some(changes) => self.patch(stage, area, changes),
-            None => self.rebuild(stage, area),
+            Some(changes) => self.patch(source, area, changes),
+            None => self.rebuild(source, area),
         }
-        (self.bookmark, self.area) = (Some(stage.journal.bookmark()), area);
+        (self.bookmark, self.area) = (Some(source.journal.bookmark()), area);
     }
 
-    fn rebuild(&mut self, stage: &Stage, area: Bounds) {
-        (self.palette, self.epoch) = (stage.palette.clone(), stage.now);
-        stage.rows_in(area, &mut self.rows);
+    fn rebuild(&mut self, source: &DrawSource, area: Bounds) {
+        (self.clip_table, self.epoch) = (source.clip_table.clone(), source.now);
+        source.rows_in(area, &mut self.rows);
         sort::rows(&mut self.rows, &mut self.spare_rows);
         self.shown.keys.clear();
-        self.shown.keys.extend(self.rows.iter().filter_map(|&row| stage.key(row as usize)));
+        self.shown.keys.extend(self.rows.iter().filter_map(|&row| source.key(row as usize)));
         sort::by_high_half(&mut self.shown.keys, &mut self.spare.keys);
-        self.shown.fill(stage, self.epoch);
+        self.shown.fill(source, self.epoch);
     }
 
-    fn patch(&mut self, stage: &Stage, area: Bounds, changes: impl Iterator<Item = Change>) {
-        self.stale.reserve(stage.states.len());
-        stage.moving.words().for_each(|word| self.stale.insert_word(word));
+    fn patch(&mut self, source: &DrawSource, area: Bounds, changes: impl Iterator<Item = Change>) {
+        self.stale.reserve(source.states.len());
+        source.moving.words().for_each(|word| self.stale.insert_word(word));
         for change in changes {
             match change {
-                Change::Restyled(row) if self.restyle(stage, row) => {}
+                Change::Restyled(row) if self.restyle(source, row) => {}
                 Change::Restyled(row) | Change::Moved(row) => self.stale.insert(row),
             }
         }
         if self.stale.len() > 0 || area != self.area {
-            self.find_incoming(stage, area);
+            self.find_incoming(source, area);
             self.find_outgoing(area);
             self.stale.clear();
             if self.incoming.len() + self.outgoing.len() > 0 {
                 self.splice();
             }
         }
-        self.shown.animate(stage, self.epoch, &mut self.rows);
+        self.shown.animate(source, self.epoch, &mut self.rows);
     }
 
     /// False if the row may have gained or lost its clip, and so has to be placed afresh.
-    fn restyle(&mut self, stage: &Stage, row: usize) -> bool {
-        if !(stage.live.contains(row) && self.area.contains(stage.position(row))) {
+    fn restyle(&mut self, source: &DrawSource, row: usize) -> bool {
+        if !(source.live.contains(row) && self.area.contains(source.position(row))) {
             return true;
         }
-        let index = stage.key(row).and_then(|key| self.shown.keys.binary_search(&key).ok());
-        index.map(|index| self.shown.refill(index, stage, self.epoch)).is_some()
+        let index = source.key(row).and_then(|key| self.shown.keys.binary_search(&key).ok());
+        index.map(|index| self.shown.refill(index, source, self.epoch)).is_some()
     }
 
-    fn find_incoming(&mut self, stage: &Stage, area: Bounds) {
+    fn find_incoming(&mut self, source: &DrawSource, area: Bounds) {
         self.rows.clear();
         for edge in uncovered(self.area, area) {
-            stage.locator.locate(edge, &mut self.rows);
+            source.locator.locate(edge, &mut self.rows);
         }
         let revealed = self.rows.iter().map(|&row| row as usize);
-        let revealed = revealed.filter(|&row| !self.area.contains(stage.positions[row]));
-        let rows = revealed.chain(self.stale.iter().filter(|&row| stage.live.contains(row)));
+        let revealed = revealed.filter(|&row| !self.area.contains(source.positions[row]));
+        let rows = revealed.chain(self.stale.iter().filter(|&row| source.live.contains(row)));
         let keys = &mut self.incoming.keys;
         keys.clear();
         keys.extend(
-            rows.filter(|&row| area.contains(stage.position(row))).filter_map(|row| stage.key(row)),
+            rows.filter(|&row| area.contains(source.position(row)))
+                .filter_map(|row| source.key(row)),
         );
         keys.sort_unstable();
         keys.dedup();
-        self.incoming.fill(stage, self.epoch);
+        self.incoming.fill(source, self.epoch);
     }
 
     fn find_outgoing(&mut self, area: Bounds) {
@@ -137,7 +141,7 @@ impl Layer {
         }
     }
 
-    /// Copies what stays and what comes into the spare strip, in runs, and swaps it in.
+    /// Copies what stays and what comes into the spare arrays, in runs, and swaps it in.
     fn splice(&mut self) {
         let Self { shown, incoming, spare, .. } = self;
         spare.clear();

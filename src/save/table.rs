@@ -24,7 +24,7 @@ impl<R: SavedRow> Alone for Table<R> {}
 
 impl<R: SavedRow> Part for Table<R> {
     fn write(&self, writer: &mut Writer) -> Result<(), SaveError> {
-        check_committed::<R>(self.orders.is_empty())?;
+        check_committed::<R>(self.commands.is_empty())?;
         write(self, writer)
     }
 

@@ -24,7 +24,7 @@ impl Material {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Palette {
+pub(crate) struct ClipTable {
     /// Each state's variants, one state after another.
     pub(super) clips: Vec<Clip>,
     pub(super) material_of_clip: Vec<u32>,
@@ -33,24 +33,24 @@ pub(crate) struct Palette {
     pub(super) reach: f32,
 }
 
-impl Palette {
+impl ClipTable {
     pub fn new(states: usize) -> Self {
         Self { states: vec![0..0; states], ..Self::default() }
     }
 
     /// A copy in which `state` has these clips.
     pub fn with(&self, state: usize, clips: &[Clip]) -> Self {
-        let mut palette = Self::default();
+        let mut clip_table = Self::default();
         for index in 0..self.states.len() {
-            let start = palette.clips.len() as u32;
+            let start = clip_table.clips.len() as u32;
             for clip in if index == state { clips } else { self.clips_of(index) } {
-                palette.material_of_clip.push(Material::intern(clip, &mut palette.materials));
-                palette.reach = palette.reach.max(clip.reach());
-                palette.clips.push(clip.clone());
+                clip_table.material_of_clip.push(Material::intern(clip, &mut clip_table.materials));
+                clip_table.reach = clip_table.reach.max(clip.reach());
+                clip_table.clips.push(clip.clone());
             }
-            palette.states.push(start..palette.clips.len() as u32);
+            clip_table.states.push(start..clip_table.clips.len() as u32);
         }
-        palette
+        clip_table
     }
 
     pub fn clips_of(&self, state: usize) -> &[Clip] {

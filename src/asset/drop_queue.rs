@@ -7,34 +7,34 @@ use std::thread::{self, ThreadId};
 /// Names one load. They ascend, and are never reused.
 pub(super) type Ticket = u64;
 
-pub(super) struct Remains {
+pub(super) struct Dropped {
     pub value: Box<dyn Send>,
     pub ticket: Option<Ticket>,
 }
 
-pub(super) struct Graveyard {
+pub(super) struct DropQueue {
     owner: ThreadId,
     /// `None` once the store has gone.
-    waiting: Mutex<Option<VecDeque<Remains>>>,
+    waiting: Mutex<Option<VecDeque<Dropped>>>,
 }
 
-impl Graveyard {
+impl DropQueue {
     pub fn new() -> Self {
         Self { owner: thread::current().id(), waiting: Mutex::new(Some(VecDeque::new())) }
     }
 
-    pub fn bury(&self, remains: Remains) {
+    pub fn push(&self, dropped: Dropped) {
         if let Some(waiting) = &mut *self.lock() {
-            return waiting.push_back(remains);
+            return waiting.push_back(dropped);
         }
         if thread::current().id() != self.owner {
             // No drain will come, and a leak is safer than freeing a device's resource from here.
-            std::mem::forget(remains);
+            std::mem::forget(dropped);
         }
     }
 
-    /// One at a time, so that the lock is free while each is dropped: that may bury more.
-    pub fn exhume(&self) -> Option<Remains> {
+    /// One at a time, so that the lock is free while each is dropped: that may push more.
+    pub fn pop(&self) -> Option<Dropped> {
         self.lock().as_mut()?.pop_front()
     }
 
@@ -43,7 +43,7 @@ impl Graveyard {
         drop(waiting);
     }
 
-    fn lock(&self) -> MutexGuard<'_, Option<VecDeque<Remains>>> {
+    fn lock(&self) -> MutexGuard<'_, Option<VecDeque<Dropped>>> {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,31 +1,31 @@
 //! A field as a draw list sees it: columns by row, and no table.
 
-use super::{Journal, Palette, Sprite};
+use super::{ClipTable, Journal, Sprite};
 use crate::geom::Bounds;
-use crate::kernel::{Bits, Sparse, Word, filter, vectorised};
+use crate::kernel::{Bits, LazyColumn, Word, filter, vectorised};
 use glam::Vec2;
 use std::sync::Arc;
 
 /// What [`DrawList::add`](super::DrawList::add) takes: a [`Field`](crate::Field). This trait is
 /// sealed.
-pub trait Drawable: Staged {}
+pub trait Drawable: AsDrawSource {}
 
-impl<T: Staged> Drawable for T {}
+impl<T: AsDrawSource> Drawable for T {}
 
-pub trait Staged {
-    fn stage(&self) -> Stage<'_>;
+pub trait AsDrawSource {
+    fn draw_source(&self) -> DrawSource<'_>;
 }
 
 // A system has its field by reference already, and `add(&field)` should work there too.
-impl<T: Staged> Staged for &T {
-    fn stage(&self) -> Stage<'_> {
-        T::stage(self)
+impl<T: AsDrawSource> AsDrawSource for &T {
+    fn draw_source(&self) -> DrawSource<'_> {
+        T::draw_source(self)
     }
 }
 
-impl<T: Staged> Staged for &mut T {
-    fn stage(&self) -> Stage<'_> {
-        T::stage(self)
+impl<T: AsDrawSource> AsDrawSource for &mut T {
+    fn draw_source(&self) -> DrawSource<'_> {
+        T::draw_source(self)
     }
 }
 
@@ -36,7 +36,7 @@ pub(crate) trait Locate: Sync {
 
 #[derive(Clone, Copy)]
 #[allow(missing_debug_implementations, reason = "not exported")]
-pub struct Stage<'a> {
+pub struct DrawSource<'a> {
     pub(crate) live: &'a Bits,
     pub(crate) states: &'a [u8],
     pub(crate) positions: &'a [Vec2],
@@ -45,14 +45,14 @@ pub struct Stage<'a> {
     pub(crate) previous: &'a [Vec2],
     /// How far between `previous` and `positions` to draw.
     pub(crate) alpha: f32,
-    pub(crate) sprites: &'a Sparse<Sprite>,
-    /// The greatest [`Sprite::stretch`].
-    pub(crate) stretch: f32,
+    pub(crate) sprites: &'a LazyColumn<Sprite>,
+    /// The greatest [`Sprite::max_scale`].
+    pub(crate) max_scale: f32,
     /// When each row entered its state.
     pub(crate) since: &'a [u64],
-    pub(crate) shifts: &'a Sparse<i64>,
+    pub(crate) shifts: &'a LazyColumn<i64>,
     pub(crate) now: u64,
-    pub(crate) palette: &'a Arc<Palette>,
+    pub(crate) clip_table: &'a Arc<ClipTable>,
     pub(crate) journal: &'a Journal,
     pub(crate) locator: &'a dyn Locate,
 }
@@ -62,7 +62,7 @@ fn between(previous: Vec2, position: Vec2, alpha: f32) -> Vec2 {
     if alpha == 1.0 { position } else { previous + (position - previous) * alpha }
 }
 
-impl Stage<'_> {
+impl DrawSource<'_> {
     #[inline]
     pub(super) fn position(&self, row: usize) -> Vec2 {
         let position = self.positions[row];
@@ -78,7 +78,7 @@ impl Stage<'_> {
     pub(super) fn key(&self, row: usize) -> Option<u64> {
         let state = *self.states.get(row)?;
         let sprite = self.sprites.get(row);
-        self.palette.index_of(state, sprite.variant)?;
+        self.clip_table.index_of(state, sprite.variant)?;
         Some(u64::from(sprite.rank(self.position(row).y)) << 32 | row as u64)
     }
 

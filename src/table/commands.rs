@@ -3,8 +3,8 @@
 use super::{Columns, Container, EqColumns, Id, Roster, Row};
 use crate::kernel::{Bits, Scratch, clone_reusing};
 
-/// A container's own additions to [`Orders`].
-pub trait Notes: Default + Send {
+/// A container's own additions to [`CommandBuffer`].
+pub trait ExtraCommands: Default + Send {
     /// Moves what another thread noted to the end of these.
     fn append(&mut self, other: &mut Self);
     /// Drops what was to take effect at the end of a pass that panicked instead.
@@ -12,7 +12,7 @@ pub trait Notes: Default + Send {
     fn clear(&mut self);
 }
 
-impl Notes for () {
+impl ExtraCommands for () {
     fn append(&mut self, (): &mut Self) {}
     #[inline]
     fn begin_pass(&mut self) {}
@@ -27,38 +27,38 @@ pub(super) struct Switch<I, S> {
 }
 
 #[allow(missing_debug_implementations, reason = "not exported")]
-pub struct Orders<R: Row, N> {
+pub struct CommandBuffer<R: Row, N> {
     pub(super) despawns: Vec<Id<R>>,
     pub(super) switches: Vec<Switch<Id<R>, R::State>>,
     spawn_states: Vec<R::State>,
     /// In columns, so that they can be cloned whenever the table can.
     spawn_values: R::Columns,
-    pub(crate) notes: N,
+    pub(crate) extra: N,
     /// The rows whose last switch has been found.
     settled: Scratch<Bits>,
     /// One for each further thread of a parallel pass.
     pub(super) helpers: Scratch<Vec<Self>>,
 }
 
-clone_reusing!(impl[R: Row, N: Clone] for Orders<R, N> where [R::Columns: Clone] {
-    despawns, switches, spawn_states, spawn_values, notes, settled, helpers
+clone_reusing!(impl[R: Row, N: Clone] for CommandBuffer<R, N> where [R::Columns: Clone] {
+    despawns, switches, spawn_states, spawn_values, extra, settled, helpers
 });
 
-impl<R: Row, N: Default> Default for Orders<R, N> {
+impl<R: Row, N: Default> Default for CommandBuffer<R, N> {
     fn default() -> Self {
         Self {
             despawns: Vec::new(),
             switches: Vec::new(),
             spawn_states: Vec::new(),
             spawn_values: R::Columns::default(),
-            notes: N::default(),
+            extra: N::default(),
             settled: Scratch::default(),
             helpers: Scratch::default(),
         }
     }
 }
 
-impl<R: Row, N: Notes> Orders<R, N> {
+impl<R: Row, N: ExtraCommands> CommandBuffer<R, N> {
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.despawns.len() | self.switches.len() | self.spawn_states.len() == 0
@@ -75,7 +75,7 @@ impl<R: Row, N: Notes> Orders<R, N> {
         self.switches.append(&mut other.switches);
         self.spawn_states.append(&mut other.spawn_states);
         self.spawn_values.append(&mut other.spawn_values);
-        self.notes.append(&mut other.notes);
+        self.extra.append(&mut other.extra);
     }
 
     pub(crate) fn clear(&mut self) {
@@ -83,7 +83,7 @@ impl<R: Row, N: Notes> Orders<R, N> {
         self.switches.clear();
         self.spawn_states.clear();
         self.spawn_values.for_each(&mut |column| column.truncate(0));
-        self.notes.clear();
+        self.extra.clear();
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
@@ -105,31 +105,40 @@ impl<R: Row, N: Notes> Orders<R, N> {
         self.switches.iter().for_each(|switch| settled.remove(switch.id.row()));
     }
 
-    /// `spawn` is given the notes and the number of the spawn, to find what goes with it.
-    pub(crate) fn commit<S: Container<Row = R> + super::Host<R, Notes = N>>(
+    /// `spawn` is given the extra commands and the number of the spawn, to find what goes with it.
+    pub(crate) fn commit<S: Container<Row = R> + super::Host<R, ExtraCommands = N>>(
         container: &mut S,
         mut spawn: impl FnMut(&mut S, &N, usize, R::State, R),
     ) {
-        let mut orders = std::mem::take(container.parts().orders);
-        for &id in &orders.despawns {
+        let mut commands = std::mem::take(container.parts().commands);
+        for &id in &commands.despawns {
             if let Some(row) = container.table().roster.find(id) {
                 container.despawn_row(row);
             }
         }
-        orders.keep_last_switches(&container.table().roster);
-        orders.switches.iter().for_each(|switch| container.switch_row(switch.id.row(), switch.to));
-        for (index, &state) in orders.spawn_states.iter().enumerate() {
-            spawn(container, &orders.notes, index, state, R::take(&mut orders.spawn_values, index));
+        commands.keep_last_switches(&container.table().roster);
+        commands
+            .switches
+            .iter()
+            .for_each(|switch| container.switch_row(switch.id.row(), switch.to));
+        for (index, &state) in commands.spawn_states.iter().enumerate() {
+            spawn(
+                container,
+                &commands.extra,
+                index,
+                state,
+                R::take(&mut commands.spawn_values, index),
+            );
         }
-        orders.clear();
-        *container.parts().orders = orders;
+        commands.clear();
+        *container.parts().commands = commands;
     }
 }
 
-impl<R: Row<Columns: EqColumns>, N: PartialEq> PartialEq for Orders<R, N> {
+impl<R: Row<Columns: EqColumns>, N: PartialEq> PartialEq for CommandBuffer<R, N> {
     fn eq(&self, other: &Self) -> bool {
-        (&self.despawns, &self.switches, &self.spawn_states, &self.notes)
-            == (&other.despawns, &other.switches, &other.spawn_states, &other.notes)
+        (&self.despawns, &self.switches, &self.spawn_states, &self.extra)
+            == (&other.despawns, &other.switches, &other.spawn_states, &other.extra)
             && (0..self.spawn_states.len())
                 .all(|row| self.spawn_values.same(&other.spawn_values, row))
     }
