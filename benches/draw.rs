@@ -80,7 +80,9 @@ fn sward(name: &str, rows: usize, moving: bool, instancing: bool) -> Contestant 
     let clip = |frame| {
         Clip::new(&texture, [Frame::new([frame * SIDE, 0, SIDE, SIDE], 1.0)]).expect("it is inside")
     };
-    let (mut field, mut painter, mut list) = (Field::new(32.0), Painter::new(), DrawList::new());
+    let mut field = Field::new(32.0);
+    let mut painter = Painter::new();
+    let mut list = DrawList::new();
     painter.set_instancing(instancing);
     field.rules(Air::Afloat).clips((0..4).map(clip));
     let row = |plain: Plain| {
@@ -104,7 +106,8 @@ fn sward(name: &str, rows: usize, moving: bool, instancing: bool) -> Contestant 
 fn macroquad(name: &str, rows: usize, moving: bool, sorts: bool) -> Contestant {
     let texture = Texture2D::from_rgba8(4 * SIDE as u16, SIDE as u16, &pixels());
     texture.set_filter(FilterMode::Nearest);
-    let (mut sprites, mut order) = (input(rows), Vec::<u64>::new());
+    let mut sprites = input(rows);
+    let mut order = Vec::<u64>::new();
     timed(name, moving, move |direction| {
         if let Some(direction) = direction {
             sprites.iter_mut().for_each(|sprite| sprite.position += sprite.velocity * direction);
@@ -117,7 +120,8 @@ fn macroquad(name: &str, rows: usize, moving: bool, sorts: bool) -> Contestant {
             order.sort_unstable();
         }
         for sprite in order.iter().map(|&key| sprites[key as u32 as usize]) {
-            let (side, at) = (SIDE as f32, sprite.position);
+            let side = SIDE as f32;
+            let at = sprite.position;
             let params = DrawTextureParams {
                 source: Some(Rect::new(f32::from(sprite.frame) * side, 0.0, side, side)),
                 ..Default::default()

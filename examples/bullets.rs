@@ -47,8 +47,8 @@ impl Session {
         let (ship, score, bullets, shots, enemies) =
             self.game.view::<(&Ship, &Score, &Field<Bullet>, &Field<Shot>, &Field<Enemy>)>()?;
         let at = ship.position - ship.stride * (1.0 - alpha);
-        let (view, screen) =
-            (Bounds::centered(at, size / zoom), Bounds::new(Vec2::ZERO, size / 2.0));
+        let view = Bounds::centered(at, size / zoom);
+        let screen = Bounds::new(Vec2::ZERO, size / 2.0);
         let hurt = ship.last_hurt.is_some_and(|tick| ship.ticks - tick < 12);
         let look = Sprite::new().with_rotation(ship.facing.to_angle()).with_tint(if hurt {
             RED
@@ -64,8 +64,10 @@ impl Session {
             .sprite(&self.ship, 0.0, at, look);
 
         let tick: std::time::Duration = self.schedule.timings().map(|(_, time)| time).sum();
-        let (live, shown, kills, taken) =
-            (bullets.len(), self.list.len(), score.kills, ship.hits_taken);
+        let live = bullets.len();
+        let shown = self.list.len();
+        let kills = score.kills;
+        let taken = ship.hits_taken;
         let figures = format!(
             "[bullets] {live}  [in view] {shown}  [tick] {} us  [kills] {kills}  [hit] {taken}",
             tick.as_micros()
@@ -83,12 +85,11 @@ impl Session {
     }
 
     fn report(&self, flags: &RunFlags) -> Result {
-        let (ship, Storm { spawned, despawned, .. }) = (self.get::<Ship>(), self.get());
-        let (ticks, live, hits) = (
-            ship.ticks,
-            self.get::<Field<Bullet>>().len(),
-            self.get::<Score>().hits + ship.hits_taken,
-        );
+        let ship = self.get::<Ship>();
+        let Storm { spawned, despawned, .. } = self.get();
+        let ticks = ship.ticks;
+        let live = self.get::<Field<Bullet>>().len();
+        let hits = self.get::<Score>().hits + ship.hits_taken;
         if flags.json {
             println!(
                 "{{\"ticks\":{ticks},\"live\":{live},\"spawned\":{spawned},\"despawned\":{despawned},\
@@ -118,8 +119,10 @@ impl Session {
     }
 
     async fn play(mut self, flags: RunFlags) -> Result {
-        let (mut painter, mut clock, mut zoom, mut ticks_left) =
-            (Painter::new(), Clock::default(), 1.0_f32, flags.ticks);
+        let mut painter = Painter::new();
+        let mut clock = Clock::default();
+        let mut zoom = 1.0_f32;
+        let mut ticks_left = flags.ticks;
         println!("ready");
         loop {
             clock.set_paused(clock.is_paused() != is_key_pressed(KeyCode::P));
@@ -157,7 +160,9 @@ fn run() -> Result {
     })?
     .or_headless("bullets.png");
     let mut game = storm::new(bullets, flags.seed);
-    let (ship, schedule, font) = (storm::dress(&mut game)?, storm::schedule(), Font::new());
+    let ship = storm::dress(&mut game)?;
+    let schedule = storm::schedule();
+    let font = Font::new();
     let session = Session {
         game,
         schedule,

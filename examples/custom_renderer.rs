@@ -30,8 +30,8 @@ impl Renderer {
                 .collect()
         });
         for instance in batch.instances {
-            let (top_left, [left, top, width, height]) =
-                (instance.corners()[0], instance.rect.map(usize::from));
+            let top_left = instance.corners()[0];
+            let [left, top, width, height] = instance.rect.map(usize::from);
             for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
                 if let Some(letter) = upload[(top + y) * batch.texture.width() as usize + left + x]
                 {

@@ -38,7 +38,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let own_texture =
         Texture2D::from_file_with_format(include_bytes!("../assets/tuft_strip8.png"), None);
     own_texture.set_filter(FilterMode::Nearest);
-    let (mut painter, mut list) = (Painter::new(), DrawList::new());
+    let mut painter = Painter::new();
+    let mut list = DrawList::new();
     let sheet = Sheet::from_grid(&painter.import(&own_texture)?, [28, 28], 0.15)?;
     let mut grass = Field::<Tuft>::new(24.0);
     grass.rules(Grass::Swaying).clip(sheet.cut(0..4)?);
@@ -50,7 +51,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     );
 
     while !is_key_pressed(KeyCode::Escape) {
-        let (dt, screen) = (get_frame_time().min(0.1), vec2(screen_width(), screen_height()));
+        let dt = get_frame_time().min(0.1);
+        let screen = vec2(screen_width(), screen_height());
         for (position, velocity) in world.query_mut::<(&mut Position, &Velocity)>() {
             position.0 = (position.0 + velocity.0 * dt).rem_euclid(screen);
             // sward: actors push the grass aside.

@@ -22,7 +22,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         field.spawn(Grass::Swaying, Body::at(at).with_sprite(sprite), Tuft {});
     }
 
-    let (mut painter, mut list) = (Painter::new(), DrawList::new());
+    let mut painter = Painter::new();
+    let mut list = DrawList::new();
     while !is_key_pressed(KeyCode::Escape) {
         let (x, y) = mouse_position();
         field.select(Shape::circle([x, y], 32.0)).in_state(Grass::Swaying).switch(Grass::Rustling);

@@ -31,7 +31,8 @@ struct Flags {
 
 fn flags() -> Result<Flags> {
     use lexopt::Arg::{Long, Short, Value};
-    let (mut flags, mut parser) = (Flags::default(), lexopt::Parser::from_env());
+    let mut flags = Flags::default();
+    let mut parser = lexopt::Parser::from_env();
     while let Some(argument) = parser.next()? {
         match argument {
             Long("json") => flags.json = true,
@@ -94,7 +95,10 @@ fn json(sheet: &Sheet) -> String {
 }
 
 async fn play(sheet: Sheet) -> Result {
-    let (font, mut painter, mut list, mut page) = (Font::new(), Painter::new(), DrawList::new(), 0);
+    let font = Font::new();
+    let mut painter = Painter::new();
+    let mut list = DrawList::new();
+    let mut page = 0;
     let all = [sheet.cut(0..sheet.frames().len())?.with_name("(all frames)")];
     let clips = if sheet.clips().is_empty() { &all } else { sheet.clips() };
     let pages = clips.len().div_ceil(PER_PAGE);
@@ -102,10 +106,8 @@ async fn play(sheet: Sheet) -> Result {
         page = (page + pages + usize::from(is_key_pressed(KeyCode::Right))
             - usize::from(is_key_pressed(KeyCode::Left)))
             % pages;
-        let (view, shown) = (
-            Bounds::new(Vec2::ZERO, window::size() / 2.0),
-            clips.chunks(PER_PAGE).nth(page).unwrap_or_default(),
-        );
+        let view = Bounds::new(Vec2::ZERO, window::size() / 2.0);
+        let shown = clips.chunks(PER_PAGE).nth(page).unwrap_or_default();
         let columns = ((shown.len() as f32 * 1.5).sqrt().ceil() as usize).min(shown.len());
         let cell = (view.size() - Vec2::Y * 20.0)
             / vec2(columns as f32, shown.len().div_ceil(columns) as f32);

@@ -26,7 +26,8 @@ table! {
 
 fn write(page: &mut Field<Glyph>) {
     page.clear();
-    let (mut letters, mut waves) = (Vec::new(), false);
+    let mut letters = Vec::new();
+    let mut waves = false;
     for character in TEXT.chars() {
         match character {
             '*' => waves = !waves,
@@ -43,7 +44,8 @@ fn write(page: &mut Field<Glyph>) {
         }),
     );
 
-    let (mut start, fitting) = (0, (WIDTH / CELL.x) as usize);
+    let mut start = 0;
+    let fitting = (WIDTH / CELL.x) as usize;
     while start < letters.len() {
         let last_space = letters
             .get(start..=start + fitting)
@@ -73,7 +75,8 @@ fn tick(page: &mut Field<Glyph>) {
 }
 
 fn page() -> Field<Glyph> {
-    let (mut page, font) = (Field::new(32.0), Font::new());
+    let mut page = Field::new(32.0);
+    let font = Font::new();
     page.rules(Ink::Dropping).clips(&font.0).after(0.15, Ink::Standing);
     page.rules(Ink::Standing).clips(&font.0).after(9.0, Ink::Fading);
     page.rules(Ink::Waving).clips(&font.0).after(9.0, Ink::Fading);
@@ -83,8 +86,10 @@ fn page() -> Field<Glyph> {
 }
 
 async fn play(flags: RunFlags) -> Result {
-    let (mut page, mut painter, mut list, mut clock) =
-        (page(), Painter::new(), DrawList::new(), Clock::default());
+    let mut page = page();
+    let mut painter = Painter::new();
+    let mut list = DrawList::new();
+    let mut clock = Clock::default();
     let mut ticks_left = flags.ticks.unwrap_or(u64::MAX);
     loop {
         if is_key_pressed(KeyCode::Space) {
@@ -112,7 +117,8 @@ fn main() {
     if !flags.headless {
         return window::open("sward: text", play(flags));
     }
-    let (mut page, view) = (page(), Bounds::centered([0.0, 0.0], [320.0, 180.0]));
+    let mut page = page();
+    let view = Bounds::centered([0.0, 0.0], [320.0, 180.0]);
     (0..flags.ticks.unwrap_or(380)).for_each(|_| tick(&mut page));
     println!("{page:?}");
     cli::or_exit(flags.write_screenshot(|| {

@@ -7,7 +7,8 @@ use crate::scenes::grass::{Meadow, Twist, digest_of, sward_frame};
 use sward::{DrawList, Field};
 
 fn objects<T: Object + 'static>(name: &str, meadow: &Meadow, wrap: fn(Plant) -> T) -> Contestant {
-    let (mut script, mut news) = (meadow.script.clone(), meadow.news.clone());
+    let mut script = meadow.script.clone();
+    let mut news = meadow.news.clone();
     contestant(
         name,
         Lawn::new(&meadow.grass, &meadow.looks, wrap),
@@ -31,10 +32,11 @@ pub fn tick(rows: usize) -> Vec<Contestant> {
 
 pub fn frame(rows: usize, twist: Twist) -> Vec<Contestant> {
     let meadow = Meadow::new(rows, twist);
-    let (mut lawn, margin) =
-        (Lawn::new(&meadow.grass, &meadow.looks, |plant| plant), meadow.margin());
-    let (mut script, mut news, looks) =
-        (meadow.script.clone(), meadow.news.clone(), meadow.looks.clone());
+    let mut lawn = Lawn::new(&meadow.grass, &meadow.looks, |plant| plant);
+    let margin = meadow.margin();
+    let mut script = meadow.script.clone();
+    let mut news = meadow.news.clone();
+    let looks = meadow.looks.clone();
     let step = move |list: &mut DrawList| {
         lawn.tick(script.next(), &mut news);
         lawn.draw(

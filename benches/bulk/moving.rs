@@ -18,7 +18,8 @@ fn dot() -> Clip {
 }
 
 fn field(points: &Points, flying: usize) -> Field<Bullet> {
-    let (mut bullets, mut dice) = (Field::new(24.0), Dice(8));
+    let mut bullets = Field::new(24.0);
+    let mut dice = Dice(8);
     bullets.rules(Flight::Still).clip(dot());
     bullets.rules(Flight::Flying).clip(dot());
     for (row, at) in points.keyed() {
@@ -38,7 +39,9 @@ struct Barrage {
 
 impl Barrage {
     fn new(rows: usize) -> Self {
-        let (points, mut targets, mut dice) = (Points::new(rows), Field::new(48.0), Dice(9));
+        let points = Points::new(rows);
+        let mut targets = Field::new(48.0);
+        let mut dice = Dice(9);
         let arena = Bounds::new([0.0, 0.0], [points.side; 2]);
         let target = |_| {
             (

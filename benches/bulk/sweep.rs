@@ -90,7 +90,8 @@ pub fn contestants(rows: usize, percent: u32) -> Vec<Contestant> {
 
 /// The table keeps its holes, while the structs close up.
 pub fn survivors(rows: usize, left: usize) -> Vec<Contestant> {
-    let (mut table, mut dice) = (sweep::table(rows, 1), Dice(7));
+    let mut table = sweep::table(rows, 1);
+    let mut dice = Dice(7);
     let mut both: Vec<_> = table.query(..).ids().zip(input(rows, 1).map(plain)).collect();
     while both.len() > left {
         table.despawn(both.swap_remove(dice.below(both.len() as u32) as usize).0);

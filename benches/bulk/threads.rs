@@ -35,7 +35,9 @@ thread_local!(static SCHEDULE: std::cell::RefCell<Schedule> = schedule().into())
 
 fn on_threads(name: &str, threads: usize, rows: usize) -> Contestant {
     let places = || (0..rows / 3).map(|row| Vec2::new(row as f32 % 97.0, row as f32 % 89.0));
-    let (mut comets, mut moths, mut motes) = (Table::new(), Table::new(), Table::new());
+    let mut comets = Table::new();
+    let mut moths = Table::new();
+    let mut motes = Table::new();
     comets.spawn_many(Orbit::Bound, places().map(|place| Comet { place }));
     moths.spawn_many(Flutter::Drawn, places().map(|place| Moth { place }));
     motes.spawn_many(Drift::Afloat, places().map(|place| Mote { place }));

@@ -32,8 +32,9 @@ fn panel(outcomes: &[Outcome]) -> Vec<String> {
             (logs.clone().fold(f64::MAX, f64::min).floor(), logs.fold(0.0, f64::max).ceil());
         (low, high.max(low + 1.0))
     };
-    let (across, up, [left, top, right, bottom]) =
-        (decades(|outcome| outcome.rows as f64), decades(|outcome| outcome.median_ns), PLOT);
+    let across = decades(|outcome| outcome.rows as f64);
+    let up = decades(|outcome| outcome.median_ns);
+    let [left, top, right, bottom] = PLOT;
     let x = |log: f64| left + (right - left) * (log - across.0) / (across.1 - across.0);
     let y = |log: f64| bottom - (bottom - top) * (log - up.0) / (up.1 - up.0);
     let text = |x: f64, y: f64, anchor: &str, color: &str, text: &str| {

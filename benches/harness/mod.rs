@@ -35,7 +35,8 @@ trait Runs {
         };
         // These two also bring its data back into the cache.
         let together = (SAMPLE_SECONDS / sample(1).min(sample(1)).max(1e-8)).ceil() as usize;
-        let (mut samples, mut spent) = (Vec::new(), 0.0);
+        let mut samples = Vec::new();
+        let mut spent = 0.0;
         while spent < TURN_SECONDS {
             samples.push(sample(together));
             spent += samples[samples.len() - 1].max(1e-9) * together as f64;
@@ -139,7 +140,8 @@ pub struct Options {
 impl Options {
     pub fn parse(scenes: &[Scene]) -> Result<Self> {
         use lexopt::Arg::{Long, Short, Value};
-        let (mut options, mut parser) = (Self::default(), lexopt::Parser::from_env());
+        let mut options = Self::default();
+        let mut parser = lexopt::Parser::from_env();
         let list = scenes
             .iter()
             .map(|scene| format!("  {:<12} {}\n", scene.name, scene.job))

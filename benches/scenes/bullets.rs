@@ -44,7 +44,8 @@ impl Magazine {
 
 /// Bullets at every stage of their lives.
 pub fn input(rows: usize) -> impl Iterator<Item = Bullet> {
-    let (mut magazine, mut dice) = (Magazine::new(), Dice(4));
+    let mut magazine = Magazine::new();
+    let mut dice = Dice(4);
     (0..rows).map(move |_| Bullet { life: dice.between(0.0, 1.5), ..magazine.next() })
 }
 
@@ -84,7 +85,8 @@ pub fn sward(rows: usize) -> Vec<Contestant> {
     };
 
     let placed = |Bullet { position, velocity, life }| (position, Placed { velocity, life });
-    let (mut field, mut magazine) = (Field::new(32.0), Magazine::new());
+    let mut field = Field::new(32.0);
+    let mut magazine = Magazine::new();
     field.spawn_many(Travel::Flying, input(rows).map(placed));
     let in_field = move |field: &mut Field<Placed>| {
         field.select(..).integrate(Placed::velocity, DT);

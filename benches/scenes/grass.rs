@@ -33,7 +33,9 @@ pub struct Script {
 impl Script {
     /// Per 100,000 tufts: forty walkers, a sword swing every 12 ticks and a fireball every 90.
     fn new(land: Land, twist: Twist) -> Self {
-        let (mut dice, bounds, share) = (Dice(6), land.bounds(), land.tufts as f32 / 100_000.0);
+        let mut dice = Dice(6);
+        let bounds = land.bounds();
+        let share = land.tufts as f32 / 100_000.0;
         let view = Bounds::centered(
             [0.0, 0.0],
             bounds.size() * (0.2 / share.max(1.0)).sqrt() * Vec2::new(4.0 / 3.0, 0.75),
@@ -120,7 +122,8 @@ impl Meadow {
         let outer = Land { tufts: 12 * land.tufts + 9000, ..land }
             .tufts()
             .filter(|tuft| !keep_out.contains(tuft.0));
-        let (mut outer, mut tufts) = (outer.take(9 * rows).peekable(), Vec::new());
+        let mut outer = outer.take(9 * rows).peekable();
+        let mut tufts = Vec::new();
         // Row by row from the top, as a meadow of that size would be planted.
         for tuft in land.tufts() {
             tufts.extend(std::iter::from_fn(|| outer.next_if(|outer| outer.0.y < tuft.0.y)));

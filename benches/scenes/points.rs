@@ -29,7 +29,8 @@ impl Points {
         let mut scatter = |count| {
             (0..count).map(|_| dice.point(Vec2::ZERO, Vec2::splat(side))).collect::<Vec<_>>()
         };
-        let (positions, centers) = (scatter(rows), scatter(16_000));
+        let positions = scatter(rows);
+        let centers = scatter(16_000);
         Self {
             positions,
             velocities: (0..rows).map(|_| dice.direction() * 3.0).collect(),
@@ -143,8 +144,8 @@ impl Index for Buckets {
     }
 
     fn sum_near(&mut self, center: Vec2, _: &Points) -> u64 {
-        let ([left, top], [right, bottom]) =
-            (self.cell(center - RADIUS - 0.01), self.cell(center + RADIUS + 0.01));
+        let [left, top] = self.cell(center - RADIUS - 0.01);
+        let [right, bottom] = self.cell(center + RADIUS + 0.01);
         let entries =
             (top..=bottom).flat_map(|y| &self.cells[y * self.width..][left..=right]).flatten();
         entries

@@ -23,7 +23,8 @@ impl<T: Copy> Turns<T> {
     pub fn new(ids: &[T]) -> Self {
         let (mut dice, mut ids, per_turn) = (Dice(2), ids.to_vec(), (ids.len() / 10).min(1000));
         let entrants = (0..256 * per_turn).map(|draw| {
-            let (place, count) = (draw % per_turn, ids.len());
+            let place = draw % per_turn;
+            let count = ids.len();
             ids.swap(place, place + dice.below((count - place) as u32) as usize);
             ids[place]
         });

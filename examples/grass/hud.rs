@@ -87,7 +87,9 @@ impl Hud {
 
     /// Fills the list, in world units, with the grid's lines and a dot on each tuft that is not idle.
     pub fn fill_overlay(&mut self, game: &Game, view: Bounds, zoom: f32) {
-        let (list, font, pixel) = (self.list.begin(view), &self.font, 1.0 / zoom);
+        let list = self.list.begin(view);
+        let font = &self.font;
+        let pixel = 1.0 / zoom;
         let lines = |from: f32, to: f32| {
             ((from / CELL_SIZE).ceil() as i32..=(to / CELL_SIZE) as i32)
                 .map(|line| line as f32 * CELL_SIZE)
@@ -110,7 +112,8 @@ impl Costs {
     pub fn draw(&mut self, game: &Game, list: &mut DrawList, view: Bounds, alpha: f32) {
         let start = crate::support::now();
         game.draw(list, view, alpha);
-        (self.batches, self.sprites) = (list.commands().count(), list.len());
+        self.batches = list.commands().count();
+        self.sprites = list.len();
         smooth(&mut self.list, crate::support::now() - start);
     }
 

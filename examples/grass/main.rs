@@ -84,17 +84,19 @@ fn start(flags: &Flags) -> Result<Game> {
 }
 
 fn run_headless(mut game: Game, flags: &Flags) -> Result {
-    let (mut times, mut costs) = (TickTimes::default(), hud::Costs::default());
+    let mut times = TickTimes::default();
+    let mut costs = hud::Costs::default();
     for _ in 0..flags.run.ticks.unwrap_or(TOUR_TICKS) {
         let input = game.tour_input();
         times.time(|| costs.tick(&mut game, input));
     }
     flags.run.write_screenshot(|| {
         let [width, height] = window::SIZE;
-        let (mut picture, size) =
-            (Picture::new(width, height, [0, 0, 0, 255]), Vec2::new(width as f32, height as f32));
-        let (mut list, mut hud, view) =
-            (DrawList::new(), hud::Hud::new(), game.view(size, ZOOM, 1.0));
+        let mut picture = Picture::new(width, height, [0, 0, 0, 255]);
+        let size = Vec2::new(width as f32, height as f32);
+        let mut list = DrawList::new();
+        let mut hud = hud::Hud::new();
+        let view = game.view(size, ZOOM, 1.0);
         costs.draw(&game, &mut list, view, 1.0);
         canvas::paint(&mut picture, &mut list, view);
         let view = hud.fill(&game, &costs, size, "");

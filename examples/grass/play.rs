@@ -154,7 +154,8 @@ impl Session {
 
     fn announce(&mut self, notice: String) {
         crate::report(&notice);
-        (self.notice, self.notice_until) = (notice, now() + 3.0);
+        self.notice = notice;
+        self.notice_until = now() + 3.0;
     }
 
     fn view(&self) -> Bounds {
@@ -199,7 +200,8 @@ impl Session {
     }
 
     fn draw(&mut self) -> Result {
-        let (view, alpha) = (self.view(), self.alpha());
+        let view = self.view();
+        let alpha = self.alpha();
         self.costs.draw(&self.game, &mut self.list, view, alpha);
         let start = now();
         window::paint(&mut self.painter, &mut self.list, view)?;

@@ -16,7 +16,8 @@ unsafe extern "C" {
 }
 
 pub fn adjust(flags: &mut RunFlags) {
-    (flags.ticks, flags.json) = (Some(grass_tour_ticks().into()).filter(|&ticks| ticks > 0), true);
+    flags.ticks = Some(grass_tour_ticks().into()).filter(|&ticks| ticks > 0);
+    flags.json = true;
 }
 
 pub fn start_sound(mixer: Arc<Mutex<Mixer>>) {

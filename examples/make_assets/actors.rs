@@ -133,7 +133,8 @@ pub fn sheet() -> Sheet {
 
 fn figure(body: &[&str], legs: &[&str], legs_from: i32, dip: i32) -> Picture {
     let mut picture = blank(20, 26);
-    let (left, hips) = (10 - body[0].len() as i32 / 2, 25 - legs.len() as i32);
+    let left = 10 - body[0].len() as i32 / 2;
+    let hips = 25 - legs.len() as i32;
     stamp(&mut picture, left + legs_from, hips, legs, INKS);
     stamp(&mut picture, left, hips - body.len() as i32 + dip, body, INKS);
     outlined(&picture, rgb(0x2a2438))
@@ -150,7 +151,8 @@ fn swing(frame: u32) -> Picture {
     let head = [-0.5, 0.2, 0.85, 1.2, 1.25, 1.25][frame as usize];
     let tail = [-1.2, -1.2, -1.0, -0.4, 0.3, 0.9][frame as usize];
     shaded(72, 72, |at| {
-        let (angle, distance) = (libm::atan2f(at.y, at.x), at.length());
+        let angle = libm::atan2f(at.y, at.x);
+        let distance = at.length();
         let along = (angle - tail) / (head - tail);
         if frame < 4
             && (7.0..27.0).contains(&distance)

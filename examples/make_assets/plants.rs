@@ -147,8 +147,9 @@ fn tuft(
     shades: &[Color],
     flower: Option<[Color; 2]>,
 ) -> Picture {
-    let (mut picture, mut dice, blades) =
-        (blank(SIZE, SIZE), Dice(index as u64 + 40), KINDS[index].blades);
+    let mut picture = blank(SIZE, SIZE);
+    let mut dice = Dice(index as u64 + 40);
+    let blades = KINDS[index].blades;
     let mut tips = Vec::new();
     for blade in 0..blades {
         let side = (blade as f32 + 0.5) / blades as f32 * 2.0 - 1.0;

@@ -39,8 +39,8 @@ fn patch(seed: u64, width: u32, shades: &[[u8; 4]], speck: [u8; 4]) -> Picture {
 }
 
 fn rock(seed: u64, width: u32) -> Picture {
-    let (shades, radius) =
-        ([rgb(0x596170), rgb(0x7b8490), rgb(0x9fa7ad), rgb(0xc6cbc8)], width as f32 / 2.0);
+    let shades = [rgb(0x596170), rgb(0x7b8490), rgb(0x9fa7ad), rgb(0xc6cbc8)];
+    let radius = width as f32 / 2.0;
     let stone = shaded(width + 4, width, |at| {
         let at = (at - Vec2::new(0.0, radius * 0.35)) / radius;
         let light = 0.45 - at.x * 0.25 - at.y * 0.5 + noise(seed, at * 2.5) * 0.25 - 0.12;
@@ -94,12 +94,11 @@ fn tree(seed: u64, colors: &Colors) -> Picture {
         (8.0, 5.0),
     ];
     for (x, y) in clumps {
-        let (center, radius) = (
-            dice.point(Vec2::splat(-1.5), Vec2::splat(1.5)) + Vec2::new(x, y),
-            dice.between(9.0, 11.0),
-        );
+        let center = dice.point(Vec2::splat(-1.5), Vec2::splat(1.5)) + Vec2::new(x, y);
+        let radius = dice.between(9.0, 11.0);
         over(&mut picture, |at| {
-            let (local, leaf) = ((at - center) / radius, noise(seed, at / 2.2));
+            let local = (at - center) / radius;
+            let leaf = noise(seed, at / 2.2);
             let light = 0.3 - local.x * 0.18 - local.y * 0.38 - at.y * 0.008 + leaf * 0.35;
             (local.length() + leaf * 0.25 < 1.1).then(|| ramp(&colors.leaves, light))
         });

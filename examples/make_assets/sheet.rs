@@ -45,8 +45,11 @@ impl Sheet {
     }
 
     pub fn write(&self, folder: &Path, name: &str) -> Result<(), Box<dyn Error>> {
-        let (mut image, mut entries) = (blank(WIDTH, 2048), Vec::new());
-        let (mut x, mut y, mut bottom) = (0, 0, 0);
+        let mut image = blank(WIDTH, 2048);
+        let mut entries = Vec::new();
+        let mut x = 0;
+        let mut y = 0;
+        let mut bottom = 0;
         for (picture, ms) in &self.frames {
             let [left, top, w, h] = trimmed(picture);
             if x + w > WIDTH as i32 {
@@ -63,12 +66,14 @@ impl Sheet {
                 picture.width,
                 picture.height
             ));
-            (x, bottom) = (x + w + 1, bottom.max(y + h + 1));
+            x = x + w + 1;
+            bottom = bottom.max(y + h + 1);
         }
         image.height = bottom as u32;
         image.pixels.truncate((WIDTH * image.height) as usize);
         image.write(&folder.join(format!("{name}.png")))?;
-        let (frames, tags) = (entries.join(",\n"), self.tags.join(",\n"));
+        let frames = entries.join(",\n");
+        let tags = self.tags.join(",\n");
         let meta = format!(r#""image":"{name}.png","size":{{"w":{WIDTH},"h":{bottom}}}"#);
         let json = format!(
             "{{\"frames\":[\n{frames}\n],\"meta\":{{{meta},\"frameTags\":[\n{tags}\n]}}}}\n"

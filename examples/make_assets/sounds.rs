@@ -48,8 +48,8 @@ fn write(
     seconds: f32,
     mut sample: impl FnMut(&mut Band, f32) -> f32,
 ) -> hound::Result<()> {
-    let (count, mut band) =
-        ((seconds * RATE as f32) as u32, Band { dice: Dice(5), fast: 0.0, slow: 0.0 });
+    let count = (seconds * RATE as f32) as u32;
+    let mut band = Band { dice: Dice(5), fast: 0.0, slow: 0.0 };
     let samples: Vec<_> =
         (0..count).map(|index| sample(&mut band, index as f32 / count as f32)).collect();
     let peak = samples.iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs()));

@@ -23,7 +23,8 @@ pub fn sheet() -> Sheet {
     sheet.still("shot", bullet(Vec2::new(22.0, 5.0), rgb(0x8dff9a)));
     sheet.add("burst", 45, Play::Once, (0..8).map(burst));
     let hull = shaded(30, 26, |at| {
-        let (wing, notch) = ((13.0 - at.x) * 0.46, -7.0 - at.y.abs() * 0.5);
+        let wing = (13.0 - at.x) * 0.46;
+        let notch = -7.0 - at.y.abs() * 0.5;
         let cockpit = ((at - Vec2::X) / Vec2::new(4.0, 2.0)).length() < 1.0;
         (at.y.abs() < wing && at.x > notch).then(|| {
             rgb(if cockpit {

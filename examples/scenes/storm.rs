@@ -90,14 +90,16 @@ impl Storm {
             enemies.select(self.next_enemy..=self.next_enemy).in_state(Life::Alive).each(
                 |enemy, row| {
                     *enemy.volleys += 1;
-                    let (kind, turn) = (row.sprite().variant, (*enemy.volleys % 4096) as f32);
+                    let kind = row.sprite().variant;
+                    let turn = (*enemy.volleys % 4096) as f32;
                     let (flight, arms, twist, speed) = match kind {
                         0 if *enemy.volleys % 14 == 0 => (Flight::Straight, 42, 0.37, 62.0),
                         1 => (Flight::Straight, 4, 0.11, 78.0),
                         2 if *enemy.volleys % 5 == 0 => (Flight::Homing, 3, 0.9, 105.0),
                         _ => return,
                     };
-                    let (arms, age) = (count.min(arms), ticks_ago as f32 * DT);
+                    let arms = count.min(arms);
+                    let age = ticks_ago as f32 * DT;
                     let life = LIFE_TICKS as f32 * DT * self.dice.between(0.95, 1.05) - age;
                     for arm in 0..arms {
                         let velocity =
@@ -106,7 +108,8 @@ impl Storm {
                             .with_sprite(Sprite::new().with_variant(kind));
                         bullets.spawn(flight, body, Bullet { velocity, life });
                     }
-                    (count, self.spawned) = (count - arms, self.spawned + u64::from(arms));
+                    count -= arms;
+                    self.spawned += u64::from(arms);
                 },
             );
         }
@@ -118,8 +121,9 @@ pub fn new(wanted: u32, seed: u64) -> Game {
     let half_width = (wanted as f32 * AREA_PER_BULLET).sqrt().max(900.0) / 2.0;
     let mut storm =
         Storm { wanted, half_width, dice: Dice(seed), next_enemy: 0, spawned: 0, despawned: 0 };
-    let (mut bullets, mut shots, mut enemies) =
-        (Field::new(32.0), Field::new(64.0), Field::new(96.0));
+    let mut bullets = Field::new(32.0);
+    let mut shots = Field::new(64.0);
+    let mut enemies = Field::new(96.0);
     shots.rules(Beam::Flying).after(0.6, Despawn);
     shots.rules(Beam::Sparking).after(0.36, Despawn);
     enemies.rules(Life::Bursting).after(0.36, Life::Gone);
@@ -179,7 +183,8 @@ pub fn autopilot(game: &Game) -> Input {
 fn fly_ship(ship: &mut Ship, shots: &mut Field<Shot>, input: &Input, storm: &Storm) {
     let from = ship.position;
     ship.position = (from + input.steer * 210.0 * DT).clamp(storm.arena().min, storm.arena().max);
-    (ship.stride, ship.ticks) = (ship.position - from, ship.ticks + 1);
+    ship.stride = ship.position - from;
+    ship.ticks += 1;
     ship.facing = input.aim.try_normalize().unwrap_or(Vec2::X);
     if input.fire && ship.ticks.is_multiple_of(5) {
         let sprite = Sprite::new()
@@ -216,8 +221,9 @@ fn fly_shots(
         let last_hit = *shot.last_hit;
         for hit in hits.iter().filter(|hit| hit.target != last_hit).take(usize::from(*shot.pierce))
         {
-            (*shot.pierce, *shot.last_hit, score.hits) =
-                (*shot.pierce - 1, hit.target, score.hits + 1);
+            *shot.pierce -= 1;
+            *shot.last_hit = hit.target;
+            score.hits += 1;
             let spark = Sprite::new().with_scale([0.4, 0.4]).with_depth(GLOW);
             row.spawn(Beam::Sparking, Body::at(hit.position).with_sprite(spark), Shot::default());
             score.kills +=
@@ -239,8 +245,9 @@ fn graze(bullets: &mut Field<Bullet>, ship: &mut Ship, storm: &mut Storm) {
             Ray::between(row.position() - *bullet.velocity * DT + ship.stride, row.position());
         if path.with_radius(BULLET_RADIUS).hit(ship.position, SHIP).is_some() {
             row.despawn();
-            (ship.hits_taken, ship.last_hurt, storm.despawned) =
-                (ship.hits_taken + 1, Some(ship.ticks), storm.despawned + 1);
+            ship.hits_taken += 1;
+            ship.last_hurt = Some(ship.ticks);
+            storm.despawned += 1;
         }
     });
     bullets.step(DT);

@@ -18,9 +18,11 @@ pub fn paint<M>(picture: &mut Picture, list: &mut DrawList<M>, view: Bounds) {
 fn paint_one(picture: &mut Picture, batch: Batch, instance: &Instance, view: Bounds) {
     let size = Vec2::new(picture.width as f32, picture.height as f32);
     let corners = instance.corners().map(|corner| (corner - view.min) * (size / view.size()));
-    let (origin, across, down) = (corners[0], corners[1] - corners[0], corners[3] - corners[0]);
-    let (area, texels) =
-        (across.perp_dot(down), batch.texture.rgba().unwrap_or_default().as_chunks::<4>().0);
+    let origin = corners[0];
+    let across = corners[1] - corners[0];
+    let down = corners[3] - corners[0];
+    let area = across.perp_dot(down);
+    let texels = batch.texture.rgba().unwrap_or_default().as_chunks::<4>().0;
     let min = corners.into_iter().fold(size, Vec2::min).max(Vec2::ZERO);
     let max = corners.into_iter().fold(Vec2::ZERO, Vec2::max).min(size).ceil();
     let [left, top, width, height] = instance.rect.map(usize::from);
@@ -28,7 +30,8 @@ fn paint_one(picture: &mut Picture, batch: Batch, instance: &Instance, view: Bou
         (min.y as i32..max.y as i32).flat_map(|y| (min.x as i32..max.x as i32).map(move |x| (x, y)))
     {
         let at = Vec2::new(x as f32 + 0.5, y as f32 + 0.5) - origin;
-        let (u, v) = (at.perp_dot(down) / area, across.perp_dot(at) / area);
+        let u = at.perp_dot(down) / area;
+        let v = across.perp_dot(at) / area;
         if (0.0..1.0).contains(&u) && (0.0..1.0).contains(&v) {
             let texel = |share: f32, length: usize| {
                 ((share * length as f32 + BIAS) as usize).min(length - 1)
@@ -44,10 +47,8 @@ fn paint_one(picture: &mut Picture, batch: Batch, instance: &Instance, view: Bou
 
 fn blend(behind: [u8; 4], texel: [u8; 4], instance: &Instance, mode: Blend) -> [u8; 4] {
     let tinted = |channel: usize| {
-        let (value, flash) = (
-            f32::from(texel[channel]),
-            if channel < 3 { f32::from(instance.flash) / 255.0 } else { 0.0 },
-        );
+        let value = f32::from(texel[channel]);
+        let flash = if channel < 3 { f32::from(instance.flash) / 255.0 } else { 0.0 };
         (value + (255.0 - value) * flash) * f32::from(instance.tint[channel]) / 255.0
     };
     let alpha = tinted(3) / 255.0;

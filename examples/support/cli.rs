@@ -67,7 +67,8 @@ impl RunFlags {
         mut own: impl FnMut(&str, &mut lexopt::Parser) -> Result<bool>,
     ) -> Result<Self> {
         use lexopt::Arg::{Long, Short};
-        let (mut flags, mut threads) = (Self { seed: 1, ..Self::default() }, None);
+        let mut flags = Self { seed: 1, ..Self::default() };
+        let mut threads = None;
         let mut parser = lexopt::Parser::from_args(std::env::args_os().skip(1));
         while let Some(argument) = parser.next()? {
             match argument {

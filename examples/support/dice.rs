@@ -40,7 +40,8 @@ pub fn heading(angle: f32) -> Vec2 {
 
 /// Smooth noise from 0 to 1, with bumps about one unit wide.
 pub fn noise(seed: u64, at: Vec2) -> f32 {
-    let (cell, blend) = (at.floor(), at - at.floor());
+    let cell = at.floor();
+    let blend = at - at.floor();
     let blend = blend * blend * (3.0 - 2.0 * blend);
     let corner = |x: i64, y: i64| {
         let place = (cell.x as i64 + x) * 0x1_0000_0193 + (cell.y as i64 + y) * 0x27d4_eb2f;

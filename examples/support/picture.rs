@@ -18,8 +18,8 @@ impl Picture {
     #[allow(dead_code, reason = "not every program needs it")]
     pub fn of_frame(texture: &sward::Texture, frame: &sward::Frame) -> Self {
         let mut picture = Self::new(frame.size[0], frame.size[1], [0; 4]);
-        let (texels, [left, top, width, height]) =
-            (texture.rgba().unwrap_or_default().as_chunks().0, frame.rect);
+        let texels = texture.rgba().unwrap_or_default().as_chunks().0;
+        let [left, top, width, height] = frame.rect;
         for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
             let texel = texels[((top + y) * texture.width() + left + x) as usize];
             picture.set(

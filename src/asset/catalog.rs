@@ -73,8 +73,9 @@ impl Catalog {
     /// each: assets, and bytes that will go only at the drain.
     pub fn evict(&mut self, ticket: Ticket) -> (u64, usize) {
         let Entry { needs, used, keeper, .. } = &self.entries[&ticket];
-        let (mut needs, used, mut evicted) =
-            (needs.clone(), *used, (u64::from(matches!(keeper, Keeper::Scope(..))), 0));
+        let mut needs = needs.clone();
+        let used = *used;
+        let mut evicted = (u64::from(matches!(keeper, Keeper::Scope(..))), 0);
         self.let_go(ticket);
         while let Some(needed) = needs.pop() {
             if let Some(entry) = self.entries.get_mut(&needed)
@@ -82,8 +83,8 @@ impl Catalog {
                 && entry.slot.strong_count() == 2
                 && entry.used <= used
             {
-                (entry.keeper, evicted) =
-                    (Keeper::Evicted, (evicted.0 + 1, evicted.1 + entry.bytes));
+                entry.keeper = Keeper::Evicted;
+                evicted = (evicted.0 + 1, evicted.1 + entry.bytes);
                 needs.extend(&entry.needs);
             }
         }

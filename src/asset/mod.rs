@@ -110,7 +110,8 @@ impl Assets {
     /// # Errors
     /// If the name is bad or the load fails. Nothing that the failed load brought in stays.
     pub fn get<T: Asset>(&mut self, name: &str) -> Result<Handle<T>, AssetError> {
-        let (mut clean, first_ticket) = (std::mem::take(&mut self.clean_name), self.next_ticket);
+        let mut clean = std::mem::take(&mut self.clean_name);
+        let first_ticket = self.next_ticket;
         let result = name::normalize(name, &mut clean).and_then(|()| self.obtain(&clean, None));
         self.clean_name = clean;
         if self.next_ticket > first_ticket {
@@ -163,7 +164,8 @@ impl Assets {
     /// Held assets count but are never pruned, so the store can stay over its budget.
     pub fn set_budget(&mut self, bytes: usize, fraction: f32) {
         let fraction = if fraction < 1.0 { f64::from(fraction.max(0.0)) } else { 1.0 };
-        (self.budget, self.prune_to) = (bytes, (bytes as f64 * fraction).round() as usize);
+        self.budget = bytes;
+        self.prune_to = (bytes as f64 * fraction).round() as usize;
         self.keep_to_budget();
     }
 
@@ -185,7 +187,8 @@ impl Assets {
                 break;
             }
             let (assets, later) = self.catalog.evict(ticket);
-            (self.counts.evictions, evicted) = (self.counts.evictions + assets, evicted + later);
+            self.counts.evictions += assets;
+            evicted += later;
         }
     }
 
@@ -256,8 +259,10 @@ impl Assets {
         }
         self.counts.misses += 1;
         let (value, _files, needs) = self.load::<T>(name, outer)?;
-        let (ticket, bytes) = (self.next_ticket, value.bytes());
-        (self.next_ticket, self.uses) = (ticket + 1, self.uses + 1);
+        let ticket = self.next_ticket;
+        let bytes = value.bytes();
+        self.next_ticket = ticket + 1;
+        self.uses += 1;
         let handle = Handle::managed(value, self.drop_queue.clone(), Some(ticket));
         let slot: Arc<AnySlot> = handle.0.clone();
         let entry = Entry {

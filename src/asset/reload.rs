@@ -33,7 +33,8 @@ impl Assets {
     pub fn watch(&mut self) -> Result<(), AssetError> {
         let start = || -> Result<Watch, Box<dyn std::error::Error + Send + Sync>> {
             let root = self.source.folder().ok_or("the source is not a folder")?.canonicalize()?;
-            let (base, (sender, edited)) = (root.clone(), channel());
+            let base = root.clone();
+            let (sender, edited) = channel();
             let mut watcher =
                 notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
                     let edit = event.ok().filter(|event| {
@@ -68,7 +69,8 @@ impl Assets {
         if edited.is_empty() {
             return Vec::new();
         }
-        let (mut visited, mut reports) = (BTreeMap::new(), Vec::new());
+        let mut visited = BTreeMap::new();
+        let mut reports = Vec::new();
         for ticket in self.catalog.tickets_where(|entry| entry.slot.strong_count() > 0) {
             self.refresh(ticket, &edited, &mut visited, &mut reports);
         }
@@ -90,10 +92,11 @@ impl Assets {
             return visited.get(&ticket) == Some(&true);
         };
         visited.insert(ticket, false);
-        let (name, Origin { files, reload, is_broken }) = (entry.name.clone(), &entry.origin);
+        let name = entry.name.clone();
+        let Origin { files, reload, is_broken } = &entry.origin;
         // A broken one may have been waiting for any file.
-        let (mut stale, reload) =
-            (*is_broken || files.iter().any(|file| edited.contains(file)), *reload);
+        let mut stale = *is_broken || files.iter().any(|file| edited.contains(file));
+        let reload = *reload;
         for needed in entry.needs.clone() {
             stale |= self.refresh(needed, edited, visited, reports);
         }
@@ -116,7 +119,8 @@ impl Assets {
         };
         let (value, files, needs) = self.load::<T>(&entry.name.clone(), None)?;
         if let Some(entry) = self.catalog.entries.get_mut(&ticket) {
-            (entry.origin.files, entry.needs) = (files, needs);
+            entry.origin.files = files;
+            entry.needs = needs;
             entry.bytes = entry.bytes.saturating_add(value.bytes());
             self.catalog.bytes = self.catalog.bytes.saturating_add(value.bytes());
         }

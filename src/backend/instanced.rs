@@ -100,7 +100,8 @@ impl Instanced {
                 projection: gl.quad_gl.get_projection_matrix().to_cols_array(),
                 texel_bias,
             };
-            let (pass, viewport) = (gl.quad_gl.get_active_render_pass(), viewport(gl));
+            let pass = gl.quad_gl.get_active_render_pass();
+            let viewport = viewport(gl);
             let context = &mut *gl.quad_context;
             context.begin_pass(pass, PassAction::Nothing);
             context.apply_pipeline(&self.pipelines[batch.blend as usize]);

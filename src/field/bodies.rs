@@ -82,7 +82,8 @@ impl Bodies {
 
     #[inline]
     pub(crate) fn body(&self, row: usize) -> Body {
-        let (grid, sprite) = (&self.grid, self.sprites.get(row));
+        let grid = &self.grid;
+        let sprite = self.sprites.get(row);
         Body {
             position: grid.positions()[row],
             hitbox: grid.hitbox(row),
@@ -164,8 +165,8 @@ impl Bodies {
     #[inline]
     fn remember(&mut self, word: Word) {
         let moved = self.moving.mask_at(word.base);
-        let (previous, positions) =
-            (&mut self.previous[word.base..], &self.grid.positions()[word.base..]);
+        let previous = &mut self.previous[word.base..];
+        let positions = &self.grid.positions()[word.base..];
         match (previous.first_chunk_mut::<WORD>(), positions.first_chunk::<WORD>()) {
             (Some(previous), Some(positions)) if moved == 0 && word.mask.count_ones() > 4 => {
                 *previous = *positions

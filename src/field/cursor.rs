@@ -108,8 +108,10 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
         shape: S,
         filter: F,
     ) -> impl Iterator<Item = (Id<R>, Vec2)> + use<'a, R, S, F> {
-        let (grid, mut picked) = (&self.context.grid, self.context.queries.0.lease());
-        let (rows, passes) = (picked.start_list(), filter.test(self.roster, self.context));
+        let grid = &self.context.grid;
+        let mut picked = self.context.queries.0.lease();
+        let rows = picked.start_list();
+        let passes = filter.test(self.roster, self.context);
         grid.touching(&shape.into(), rows);
         filter::retain_from(0, rows, |row| (row != self.row) & passes(row));
         picked.sort_distinct();

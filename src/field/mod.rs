@@ -217,8 +217,8 @@ impl<R: Row> Field<R> {
         self.commit();
         let renames = self.table.fill_holes();
         for &(old, new) in &renames {
-            let (body, (since, shift)) =
-                (self.bodies.body(old.row()), self.bodies.start(old.row()));
+            let body = self.bodies.body(old.row());
+            let (since, shift) = self.bodies.start(old.row());
             self.bodies.remove(old.row());
             self.bodies.add(new.row(), &body);
             self.bodies.set_start(new.row(), since, shift);
@@ -283,7 +283,8 @@ impl<R: Row> Host<R> for Field<R> {
 
 impl<R: Row> AsDrawSource for Field<R> {
     fn draw_source(&self) -> DrawSource<'_> {
-        let (roster, bodies) = (&self.table.roster, &self.bodies);
+        let roster = &self.table.roster;
+        let bodies = &self.bodies;
         DrawSource {
             live: roster.live(),
             states: roster.states(),

@@ -94,12 +94,14 @@ impl<R: Row> Field<R> {
 
     #[inline]
     pub(super) fn restyle(&mut self, row: usize, sprite: Sprite) {
-        let (old, state) = (self.bodies.sprites.get(row), self.table.roster.states()[row]);
+        let old = self.bodies.sprites.get(row);
+        let state = self.table.roster.states()[row];
         if sprite == old {
             return;
         }
         if sprite.speed != old.speed {
-            let (age, (since, shift)) = (self.bodies.age(row), self.bodies.start(row));
+            let age = self.bodies.age(row);
+            let (since, shift) = self.bodies.start(row);
             self.bodies.set_start(
                 row,
                 since,

@@ -99,7 +99,8 @@ impl<R: Row> StateRules<'_, R> {
 
     fn exit(self, wait: Wait, next: Option<R::State>) -> Self {
         let rule = &mut self.field.rules[self.state];
-        (rule.wait, rule.next) = (wait, next);
+        rule.wait = wait;
+        rule.next = next;
         self.field.restart_timers(self.state);
         self
     }

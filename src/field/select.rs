@@ -81,8 +81,8 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// enough queries follow to make that worth it.
     pub fn integrate(mut self, column: Column<R, Vec2>, factor: f32) -> Self {
         self.change(|field, picked| {
-            let (rows, steps) =
-                (picked.rows(&field.table.roster), (column.values)(&field.table.columns));
+            let rows = picked.rows(&field.table.roster);
+            let steps = (column.values)(&field.table.columns);
             field.bodies.move_rows(rows, steps, move |position, step| position + step * factor);
         });
         self

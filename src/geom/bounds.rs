@@ -27,7 +27,8 @@ impl Bounds {
     /// From its centre and its full width and height.
     #[inline]
     pub fn centered(center: impl Into<[f32; 2]>, size: impl Into<[f32; 2]>) -> Self {
-        let (center, half) = (point(center), point(size) / 2.0);
+        let center = point(center);
+        let half = point(size) / 2.0;
         Self { min: center - half, max: center + half }
     }
 

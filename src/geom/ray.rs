@@ -76,7 +76,8 @@ impl Ray {
             return None;
         }
         let from = self.origin - position.as_dvec2();
-        let (half, radius) = (hitbox.half.as_dvec2(), self.radius + f64::from(hitbox.radius));
+        let half = hitbox.half.as_dvec2();
+        let radius = self.radius + f64::from(hitbox.radius);
         let time = entry(from, self.motion, half, radius).filter(|&time| time <= self.end)?;
         let contact = from + self.motion * time;
         let normal = if radius > 0.0 {
@@ -130,7 +131,8 @@ fn enter_circle(from: DVec2, motion: DVec2, radius: f64) -> Option<f64> {
     if from.length_squared() <= radius * radius {
         return Some(0.0);
     }
-    let (closing, speed) = (-from.dot(motion), motion.length_squared());
+    let closing = -from.dot(motion);
+    let speed = motion.length_squared();
     // Written with the cross product, which does not cancel for a distant circle.
     let across = from.perp_dot(motion);
     let spare = speed * radius * radius - across * across;

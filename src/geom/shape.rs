@@ -72,7 +72,8 @@ impl Shape {
         size: impl Into<[f32; 2]>,
         angle: f32,
     ) -> Self {
-        let (center, size) = (point(center), point(size));
+        let center = point(center);
+        let size = point(size);
         let valid = center.is_finite() && size.cmpge(Vec2::ZERO).all() && angle.is_finite();
         let half = size.min(Vec2::MAX) / 2.0;
         Self::only_if(valid, Kind::Rotated { center, half, axis: unit(angle.into()) })
@@ -86,7 +87,8 @@ impl Shape {
         facing: impl Into<[f32; 2]>,
         angle: f32,
     ) -> Self {
-        let (center, facing) = (point(center), point(facing).as_dvec2().normalize_or_zero());
+        let center = point(center);
+        let facing = point(facing).as_dvec2().normalize_or_zero();
         if angle >= std::f32::consts::TAU && facing != DVec2::ZERO {
             return Self::circle(center, radius);
         }
@@ -119,7 +121,8 @@ impl Shape {
             return false;
         }
         let offset = |point: Vec2| point.as_dvec2() - position.as_dvec2();
-        let (half, rounding) = (hitbox.half.as_dvec2(), f64::from(hitbox.radius));
+        let half = hitbox.half.as_dvec2();
+        let rounding = f64::from(hitbox.radius);
         let within = |gap: DVec2, radius: f64| gap.length_squared() <= radius * radius;
         let crosses = |from, motion, radius| {
             ray::entry(from, motion, half, radius).is_some_and(|time| time <= 1.0)
@@ -138,7 +141,8 @@ impl Shape {
                 crosses(offset(from), to.as_dvec2() - from.as_dvec2(), f64::from(radius) + rounding)
             }
             Kind::Sector { center, radius, facing, edge } => {
-                let (apex, radius) = (offset(center), f64::from(radius).min(1e40));
+                let apex = offset(center);
+                let radius = f64::from(radius).min(1e40);
                 let nearest = -hitbox.gap(apex);
                 // What lies in the disc is convex: if it crosses neither straight edge, any one
                 // of its points tells whether all of it is in the wedge.
@@ -152,7 +156,8 @@ impl Shape {
                         ))
             }
             Kind::Rotated { center, half: own, axis } => {
-                let (apart, own) = (offset(center), own.as_dvec2());
+                let apart = offset(center);
+                let own = own.as_dvec2();
                 let along = DVec2::new(apart.dot(axis), apart.perp_dot(axis)).abs();
                 within((along - own - turned(half, axis)).max(DVec2::ZERO), rounding)
                     && (rounding > 0.0 || apart.abs().cmple(half + turned(own, axis)).all())

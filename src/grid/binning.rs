@@ -40,7 +40,9 @@ impl Cells {
 
         let length = lay_out(&mut offsets);
         self.resize(length + PADDING);
-        let (mut xs, mut ys, mut keys) = (&mut self.xs[..], &mut self.ys[..], &mut self.keys[..]);
+        let mut xs = &mut self.xs[..];
+        let mut ys = &mut self.ys[..];
+        let mut keys = &mut self.keys[..];
         let mut bands = SmallVec::<[Band; 16]>::new();
         for (band, offsets) in offsets.chunks_mut(band_slots).enumerate() {
             let first_entry = offsets[0] as usize;
@@ -53,7 +55,9 @@ impl Cells {
         }
         parallel::for_each(&mut bands, &|band| band.fill(layout, positions, members));
         drop(bands);
-        (self.layout, self.offsets, self.rebuild_at_len) = (layout, offsets, 4 * length + 1024);
+        self.layout = layout;
+        self.offsets = offsets;
+        self.rebuild_at_len = 4 * length + 1024;
     }
 }
 
@@ -74,7 +78,9 @@ fn lay_out(offsets: &mut [u32]) -> usize {
 
 impl Band<'_> {
     fn fill(&mut self, layout: Layout, positions: &[Vec2], members: &Bits) {
-        let (offsets, keys, first_entry) = (&mut *self.offsets, &mut *self.keys, self.first_entry);
+        let offsets = &mut *self.offsets;
+        let keys = &mut *self.keys;
+        let first_entry = self.first_entry;
         for_each_entry(layout, positions, members, self.first_slot, offsets.len(), |key, slot| {
             keys[offsets[slot + 1] as usize - first_entry] = key as u32;
             offsets[slot + 1] += 1;

@@ -69,7 +69,8 @@ impl Cells {
         let lanes = S::f32s::LEN;
         let block = VECTORS_PER_BLOCK * lanes;
         let lane_numbers = S::u32s::from_fn(simd, |lane| lane as u32);
-        let (offsets, keys) = (self.offsets.as_slice(), self.keys.as_slice());
+        let offsets = self.offsets.as_slice();
+        let keys = self.keys.as_slice();
         let (xs, ys) = (&self.xs[..keys.len()], &self.ys[..keys.len()]);
         let mut found = out.len();
         // Growing `out` ahead keeps calls, and so spilled registers, out of the loop.
@@ -79,15 +80,16 @@ impl Cells {
             #[inline(always)]
             |cell, count| {
                 let slot = Layout::slot(cell) as usize;
-                let (mut at, end) =
-                    (offsets[slot] as usize, offsets[slot + count as usize] as usize);
+                let mut at = offsets[slot] as usize;
+                let end = offsets[slot + count as usize] as usize;
                 loop {
                     if out.len() < found + block {
                         lengthen(out);
                     }
                     let room = &mut out[found..][..block];
-                    let (xs, ys, keys) =
-                        (&xs[at..][..block], &ys[at..][..block], &keys[at..][..block]);
+                    let xs = &xs[at..][..block];
+                    let ys = &ys[at..][..block];
+                    let keys = &keys[at..][..block];
                     let mut kept = 0;
                     for first in (0..VECTORS_PER_BLOCK).map(|vector| vector * lanes) {
                         let x = S::f32s::from_slice(simd, &xs[first..][..lanes]);
@@ -98,7 +100,8 @@ impl Cells {
                         keys.compress(hits).store_slice(&mut room[kept..][..lanes]);
                         kept += hits.to_bitmask().count_ones() as usize;
                     }
-                    (found, at) = (found + kept, at + block);
+                    found += kept;
+                    at += block;
                     if at >= end {
                         break;
                     }
@@ -124,7 +127,9 @@ impl Cells {
             hole = self.fill(hole, self.offsets[later] as usize);
         }
         self.offsets[slot + 1] += 1;
-        (self.xs[hole], self.ys[hole], self.keys[hole]) = (position.x, position.y, key);
+        self.xs[hole] = position.x;
+        self.ys[hole] = position.y;
+        self.keys[hole] = key;
         true
     }
 
@@ -165,8 +170,9 @@ impl Cells {
     /// Moves the entry at `from` into `hole`, and gives the new hole.
     #[inline]
     fn fill(&mut self, hole: usize, from: usize) -> usize {
-        (self.xs[hole], self.ys[hole], self.keys[hole]) =
-            (self.xs[from], self.ys[from], self.keys[from]);
+        self.xs[hole] = self.xs[from];
+        self.ys[hole] = self.ys[from];
+        self.keys[hole] = self.keys[from];
         from
     }
 

@@ -31,12 +31,14 @@ impl Layout {
         const SAMPLES: usize = 40;
         let mut sample = [[0.0_f32; SAMPLES]; 2];
         let step = members.len().div_ceil(SAMPLES).max(1);
-        let (mut taken, mut skip) = (0, 0);
+        let mut taken = 0;
+        let mut skip = 0;
         for mut word in members.words() {
             while word.mask.count_ones() as usize > skip {
                 let position = word.nth(skip).map_or(Vec2::ZERO, |key| positions[key]);
                 (sample[0][taken], sample[1][taken]) = position.into();
-                (taken, skip) = (taken + 1, step - 1);
+                taken += 1;
+                skip = step - 1;
             }
             skip -= word.mask.count_ones() as usize;
         }
@@ -47,7 +49,8 @@ impl Layout {
             let cells = (values[values.len() - 1 - trim] - values[trim]) * 1.1 / cell_size;
             (cells as u32).clamp(1, 1 << 24).next_power_of_two().ilog2()
         });
-        let (narrowest, most) = (STRIP.ilog2(), members.len().max(256).ilog2());
+        let narrowest = STRIP.ilog2();
+        let most = members.len().max(256).ilog2();
         let mut layout = Self::new(cell_size, width.max(narrowest), height);
         while layout.width_bits + layout.height_bits > most {
             let wide = layout.width_bits > layout.height_bits.max(narrowest);

@@ -100,10 +100,12 @@ impl Grid {
         wanted: impl Fn(usize, usize) -> bool,
         mut visit: impl FnMut(usize, usize),
     ) {
-        let (access, mut close, mut spare) =
-            (other.access(count), other.buffers.0.lease(), other.buffers.0.lease());
+        let access = other.access(count);
+        let mut close = other.buffers.0.lease();
+        let mut spare = other.buffers.0.lease();
         for key in keys {
-            let (position, hitbox) = (self.positions()[key], self.hitbox(key));
+            let position = self.positions()[key];
+            let hitbox = self.hitbox(key);
             other.close_to(access, self.bounds_of(key), &mut close);
             filter::retain_from(0, &mut close, |found| wanted(key, found));
             filter::retain_from(0, &mut close, |found| {
@@ -117,7 +119,8 @@ impl Grid {
 
     #[inline]
     fn bounds_of(&self, key: usize) -> Bounds {
-        let (position, hitbox) = (self.positions()[key], self.hitbox(key));
+        let position = self.positions()[key];
+        let hitbox = self.hitbox(key);
         if !position.is_finite() {
             return Bounds::NOTHING;
         }

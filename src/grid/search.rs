@@ -122,7 +122,8 @@ impl Grid {
     }
 
     fn scan(&self, class: usize, test: PointTest, out: &mut Vec<u32>) {
-        let (words, positions) = (self.entries.classes[class].members.words(), self.positions());
+        let words = self.entries.classes[class].members.words();
+        let positions = self.positions();
         // Matched out here, so that each loop is compiled for one test.
         match test {
             PointTest::Circle { center, radius_squared } => {
@@ -209,7 +210,8 @@ impl Grid {
         if !ray.is_valid() {
             return;
         }
-        let (access, mut close) = (self.access(1), self.buffers.0.lease());
+        let access = self.access(1);
+        let mut close = self.buffers.0.lease();
         // Past this many segments, one look at all the rest is cheaper.
         let most = if access.is_some() { 4 + self.len().isqrt() } else { 1 };
         for (bounds, until) in ray.segments(4.0 * self.cell_size(), most) {

@@ -49,8 +49,8 @@ fn share<T: Copy + Send, U: Copy + Sync>(
     if threads > 1
         && let Some((low, middle, high)) = rows.halves()
     {
-        let (values, others) =
-            (values.split_at_mut(middle - first), others.split_at(middle - first));
+        let values = values.split_at_mut(middle - first);
+        let others = others.split_at(middle - first);
         return parallel::join(
             || share::<T, U>(low, first, values.0, others.0, op, threads.div_ceil(2)),
             || share::<T, U>(high, middle, values.1, others.1, op, threads.div_ceil(2)),
@@ -70,17 +70,19 @@ fn on_this_thread<T: Copy, U: Copy>(
     match rows {
         Rows::Span(start, end) => {
             let span = start - first..end - first;
-            let (values, others) = (&mut values[span.clone()], &others[span]);
+            let values = &mut values[span.clone()];
+            let others = &others[span];
             // A store that straddles two cache lines costs double, so reach a boundary first.
             let head = values.as_ptr().align_offset(64).min(values.len());
-            let (values, others) = (values.split_at_mut(head), others.split_at(head));
+            let values = values.split_at_mut(head);
+            let others = others.split_at(head);
             zip(values.0, others.0, op);
             zip(values.1, others.1, op);
         }
         Rows::Words(words) => {
             for &word in words {
-                let (values, others) =
-                    (&mut values[word.base - first..], &others[word.base - first..]);
+                let values = &mut values[word.base - first..];
+                let others = &others[word.base - first..];
                 match (values.first_chunk_mut::<WORD>(), others.first_chunk::<WORD>()) {
                     (Some(values), Some(others)) if word.mask == u64::MAX => {
                         zip(values, others, op)

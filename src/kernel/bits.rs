@@ -33,7 +33,8 @@ impl Bits {
 
     #[inline]
     pub fn insert(&mut self, row: usize) {
-        let (index, bit) = (row / WORD, 1 << (row % WORD));
+        let index = row / WORD;
+        let bit = 1 << (row % WORD);
         self.make_room(index + 1);
         let old = self.words[index];
         self.len += usize::from(old & bit == 0);
@@ -54,7 +55,8 @@ impl Bits {
 
     #[inline]
     pub fn remove(&mut self, row: usize) {
-        let (index, bit) = (row / WORD, 1 << (row % WORD));
+        let index = row / WORD;
+        let bit = 1 << (row % WORD);
         if let Some(word) = self.words.get_mut(index) {
             self.len -= usize::from(*word & bit != 0);
             *word &= !bit;

@@ -36,7 +36,8 @@ pub(crate) fn passing_both<S: Simd, T: Copy, U: Copy>(
     others: &[U],
     test: impl Fn(T, U) -> bool,
 ) -> Word {
-    let (values, others) = (&values[word.base..], &others[word.base..]);
+    let values = &values[word.base..];
+    let others = &others[word.base..];
     let mut mask = 0;
     match (values.first_chunk::<WORD>(), others.first_chunk::<WORD>()) {
         (Some(values), Some(others)) if word.mask.count_ones() >= FEW_ROWS => {

@@ -102,7 +102,8 @@ impl<'a> Rows<'a> {
     /// The longest runs of neighbouring rows, in order.
     #[inline(always)]
     pub fn runs(self) -> impl Iterator<Item = Range<usize>> + use<'a> {
-        let (mut rest, mut word) = (self, Word::default());
+        let mut rest = self;
+        let mut word = Word::default();
         let mut pieces = std::iter::from_fn(move || match &mut rest {
             Self::Span(start, end) => (start < end).then(|| std::mem::replace(start, *end)..*end),
             Self::List(list) => list.split_off_first().map(|&row| row as usize..row as usize + 1),

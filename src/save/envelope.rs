@@ -18,7 +18,8 @@ pub(super) fn seal(save: &mut [u8]) -> Result<(), SaveError> {
         return Err(SaveError::TooLarge { bytes: save.len() as u64 });
     }
     let (header, body) = save.split_at_mut(HEADER);
-    let (length, checksum) = ((body.len() as u64).to_le_bytes(), xxh3_64(body).to_le_bytes());
+    let length = (body.len() as u64).to_le_bytes();
+    let checksum = xxh3_64(body).to_le_bytes();
     header.copy_from_slice(&[&MAGIC[..], &VERSION.to_le_bytes(), &length, &checksum].concat());
     Ok(())
 }
@@ -60,7 +61,8 @@ pub(super) fn open(save: &[u8]) -> Result<&[u8], SaveError> {
 /// Reads only the header of a file that is not a save.
 pub(super) fn read(path: &Path) -> Result<Vec<u8>, SaveError> {
     let failed = |cause| SaveError::Io { path: path.to_owned(), cause };
-    let (file, mut save) = (File::open(path).map_err(failed)?, Vec::new());
+    let file = File::open(path).map_err(failed)?;
+    let mut save = Vec::new();
     let length = file.metadata().map_err(failed)?.len();
     (&file).take(HEADER as u64).read_to_end(&mut save).map_err(failed)?;
     check_header(&save, length)?;

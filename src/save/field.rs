@@ -44,7 +44,8 @@ impl<R: SavedRow> Part for Field<R> {
     }
 
     fn read(&self, mut reader: Reader) -> Result<Self, SaveError> {
-        let (mut field, states) = (self.with_same_rules(), R::State::ALL.len());
+        let mut field = self.with_same_rules();
+        let states = R::State::ALL.len();
         let saved_states;
         (field.table, saved_states) = table::read(&mut reader)?;
         let mut variants = vec![Vec::new(); states];
@@ -58,11 +59,13 @@ impl<R: SavedRow> Part for Field<R> {
         }
         let time = Some(reader.take::<u64>()?).filter(|&time| time <= MAX_TIME);
         let now = TIME_ORIGIN + time.ok_or_else(|| SaveError::corrupt("its time is impossible"))?;
-        let (roster, bodies) = (&field.table.roster, &mut field.bodies);
+        let roster = &field.table.roster;
+        let bodies = &mut field.bodies;
         bodies.now = now;
         bodies.reserve(roster.states().len());
         for row in roster.live().iter() {
-            let ((mut body, age), shift) = (unpack(reader.take()?), reader.take()?);
+            let (mut body, age) = unpack(reader.take()?);
+            let shift = reader.take()?;
             let variants = &variants[usize::from(roster.states()[row])];
             if let Some(index) = usize::from(body.sprite.variant).checked_rem(variants.len()) {
                 body.sprite.variant = variants[index].unwrap_or(body.sprite.variant);
@@ -115,7 +118,8 @@ fn pack(Body { position, hitbox, layers, sprite }: Body, age: u64) -> SavedBody 
 }
 
 fn unpack((position, age, hitbox, layers, sprite): SavedBody) -> (Body, u64) {
-    let (hitbox, layers, sprite) =
-        (hitbox.unwrap_or_default(), layers.unwrap_or_default(), sprite.unwrap_or_default());
+    let hitbox = hitbox.unwrap_or_default();
+    let layers = layers.unwrap_or_default();
+    let sprite = sprite.unwrap_or_default();
     (Body { position: position.into(), hitbox, layers, sprite }, age)
 }

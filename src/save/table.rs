@@ -62,7 +62,8 @@ pub(super) fn read<R: SavedRow>(
     reader: &mut Reader,
 ) -> Result<(Table<R>, Vec<R::State>), SaveError> {
     let (generations, first_generation, free) = reader.take()?;
-    let (mut lists, mut states) = (vec![Vec::new(); R::State::ALL.len()], Vec::new());
+    let mut lists = vec![Vec::new(); R::State::ALL.len()];
+    let mut states = Vec::new();
     for (name, list) in reader.list(MAX_STATES, Reader::take::<(&str, Vec<u32>)>)? {
         let state =
             R::State::ALL.iter().find(|state| state.name() == name && !states.contains(*state));
@@ -74,14 +75,16 @@ pub(super) fn read<R: SavedRow>(
     let roster =
         Roster::assemble(generations, first_generation, free, lists).map_err(SaveError::corrupt)?;
 
-    let (mut block, mut saved) = (reader.block()?, Vec::new());
+    let mut block = reader.block()?;
+    let mut saved = Vec::new();
     while !block.0.is_empty() {
         if saved.len() == MAX_COLUMNS {
             return Err(SaveError::corrupt(format!("it has more than {MAX_COLUMNS} columns")));
         }
         saved.push((block.take()?, block.take()?, block.block()?));
     }
-    let (rows, live) = (roster.states().len(), roster.live());
+    let rows = roster.states().len();
+    let live = roster.live();
     let mut visitor =
         ColumnReader::<R> { saved, rows, live, columns: Default::default(), result: Ok(()) };
     R::visit(&mut visitor);
@@ -102,8 +105,8 @@ pub struct ColumnWriter<'a, R: Row> {
 
 impl<R: Row, T: Serialize + DeserializeOwned> ColumnVisitor<R, T> for ColumnWriter<'_, R> {
     fn column(&mut self, column: Column<R, T>, _: fn() -> T) {
-        let (values, mut live) =
-            ((column.values)(&self.table.columns), self.table.roster.live().iter());
+        let values = (column.values)(&self.table.columns);
+        let mut live = self.table.roster.live().iter();
         self.writer.put(&(column.name, type_of(column)));
         let written = self.writer.block(|writer| {
             live.try_for_each(|row| writer.try_put(&values[row]))

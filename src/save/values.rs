@@ -55,7 +55,8 @@ by_way_of!(Sprite as (u8, [u8; 4], u8, [f32; 6], Option<[f32; 1]>, u16):
         (0, tint, flash, tidy([scale.x, scale.y, rotation, lean, speed, phase]), depth.map(|depth| tidy([depth])), variant)
     },
     |(revision, tint, flash, [x, y, rotation, lean, speed, phase], depth, variant)| {
-        let (scale, depth) = (Vec2::new(x, y), depth.map(|[depth]| depth));
+        let scale = Vec2::new(x, y);
+        let depth = depth.map(|[depth]| depth);
         (revision == 0).then_some(Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant })
     }
 );

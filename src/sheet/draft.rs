@@ -29,7 +29,8 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn add_frame(&mut self, name: String, frame: Frame, picture: Picture) -> Result<()> {
-        let (index, rect) = (self.frames.len(), picture.stored());
+        let index = self.frames.len();
+        let rect = picture.stored();
         let (width, height) = (picture.page.width(), picture.page.height());
         if rect[0].saturating_add(rect[2]) > width || rect[1].saturating_add(rect[3]) > height {
             return Err(SpriteError::FrameOutside { frame: index, rect, width, height }.into());

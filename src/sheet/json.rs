@@ -20,7 +20,8 @@ pub(super) fn read<E: From<SheetError>>(
         [] => vec![(&root, meta)],
         pages => pages.iter().map(|page| (page, page)).collect(),
     };
-    let (mut draft, mut budget) = (Draft::default(), PixelBudget::default());
+    let mut draft = Draft::default();
+    let mut budget = PixelBudget::default();
     for (page, about) in pages {
         let frames = named_frames(page)?;
         let texture = image(about.text("image").as_deref())?;
@@ -62,8 +63,8 @@ fn named_frames(page: &Json) -> Result<Vec<(String, &Json)>> {
 /// An image of another size is from another export, and the frames would cut it wrongly.
 fn check_image_size(about: &Json, texture: &Texture) -> Result<()> {
     let Some(size) = about.get("size") else { return Ok(()) };
-    let ([width, height], found) =
-        (within("size", size.integers::<u32>(["w", "h"]))?, [texture.width(), texture.height()]);
+    let [width, height] = within("size", size.integers::<u32>(["w", "h"]))?;
+    let found = [texture.width(), texture.height()];
     if [width, height] != found {
         refuse!(
             Invalid,
@@ -77,8 +78,8 @@ fn check_image_size(about: &Json, texture: &Texture) -> Result<()> {
 
 fn read_frame(entry: &Json, page: &Texture) -> Result<(Frame, Picture)> {
     let stored = entry.require("frame")?;
-    let (mut corner, mut size) =
-        (stored.integers::<u32>(["x", "y"])?, stored.integers::<u32>(["w", "h"])?);
+    let mut corner = stored.integers::<u32>(["x", "y"])?;
+    let mut size = stored.integers::<u32>(["w", "h"])?;
     let mut offset = [0; 2];
     if let Some(trimmed) = entry.get("spriteSourceSize") {
         offset = trimmed.integers(["x", "y"])?;
@@ -86,7 +87,8 @@ fn read_frame(entry: &Json, page: &Texture) -> Result<(Frame, Picture)> {
         // Inner padding makes the stored frame larger than its picture, by as much on every side.
         let padding = size[0].saturating_sub(width) / 2;
         if padding > 0 && size == [width + 2 * padding, height.saturating_add(2 * padding)] {
-            (corner, size) = (corner.map(|at| at + padding), [width, height]);
+            corner = corner.map(|at| at + padding);
+            size = [width, height];
         }
     }
     let seconds = entry

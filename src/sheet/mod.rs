@@ -89,7 +89,8 @@ impl Sheet {
                 texture.height()
             );
         }
-        let (columns, rows) = (texture.width() / width, texture.height() / height);
+        let columns = texture.width() / width;
+        let rows = texture.height() / height;
         limits::check_frames((columns * rows) as usize)?;
         let mut draft = Draft::default();
         for index in 0..columns * rows {
@@ -121,8 +122,9 @@ impl Sheet {
         let mut rects = rects.as_slice();
         let repack = |sheet: &Self| {
             let mut draft = Draft::default();
-            (draft.names, draft.frames, draft.tags) =
-                (sheet.names.clone(), sheet.frames().to_vec(), sheet.tags.clone());
+            draft.names = sheet.names.clone();
+            draft.frames = sheet.frames().to_vec();
+            draft.tags = sheet.tags.clone();
             let own;
             (own, rects) = rects.split_at(draft.frames.len());
             draft.finish_on(atlas.clone(), own)

@@ -287,7 +287,9 @@ impl Timeline {
     fn work_out(&mut self) {
         // A frame lasts at least one unit, and all together stay far from overflow.
         let length = |frame: &Frame| clock::units(frame.seconds).clamp(1, FOREVER >> 4);
-        (self.steps, self.period, self.reach) = (Vec::new(), 0, 0.0);
+        self.steps = Vec::new();
+        self.period = 0;
+        self.reach = 0.0;
         for index in self.direction.cycle(self.frames.len()) {
             let frame = &self.frames[index];
             let pivot = frame.pivot - Vec2::from(frame.offset.map(|offset| offset as f32));
@@ -305,8 +307,9 @@ impl Timeline {
         let beat = length(&self.frames[0]);
         self.beat = if self.frames.iter().all(|frame| length(frame) == beat) { beat } else { 0 };
         self.finish = (self.passes > 0).then(|| {
-            let (passes, frames, cycle) =
-                (u64::from(self.passes), self.frames.len() as u64, self.steps.len() as u64);
+            let passes = u64::from(self.passes);
+            let frames = self.frames.len() as u64;
+            let cycle = self.steps.len() as u64;
             let last = if self.direction.bounces() && frames > 1 {
                 passes * (frames - 1)
             } else {

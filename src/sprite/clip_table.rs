@@ -61,7 +61,8 @@ impl ClipTable {
     #[inline]
     pub(super) fn index_of(&self, state: u8, variant: u16) -> Option<u32> {
         let Range { start, end } = *self.states.get(usize::from(state))?;
-        let (variant, count) = (u32::from(variant), end - start);
+        let variant = u32::from(variant);
+        let count = end - start;
         Some(start + if variant < count { variant } else { variant.checked_rem(count)? })
     }
 

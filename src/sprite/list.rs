@@ -107,7 +107,9 @@ impl<M> DrawList<M> {
 
     /// Starts a frame that shows the part `view` of the world.
     pub fn begin(&mut self, view: impl Into<Bounds>) -> &mut Self {
-        (self.view, self.alpha, self.is_merged) = (view.into(), 1.0, false);
+        self.view = view.into();
+        self.alpha = 1.0;
+        self.is_merged = false;
         self.caches[self.added..].iter_mut().for_each(VisibleCache::release);
         self.spare_styled
             .extend(self.caches.iter_mut().rev().filter_map(|cache| cache.styled.take()));
@@ -167,7 +169,8 @@ impl<M> DrawList<M> {
             self.caches.push(VisibleCache::default());
         }
         self.caches.swap(self.added, self.added + offset);
-        (self.added, self.is_merged) = (self.added + 1, false);
+        self.added += 1;
+        self.is_merged = false;
         let cache = &mut self.caches[self.added - 1];
         cache.update(&DrawSource { alpha: self.alpha, ..source }, self.view);
         cache
@@ -246,7 +249,8 @@ impl<M> DrawList<M> {
                 &mut self.cuts,
             );
         }
-        let (instances, marks) = (only.unwrap_or(&self.merged), &self.marks);
+        let instances = only.unwrap_or(&self.merged);
+        let marks = &self.marks;
         self.cuts.iter().map(move |cut| match cut {
             Cut::Batch(Material { texture, blend }, range) => Command::Batch(Batch {
                 texture,

@@ -47,10 +47,11 @@ pub(super) fn merge(
             continue;
         };
         let count = gallop(source.keys, |key| order(key, index) < second);
-        let (instances, material_indices) =
-            (source.instances.split_at(count), source.material_indices.split_at(count));
-        (source.keys, source.instances, source.material_indices) =
-            (&source.keys[count..], instances.1, material_indices.1);
+        let instances = source.instances.split_at(count);
+        let material_indices = source.material_indices.split_at(count);
+        source.keys = &source.keys[count..];
+        source.instances = instances.1;
+        source.material_indices = material_indices.1;
         if let Some(merged) = &mut merged {
             merged.extend_from_slice(instances.0);
         }

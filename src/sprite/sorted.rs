@@ -68,8 +68,8 @@ impl Subject {
 
 #[inline(always)]
 fn describe(source: &DrawSource, subject: &Subject, epoch: u64) -> (Instance, u32, u32, Playhead) {
-    let (Subject { since, shift, position, sprite, state }, clip_table) =
-        (subject, &**source.clip_table);
+    let Subject { since, shift, position, sprite, state } = subject;
+    let clip_table = &**source.clip_table;
     let index = clip_table.index_of(*state, sprite.variant).expect("a row with a key has a clip");
     let clip = &clip_table.clips[index as usize];
     let (step, due, playhead) = match clip.still() {
@@ -128,7 +128,8 @@ impl SortedSprites {
 
     /// Brings the sprites whose frame has changed up to date. `late` is working space.
     pub fn animate(&mut self, source: &DrawSource, epoch: u64, late: &mut Vec<u32>) {
-        let (now, clips) = (source.now, source.clip_table.clips.as_slice());
+        let now = source.now;
+        let clips = source.clip_table.clips.as_slice();
         let elapsed = (now - epoch) as u32;
         late.clear();
         filter::collect_words(
@@ -137,7 +138,8 @@ impl SortedSprites {
             move |due| due <= elapsed,
             late,
         );
-        let (instances, dues) = (self.instances.as_mut_slice(), self.due.as_mut_slice());
+        let instances = self.instances.as_mut_slice();
+        let dues = self.due.as_mut_slice();
         let mut playheads = [Playhead::default(); BLOCK];
         for indices in late.chunks(BLOCK) {
             playheads
@@ -147,7 +149,8 @@ impl SortedSprites {
             for (&Playhead { since, pace, clip }, &index) in playheads.iter().zip(indices) {
                 let (step, steady) = pace.step_at(&clips[clip as usize], now - since);
                 let instance = &mut instances[index as usize];
-                (instance.rect, instance.pivot) = (step.rect, step.pivot.into());
+                instance.rect = step.rect;
+                instance.pivot = step.pivot.into();
                 dues[index as usize] = due(now, steady, epoch);
             }
         }

@@ -27,7 +27,8 @@ impl Texture {
     /// # Errors
     /// If a side is zero or too long, or the bytes do not fit the size.
     pub fn new(width: u32, height: u32, rgba: impl Into<Vec<u8>>) -> Result<Self, SpriteError> {
-        let (expected, rgba) = (Self::bytes_for(width, height)?, rgba.into());
+        let expected = Self::bytes_for(width, height)?;
+        let rgba = rgba.into();
         if rgba.len() != expected {
             return Err(SpriteError::PixelBytes { expected, found: rgba.len() });
         }

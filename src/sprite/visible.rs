@@ -66,11 +66,13 @@ impl VisibleCache {
             Some(changes) => self.patch(source, area, changes),
             None => self.rebuild(source, area),
         }
-        (self.bookmark, self.area) = (Some(source.journal.bookmark()), area);
+        self.bookmark = Some(source.journal.bookmark());
+        self.area = area;
     }
 
     fn rebuild(&mut self, source: &DrawSource, area: Bounds) {
-        (self.clip_table, self.epoch) = (source.clip_table.clone(), source.now);
+        self.clip_table = source.clip_table.clone();
+        self.epoch = source.now;
         source.rows_in(area, &mut self.rows);
         sort::rows(&mut self.rows, &mut self.spare_rows);
         self.shown.keys.clear();
@@ -129,7 +131,8 @@ impl VisibleCache {
 
     fn find_outgoing(&mut self, area: Bounds) {
         self.outgoing.clear();
-        let (any_stale, shifted) = (self.stale.len() > 0, area != self.area);
+        let any_stale = self.stale.len() > 0;
+        let shifted = area != self.area;
         for (index, (&key, instance)) in
             self.shown.keys.iter().zip(&self.shown.instances).enumerate()
         {
@@ -145,7 +148,8 @@ impl VisibleCache {
     fn splice(&mut self) {
         let Self { shown, incoming, spare, .. } = self;
         spare.clear();
-        let (mut kept, mut taken) = (0, 0);
+        let mut kept = 0;
+        let mut taken = 0;
         for end in self.outgoing.iter().map(|&index| index as usize).chain([shown.len()]) {
             let limit = shown.keys.get(end).copied();
             while let Some(&key) =
@@ -154,7 +158,8 @@ impl VisibleCache {
                 let place = kept + shown.keys[kept..end].partition_point(|&shown| shown < key);
                 spare.extend_from(shown, kept..place);
                 spare.extend_from(incoming, taken..taken + 1);
-                (kept, taken) = (place, taken + 1);
+                kept = place;
+                taken += 1;
             }
             if kept < end {
                 spare.extend_from(shown, kept..end);

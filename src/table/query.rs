@@ -65,7 +65,8 @@ macro_rules! narrowing_and_reading {
         /// The id and the values of each row.
         #[inline]
         pub fn iter(&self) -> impl Iterator<Item = (Id<S::Row>, <S::Row as Row>::Ref<'_>)> {
-            let (table, rows) = (self.view().0.table(), self.view().1);
+            let table = self.view().0.table();
+            let rows = self.view().1;
             rows.iter().map(|row| (table.roster.id(row), S::Row::borrow(&table.columns, row)))
         }
     };

@@ -191,8 +191,8 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     /// Adds `factor` times the same row of `other`: a velocity times the time step, say.
     pub fn add_scaled(&mut self, other: Column<S::Row, T>, factor: T::Factor) -> &mut Self {
         // `other` itself goes last, so that every column gets its old values.
-        let (own, columns) =
-            (self.columns.iter().any(|column| column.name == other.name), self.columns);
+        let own = self.columns.iter().any(|column| column.name == other.name);
+        let columns = self.columns;
         self.selection.change(|container, picked| {
             let table = container.table_mut();
             let rows = picked.rows(&table.roster);

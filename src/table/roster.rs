@@ -138,9 +138,11 @@ impl Roster {
     /// Empties one state into another, which saves taking each row out of its list.
     pub(crate) fn switch_all(&mut self, from: usize, to: usize) {
         let Ok([from, list]) = self.lists.get_disjoint_mut([from, to]) else { return };
-        let (states, slots) = (self.states.as_mut_slice(), self.slots.as_mut_slice());
+        let states = self.states.as_mut_slice();
+        let slots = self.slots.as_mut_slice();
         for (place, &row) in (list.len() as u32..).zip(&*from) {
-            (states[row as usize], slots[row as usize].place) = (to as u8, place);
+            states[row as usize] = to as u8;
+            slots[row as usize].place = place;
         }
         list.append(from);
     }
@@ -155,7 +157,8 @@ impl Roster {
 
     #[inline(always)]
     fn delist(&mut self, row: usize) {
-        let (list, place) = (&mut self.lists[usize::from(self.states[row])], self.slots[row].place);
+        let list = &mut self.lists[usize::from(self.states[row])];
+        let place = self.slots[row].place;
         let last = list[list.len() - 1];
         list[place as usize] = last;
         list.pop();

@@ -119,7 +119,8 @@ impl Schedule {
             name => name,
         };
         self.systems.push(Entry { name, claims, stage, waits_for, time: None, runner });
-        (self.stages, self.checked) = (self.stages.max(stage + 1), None);
+        self.stages = self.stages.max(stage + 1);
+        self.checked = None;
         self
     }
 

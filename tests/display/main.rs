@@ -53,7 +53,8 @@ fn new_game() -> game::Game {
 }
 
 fn the_demo_matches_the_cpu_painter(painter: &mut Painter) {
-    let (mut game, mut list) = (new_game(), DrawList::new());
+    let mut game = new_game();
+    let mut list = DrawList::new();
     (0..600).for_each(|_| game.tick(game.tour_input()));
     let view = game.view(pixel_size(), 3.0, 1.0);
     game.draw(&mut list, view, 1.0);
@@ -74,8 +75,9 @@ fn the_demo_matches_the_cpu_painter(painter: &mut Painter) {
 
 fn every_sprite_of_a_large_batch_shows(painter: &mut Painter) {
     for count in [833, 834, 70_000] {
-        let (mut field, mut list, view) =
-            (Field::new(16.0), DrawList::new(), Bounds::new(Vec2::ZERO, pixel_size()));
+        let mut field = Field::new(16.0);
+        let mut list = DrawList::new();
+        let view = Bounds::new(Vec2::ZERO, pixel_size());
         field.rules(Look::Shown).clip(solid([255; 4]));
         field.spawn_many(
             Look::Shown,
@@ -88,8 +90,8 @@ fn every_sprite_of_a_large_batch_shows(painter: &mut Painter) {
 
 fn textures_marks_and_blends_keep_their_order(painter: &mut Painter) {
     let (a, b) = (solid([200, 0, 0, 255]), solid([0, 200, 0, 255]));
-    let (mut list, bar) =
-        (DrawList::new(), |depth: f32| Sprite::new().with_scale([100.0, 10.0]).with_depth(depth));
+    let mut list = DrawList::new();
+    let bar = |depth: f32| Sprite::new().with_scale([100.0, 10.0]).with_depth(depth);
     set_default_camera();
     clear_background(BEHIND.into());
     list.begin(painter.view()).sprite(&a, 0.0, [30.0, 0.0], bar(1.0)).sprite(
@@ -136,7 +138,8 @@ fn a_frame_between_pixels_neither_bleeds_nor_distorts(painter: &mut Painter) {
         [Frame::new([1, 1, 4, 4], 1.0)],
     )
     .unwrap();
-    let (mut list, view) = (DrawList::new(), Bounds::new(Vec2::ZERO, pixel_size() / 3.0));
+    let mut list = DrawList::new();
+    let view = Bounds::new(Vec2::ZERO, pixel_size() / 3.0);
     for (at, filter) in [
         ([10.5, 10.0], FilterMode::Nearest),
         ([10.3, 10.7], FilterMode::Nearest),
@@ -160,8 +163,9 @@ fn a_frame_between_pixels_neither_bleeds_nor_distorts(painter: &mut Painter) {
 }
 
 fn render_targets_and_viewports_are_obeyed(painter: &mut Painter) {
-    let (target, view, mut list) =
-        (render_target(200, 100), Bounds::new([-50.0, -25.0], [50.0, 25.0]), DrawList::new());
+    let target = render_target(200, 100);
+    let view = Bounds::new([-50.0, -25.0], [50.0, 25.0]);
+    let mut list = DrawList::new();
     list.begin(view).sprite(
         &solid([250, 200, 0, 128]),
         0.0,
@@ -176,7 +180,8 @@ fn render_targets_and_viewports_are_obeyed(painter: &mut Painter) {
     let copy = Clip::strip(&painter.import(&target.texture).unwrap(), 1, 1.0)
         .unwrap()
         .with_anchor([0.0, 0.0]);
-    let (mut second, screen) = (DrawList::new(), Bounds::new(Vec2::ZERO, pixel_size()));
+    let mut second = DrawList::new();
+    let screen = Bounds::new(Vec2::ZERO, pixel_size());
     let corner = |found: Picture, left, top| Picture {
         width: 200,
         height: 100,
@@ -212,7 +217,8 @@ fn level_changes_leave_no_texture_behind(painter: &mut Painter) {
     // SAFETY: macroquad has loaded this library already, and this is the function's signature.
     let library = unsafe { libloading::Library::new("libGL.so.1") }.unwrap();
     let is_texture = unsafe { library.get::<extern "C" fn(u32) -> u8>("glIsTexture") }.unwrap();
-    let (mut game, mut list) = (new_game(), DrawList::new());
+    let mut game = new_game();
+    let mut list = DrawList::new();
     let mut change_level = |times| {
         for _ in 0..times {
             game.next_level().unwrap();

@@ -56,11 +56,15 @@ fn agrees_with_a_naive_model() {
         lingers: bool,
     }
     for seed in 0..30 {
-        let (mut dice, mut assets) = (Dice(seed), Assets::new(Sized));
+        let mut dice = Dice(seed);
+        let mut assets = Assets::new(Sized);
         assets.set_budget(200, 0.6);
         // The least recently used comes first.
-        let (mut model, mut held) = (Vec::<Loaded>::new(), Vec::<Handle<Note>>::new());
-        let (mut dead, mut depth, mut loads) = (Vec::<String>::new(), 0, 0);
+        let mut model = Vec::<Loaded>::new();
+        let mut held = Vec::<Handle<Note>>::new();
+        let mut dead = Vec::<String>::new();
+        let mut depth = 0;
+        let mut loads = 0;
         let prune = |model: &mut Vec<Loaded>, dead: &mut Vec<String>, held: &[Handle<Note>]| {
             let total = |model: &[Loaded]| model.iter().map(|loaded| loaded.bytes).sum::<usize>();
             let limit = if total(model) > 200 { 120 } else { 200 };
@@ -235,8 +239,8 @@ fn pruning_counts_what_goes_with_an_asset() {
 fn values_of_your_own_get_the_same_release() {
     let note = |name: &str| Note { name: name.into(), text: String::new(), needs: Vec::new() };
     let mut assets = Assets::new(Sized);
-    let (adopted, plain) =
-        (["x", "y", "z"].map(|name| assets.adopt(note(name))), Handle::new(note("plain")));
+    let adopted = ["x", "y", "z"].map(|name| assets.adopt(note(name)));
+    let plain = Handle::new(note("plain"));
     assert!(Handle::is_managed(&adopted[0]) && !Handle::is_managed(&plain));
     std::thread::spawn(move || drop(adopted)).join().unwrap();
     drop(plain);

@@ -29,7 +29,8 @@ fn xs(list: &mut DrawList, field: &Field<Dot>) -> Vec<f32> {
 
 #[test]
 fn fields_sprites_and_marks_merge_and_batch_as_a_stable_sort_would() {
-    let (mut dice, mut list) = (Dice(1), DrawList::new());
+    let mut dice = Dice(1);
+    let mut list = DrawList::new();
     let (a, b) = (strip(2, 1.0), strip(2, 1.0));
     let clips = [a.clone(), a.clone().once(), a.with_blend(Blend::Additive), b];
     for round in 0..300 {
@@ -86,15 +87,18 @@ fn two_clips_of_one_atlas_are_one_batch() {
     let atlas = Texture::new(2, 1, [255; 8]).unwrap();
     let [first, second] =
         [0, 1].map(|x| Clip::new(&atlas, [Frame::new([x, 0, 1, 1], 1.0)]).unwrap());
-    let (mut field, mut list) = (field(&first, &second), DrawList::<()>::new());
+    let mut field = field(&first, &second);
+    let mut list = DrawList::<()>::new();
     (0..500).for_each(|y| _ = field.spawn(Look::ALL[y % 2], [0.0, y as f32], Dot {}));
     assert_eq!((list.begin(VIEW).add(&field).commands().count(), list.len()), (1, 500));
 }
 
 #[test]
 fn ties_keep_their_order_while_others_come_and_go() {
-    let (mut field, mut list, mut dice, mut others) =
-        (dots(), DrawList::new(), Dice(2), Vec::new());
+    let mut field = dots();
+    let mut list = DrawList::new();
+    let mut dice = Dice(2);
+    let mut others = Vec::new();
     for x in (0..100).map(|index| (index * 37 % 100) as f32) {
         field.spawn(Look::First, [x, 10.0], Dot {});
         others.push(field.spawn(Look::First, [-1.0, 10.0], Dot {}));
@@ -137,8 +141,9 @@ fn only_y_orders_and_odd_depths_do_no_harm() {
 
 #[test]
 fn a_sprite_that_reaches_into_the_view_is_drawn_and_a_far_one_is_not() {
-    let (mut field, mut list, view) =
-        (dots(), DrawList::<()>::new(), Bounds::new([0.0, 0.0], [100.0, 100.0]));
+    let mut field = dots();
+    let mut list = DrawList::<()>::new();
+    let view = Bounds::new([0.0, 0.0], [100.0, 100.0]);
     let tall = field.spawn(Look::First, [50.0, 160.0], Dot {});
     field.spawn(Look::First, [50.0, 900.0], Dot {});
     assert_eq!(list.begin(view).add(&field).len(), 0);
@@ -162,7 +167,8 @@ fn a_sprite_that_reaches_into_the_view_is_drawn_and_a_far_one_is_not() {
 
 #[test]
 fn odd_views_are_harmless() {
-    let (mut field, mut list) = (dots(), DrawList::<()>::new());
+    let mut field = dots();
+    let mut list = DrawList::<()>::new();
     field.spawn_many(Look::First, (0..200).map(|x| ([x as f32 * 10.0, 0.0], Dot {})));
     let views = [
         Bounds::default(),
@@ -179,7 +185,9 @@ fn odd_views_are_harmless() {
 
 #[test]
 fn the_frame_does_not_jump_when_time_or_a_sprite_changes_speed() {
-    let (mut field, mut list, mut clock) = (dots(), DrawList::<()>::new(), Clock::new(100.0));
+    let mut field = dots();
+    let mut list = DrawList::<()>::new();
+    let mut clock = Clock::new(100.0);
     let id = field.spawn(Look::First, [0.0, 0.0], Dot {});
     field.step(30.0 * 86_400.0);
     let mut frames = Vec::new();
@@ -222,7 +230,8 @@ fn corners_follow_pivot_flip_lean_and_rotation() {
 
 #[test]
 fn an_effect_lasts_one_frame() {
-    let (mut field, mut list) = (dots(), DrawList::<()>::new());
+    let mut field = dots();
+    let mut list = DrawList::<()>::new();
     field.spawn(Look::First, [0.0, 0.0], Dot {});
     let leans = [true, true, false].map(|windy| {
         if windy {

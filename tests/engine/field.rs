@@ -28,7 +28,8 @@ fn drawn(field: &Field<Mote>, alpha: f32) -> Vec<Vec2> {
 #[test]
 fn every_frame_rate_gives_the_same_game() {
     let play = |frames_per_second: u32, scale: f32| {
-        let ((mut field, _), mut clock) = (line(3), Clock::new(60.0));
+        let (mut field, _) = line(3);
+        let mut clock = Clock::new(60.0);
         field.rules(Life::Young).after(1.5, Life::Old);
         clock.set_scale(scale);
         for _ in 0..(2.0 / scale) as u32 * frames_per_second {
@@ -178,7 +179,8 @@ fn a_panic_inside_a_pass_leaves_the_field_whole() {
 
 #[test]
 fn dead_and_foreign_ids_are_harmless() {
-    let ((mut small, own), (_, foreign)) = (line(1), line(500));
+    let (mut small, own) = line(1);
+    let (_, foreign) = line(500);
     small.despawn(own[0]);
     for id in [own[0], foreign[499], Id::default()] {
         assert!(
@@ -198,7 +200,8 @@ fn dead_and_foreign_ids_are_harmless() {
 
 #[test]
 fn pairs_and_nearest_obey_their_filters() {
-    let ((mut shots, shot), (mut foes, foe)) = (line(3), line(3));
+    let (mut shots, shot) = line(3);
+    let (mut foes, foe) = line(3);
     foes.set_hitbox(foe[0], Hitbox::circle(1.0));
     foes.switch(foe[2], Life::Old);
     shots.set_layers(shot[0], Layers::only(4));

@@ -45,7 +45,8 @@ impl Plain {
     }
 
     fn move_to(&mut self, to: Vec2) {
-        (self.from, self.at) = (self.from.or(Some(self.at)), to);
+        self.from = self.from.or(Some(self.at));
+        self.at = to;
     }
 }
 
@@ -78,8 +79,9 @@ impl Model {
     }
 
     fn spawn(&mut self, dice: &mut Dice, mode: Mode) {
-        let (at, velocity, mask) =
-            (place(dice), dice.direction() * 3.0, Layers::only(dice.below(2)));
+        let at = place(dice);
+        let velocity = dice.direction() * 3.0;
+        let mask = Layers::only(dice.below(2));
         let row = Plain {
             mode,
             ticks: 0,
@@ -98,7 +100,9 @@ impl Model {
     fn switch(&mut self, id: Id<Thing>, mode: Mode) {
         let row = self.rows.get_mut(&id).unwrap();
         self.entered.extend((row.mode != mode).then_some((mode, id)));
-        (row.mode, row.ticks, row.played) = (mode, 0, 0.0);
+        row.mode = mode;
+        row.ticks = 0;
+        row.played = 0.0;
     }
 
     fn ids_where(&self, keep: impl Fn(&Plain) -> bool) -> Vec<Id<Thing>> {
@@ -106,11 +110,13 @@ impl Model {
     }
 
     fn change(&mut self, dice: &mut Dice) {
-        let (mode, to) = (Mode::ALL[dice.below(5) as usize], place(dice));
+        let mode = Mode::ALL[dice.below(5) as usize];
+        let to = place(dice);
         let Some(&id) = self.rows.keys().nth(dice.below(self.rows.len() as u32) as usize) else {
             return;
         };
-        let (field, row) = (&mut self.field, self.rows.get_mut(&id).unwrap());
+        let field = &mut self.field;
+        let row = self.rows.get_mut(&id).unwrap();
         match dice.below(28) {
             0..5 => self.spawn(dice, mode),
             5 | 6 => assert!(field.despawn(id) && self.rows.remove(&id).is_some()),
@@ -122,8 +128,9 @@ impl Model {
                 *field.sprite_mut(id).unwrap() = row.sprite;
             }
             17 => {
-                (row.hitbox, row.mask, row.ticks) =
-                    (hitbox(dice).0, Layers::only(dice.below(3)), dice.below(9));
+                row.hitbox = hitbox(dice).0;
+                row.mask = Layers::only(dice.below(3));
+                row.ticks = dice.below(9);
                 row.played = row.ticks as f32 * row.sprite.speed;
                 assert!(
                     field.set_hitbox(id, row.hitbox)
@@ -217,12 +224,14 @@ impl Model {
             assert_eq!((field.age(id).unwrap() / DT).round() as u32, row.ticks);
         }
         for _ in 0..[0, 1, 1, 30][dice.below(4) as usize] {
-            let (shape, layers) = (shape(dice), Layers::from_bits(1 + dice.below(3)));
+            let shape = shape(dice);
+            let layers = Layers::from_bits(1 + dice.below(3));
             let expected = self
                 .ids_where(|row| row.mask.intersects(layers) && shape.touches(row.at, row.hitbox));
             assert_eq!(field.query(shape).on_layers(layers).ids().collect::<Vec<_>>(), expected);
         }
-        let (ray, layers) = (ray(dice), Layers::only(1));
+        let ray = ray(dice);
+        let layers = Layers::only(1);
         let wanted = self
             .rows
             .iter()
@@ -265,9 +274,11 @@ impl Model {
 #[test]
 fn agrees_with_plain_structs() {
     for seed in 0..6 {
-        let (mut dice, mut model) = (Dice(seed), Model::new());
+        let mut dice = Dice(seed);
+        let mut model = Model::new();
         (0..[30, 1500][usize::from(seed > 0)]).for_each(|_| model.spawn(&mut dice, Mode::Idle));
-        let (mut snapshot, mut center) = (model.clone(), Vec2::ZERO);
+        let mut snapshot = model.clone();
+        let mut center = Vec2::ZERO;
         let [mut every_frame, mut now_and_then] = [DrawList::new(), DrawList::new()];
         for _ in 0..220 {
             model.rows.values_mut().for_each(|row| row.from = None);

@@ -25,7 +25,8 @@ pub fn hitbox(dice: &mut Dice) -> (Hitbox, Vec2, f32) {
 }
 
 pub fn shape(dice: &mut Dice) -> Shape {
-    let (at, size) = (place(dice), [0.0, 8.0, 16.0, 23.0, 70.0, 900.0][dice.below(6) as usize]);
+    let at = place(dice);
+    let size = [0.0, 8.0, 16.0, 23.0, 70.0, 900.0][dice.below(6) as usize];
     match dice.below(7) {
         0 | 1 => Shape::circle(at, size),
         2 => Bounds::new(at, at + Vec2::new(size, 24.0)).into(),
@@ -74,7 +75,8 @@ impl Pair {
             model.values_mut().for_each(|entry| entry.at += shift);
         }
         for _ in 0..[1, 5, keys / 2][dice.below(3) as usize] {
-            let (key, at) = (dice.below(keys), place(dice));
+            let key = dice.below(keys);
+            let at = place(dice);
             match dice.below(8) {
                 0 => assert_eq!(grid.remove(key), model.remove(&key).is_some()),
                 1 | 2 => assert_eq!(
@@ -124,12 +126,14 @@ fn found(grid: &Grid, shape: impl Into<Shape>, layers: Layers) -> Vec<u32> {
 #[test]
 fn queries_agree_with_brute_force() {
     for (seed, cell_size) in (0..).zip([8.0, 8.0, 16.0, 0.3, 500.0, 7.3, 0.0, 8.0]) {
-        let (mut dice, mut pair, mut hits) =
-            (Dice(seed), Pair(Grid::new(cell_size), BTreeMap::new()), Vec::new());
+        let mut dice = Dice(seed);
+        let mut pair = Pair(Grid::new(cell_size), BTreeMap::new());
+        let mut hits = Vec::new();
         for _ in 0..80 {
             pair.change(&mut dice, 1200, seed % 3 == 0);
             for _ in 0..3 {
-                let (ray, layers) = (ray(&mut dice), layers(&mut dice));
+                let ray = ray(&mut dice);
+                let layers = layers(&mut dice);
                 let mut expected: Vec<_> = pair
                     .on(layers)
                     .filter_map(|(key, entry)| Some((ray.hit(entry.at, entry.hitbox.0)?.time, key)))
@@ -160,7 +164,8 @@ fn queries_agree_with_brute_force() {
                 );
             }
             for _ in 0..dice.below(12) {
-                let (shape, layers) = (shape(&mut dice), layers(&mut dice));
+                let shape = shape(&mut dice);
+                let layers = layers(&mut dice);
                 let expected = pair
                     .on(layers)
                     .filter(|(_, entry)| shape.touches(entry.at, entry.hitbox.0))
@@ -177,10 +182,12 @@ fn queries_agree_with_brute_force() {
 
 #[test]
 fn pairs_agree_with_brute_force() {
-    let (mut dice, mut pairs, mut total) = (Dice(9), Vec::new(), 0);
+    let mut dice = Dice(9);
+    let mut pairs = Vec::new();
+    let mut total = 0;
     for few_keys in [16, 300] {
-        let (mut many, mut few) =
-            (Pair(Grid::new(8.0), BTreeMap::new()), Pair(Grid::new(20.0), BTreeMap::new()));
+        let mut many = Pair(Grid::new(8.0), BTreeMap::new());
+        let mut few = Pair(Grid::new(20.0), BTreeMap::new());
         for round in 0..60 {
             many.change(&mut dice, 500, few_keys == 16);
             few.change(&mut dice, few_keys, false);

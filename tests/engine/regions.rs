@@ -111,7 +111,8 @@ fn reductions_equal_the_scalar_loop() {
         let mut rows = select(table);
         let chosen: Vec<_> =
             rows.iter().map(|(id, cell)| (id, *cell.a, *cell.i, *cell.v, *cell.big)).collect();
-        let (floats, integers) = (chosen.iter().map(|row| row.1), chosen.iter().map(|row| row.2));
+        let floats = chosen.iter().map(|row| row.1);
+        let integers = chosen.iter().map(|row| row.2);
         let (exact, whole): (f64, i64) =
             (floats.clone().map(f64::from).sum(), integers.clone().map(i64::from).sum());
         assert_eq!(rows.column(Cell::a).sum(), exact as f32);
@@ -183,7 +184,8 @@ fn a_closure_never_sees_a_dead_row() {
 
 #[test]
 fn a_float_sum_has_one_order() {
-    let (mut table, mut dice) = (Table::new(), Dice(2));
+    let mut table = Table::new();
+    let mut dice = Dice(2);
     let values: Vec<f32> = (0..1000)
         .map(|row| {
             if row % 5 == 4 { dice.between(0.0, 1.0) } else { [1e20, 3e19, -1e20, -3e19][row % 5] }
@@ -252,8 +254,8 @@ fn sorting_keeps_row_order_for_ties() {
 
 #[test]
 fn overlapping_regions_read_the_source_first() {
-    let (mut copied, mut added) =
-        (column_of([1.0, 2.0, 3.0, 4.0]), column_of([1.0, 2.0, 3.0, 4.0]));
+    let mut copied = column_of([1.0, 2.0, 3.0, 4.0]);
+    let mut added = column_of([1.0, 2.0, 3.0, 4.0]);
     copied.select(1..).column(Six::a).copy_from((0..3, Six::a));
     added.select(1..).column(Six::a).add_from((0..3, Six::a));
     assert_eq!((copied, added), (column_of([1.0, 1.0, 2.0, 3.0]), column_of([1.0, 3.0, 5.0, 7.0])));

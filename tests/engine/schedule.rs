@@ -31,7 +31,8 @@ fn random_schedules_equal_their_serial_runs() {
             (0..dice.below(14)).map(|_| (systems[dice.below(12) as usize], dice.bits())).collect();
         let mut schedule =
             chosen.iter().fold(Schedule::new(), |schedule, ((.., add), salt)| add(schedule, *salt));
-        let (mut world, mut serial) = (slots(), [0; 4]);
+        let mut world = slots();
+        let mut serial = [0; 4];
         for _ in 0..3 {
             schedule.run(&mut world).unwrap();
             chosen.iter().for_each(|&((write, read, _), salt)| {
@@ -50,7 +51,8 @@ fn random_schedules_equal_their_serial_runs() {
 fn compatible_systems_really_overlap() {
     use std::sync::mpsc::channel;
     let (first, second, ..) = crate::common::on_threads(2, || {
-        let ((to_first, first_hears), (to_second, second_hears)) = (channel(), channel());
+        let (to_first, first_hears) = channel();
+        let (to_second, second_hears) = channel();
         let meet = |say: std::sync::mpsc::Sender<()>, hear: std::sync::mpsc::Receiver<()>| {
             move || {
                 u64::from(
@@ -59,8 +61,9 @@ fn compatible_systems_really_overlap() {
                 )
             }
         };
-        let (first, second, mut world) =
-            (meet(to_second, first_hears), meet(to_first, second_hears), slots());
+        let first = meet(to_second, first_hears);
+        let second = meet(to_first, second_hears);
+        let mut world = slots();
         let schedule = Schedule::new().with(move |met: &mut Slot<0>, _: &Slot<2>| met.0 = first());
         schedule
             .with(move |met: &mut Slot<1>, _: &Slot<2>| met.0 = second())
@@ -84,7 +87,8 @@ fn systems_that_share_only_a_counter_take_turns() {
     fn count_bees(bees: &Table<Bee>, counter: &mut Counter) {
         bees.query(..).ids().for_each(|_| counter.0 += 1);
     }
-    let (mut ants, mut bees) = (Table::new(), Table::new());
+    let mut ants = Table::new();
+    let mut bees = Table::new();
     ants.spawn_many(Task::Busy, (0..1000).map(|_| Ant::default()));
     bees.spawn_many(Job::Busy, (0..1000).map(|_| Bee {}));
     let mut world = World::with_resources((ants, bees, Counter(0)));
@@ -113,7 +117,8 @@ fn systems_that_share_only_a_counter_take_turns() {
 fn bad_claims_are_reported_before_anything_runs() {
     fn needy(_: &Table<Bee>) {}
     fn greedy(_: &Slot<1>, _: &mut Slot<1>) {}
-    let (mut world, bump) = (slots(), |slot: &mut Slot<0>| slot.0 += 1);
+    let mut world = slots();
+    let bump = |slot: &mut Slot<0>| slot.0 += 1;
     let errors = [Schedule::new().with(bump).with(needy), Schedule::new().with(bump).with(greedy)]
         .map(|mut schedule| schedule.run(&mut world).unwrap_err().to_string());
     assert_eq!(
@@ -139,7 +144,8 @@ fn bad_claims_are_reported_before_anything_runs() {
 
 #[test]
 fn what_cannot_be_shared_stays_on_the_calling_thread() {
-    let (caller, log) = (std::thread::current().id(), Rc::new(Cell::new(0)));
+    let caller = std::thread::current().id();
+    let log = Rc::new(Cell::new(0));
     let local = |digit| {
         let log = log.clone();
         move |unshared: &Rc<Cell<u8>>| {
@@ -163,8 +169,8 @@ fn a_panic_reaches_the_caller_and_the_schedule_still_works() {
         slot.0 += 1;
         assert!(slot.0 > 1, "first time");
     };
-    let (mut world, mut schedule) =
-        (slots(), Schedule::new().with(|slot: &mut Slot<1>| slot.0 = 7).with(fragile));
+    let mut world = slots();
+    let mut schedule = Schedule::new().with(|slot: &mut Slot<1>| slot.0 = 7).with(fragile);
     assert_eq!(panic_of(|| schedule.run(&mut world)), "first time");
     schedule.run(&mut world).unwrap();
     assert_eq!(world.view::<(&Slot<0>, &Slot<1>)>(), Ok((&Slot(2), &Slot(7))));

@@ -5,7 +5,8 @@ use sward::prelude::*;
 
 /// The hitbox, and the distance from it to a point given relative to its centre.
 fn hitbox(dice: &mut Dice) -> (Hitbox, impl Fn(Vec2) -> f32 + use<>) {
-    let (size, kind) = (dice.point(Vec2::ONE, Vec2::splat(8.0)), dice.below(3));
+    let size = dice.point(Vec2::ONE, Vec2::splat(8.0));
+    let kind = dice.below(3);
     let distance = move |at: Vec2| {
         [
             at.length(),
@@ -18,12 +19,12 @@ fn hitbox(dice: &mut Dice) -> (Hitbox, impl Fn(Vec2) -> f32 + use<>) {
 
 /// The shape, and points that fill it and run along its edge.
 fn shape(dice: &mut Dice) -> (Shape, Vec<Vec2>) {
-    let (at, size, angle) = (
-        dice.point(Vec2::splat(-9.0), Vec2::splat(9.0)),
-        dice.point(Vec2::ONE, Vec2::splat(9.0)),
-        dice.between(-3.2, 3.2),
-    );
-    let (axis, spread, pi) = (heading(angle), dice.between(0.0, 6.2), std::f32::consts::PI);
+    let at = dice.point(Vec2::splat(-9.0), Vec2::splat(9.0));
+    let size = dice.point(Vec2::ONE, Vec2::splat(9.0));
+    let angle = dice.between(-3.2, 3.2);
+    let axis = heading(angle);
+    let spread = dice.between(0.0, 6.2);
+    let pi = std::f32::consts::PI;
     let (shape, place): (_, &dyn Fn(f32, f32) -> Vec2) = match dice.below(5) {
         0 => (Shape::circle(at, size.x), &|u, v| at + heading(u * pi) * v.abs() * size.x),
         1 => (Bounds::new(at - size, at + size).into(), &|u, v| at + size * Vec2::new(u, v)),
@@ -49,9 +50,11 @@ fn shape(dice: &mut Dice) -> (Shape, Vec<Vec2>) {
 
 #[test]
 fn touching_agrees_with_sampling() {
-    let (mut dice, mut verdicts) = (Dice(1), [0; 2]);
+    let mut dice = Dice(1);
+    let mut verdicts = [0; 2];
     for _ in 0..2500 {
-        let ((shape, points), (hitbox, distance)) = (shape(&mut dice), hitbox(&mut dice));
+        let (shape, points) = shape(&mut dice);
+        let (hitbox, distance) = hitbox(&mut dice);
         let gap = points.iter().map(|&point| distance(point)).fold(f32::MAX, f32::min);
         let touches = shape.touches([0.0, 0.0], hitbox);
         assert!(
@@ -65,10 +68,12 @@ fn touching_agrees_with_sampling() {
 
 #[test]
 fn time_of_impact_agrees_with_small_steps() {
-    let (mut dice, mut hits) = (Dice(2), 0);
+    let mut dice = Dice(2);
+    let mut hits = 0;
     for _ in 0..3000 {
         let [from, to] = [(); 2].map(|()| dice.point(Vec2::splat(-15.0), Vec2::splat(15.0)));
-        let (radius, (hitbox, distance)) = (dice.between(-2.0, 4.0).max(0.0), hitbox(&mut dice));
+        let radius = dice.between(-2.0, 4.0).max(0.0);
+        let (hitbox, distance) = hitbox(&mut dice);
         let first_within = |reach: f32| {
             (0..=2000)
                 .map(|step| step as f32 / 2000.0)

@@ -59,8 +59,10 @@ fn assert_same(table: &Table<Item>, model: &Model, ever: &BTreeSet<Id<Item>>, di
 #[test]
 fn agrees_with_a_naive_model() {
     for seed in 0..12 {
-        let (mut dice, mut table, mut model, mut ever) =
-            (Dice(seed), Table::new(), Model::new(), BTreeSet::new());
+        let mut dice = Dice(seed);
+        let mut table = Table::new();
+        let mut model = Model::new();
+        let mut ever = BTreeSet::new();
         for _ in 0..150 {
             let phase = Phase::ALL[[0, 0, 0, 0, 1, 2][dice.below(6) as usize]];
             let any = ever
@@ -184,7 +186,8 @@ fn rows_count_from_zero_after_a_clear() {
 #[test]
 fn values_are_dropped_exactly_once() {
     table! { struct Holder { token: Option<Rc<()>> } enum Only { Only } }
-    let (token, mut table) = (Rc::new(()), Table::new());
+    let token = Rc::new(());
+    let mut table = Table::new();
     let holder = || Holder { token: Some(token.clone()) };
     let ids: Vec<_> = table.spawn_many(Only::Only, (0..6).map(|_| holder())).ids().collect();
     table.despawn(ids[0]);
@@ -200,7 +203,8 @@ fn values_are_dropped_exactly_once() {
 
 #[test]
 fn equality_ignores_dead_rows_and_a_clone_continues_alike() {
-    let ((mut first, ids), (mut second, _)) = (numbered(4), numbered(4));
+    let (mut first, ids) = numbered(4);
+    let (mut second, _) = numbered(4);
     *second.get_mut(ids[2]).unwrap().value = 99;
     assert_ne!(first, second);
     assert!(first.despawn(ids[2]) && second.despawn(ids[2]));

@@ -13,7 +13,9 @@ table! {
 fn large_jobs_give_the_same_bits_on_any_number_of_threads() {
     let play = |threads| {
         on_threads(threads, || {
-            let (mut dice, mut field, mut grid) = (Dice(1), Field::new(8.0), Grid::new(8.0));
+            let mut dice = Dice(1);
+            let mut field = Field::new(8.0);
+            let mut grid = Grid::new(8.0);
             field.rules(Mood::Calm).clip(strip(3, 0.1));
             field.spawn_many(
                 Mood::Calm,
@@ -74,7 +76,8 @@ fn large_jobs_give_the_same_bits_on_any_number_of_threads() {
 #[test]
 fn a_large_pass_uses_the_threads_and_a_small_one_does_not() {
     let threads_used = |rows| {
-        let (mut table, seen) = (Table::new(), Mutex::new(HashSet::new()));
+        let mut table = Table::new();
+        let seen = Mutex::new(HashSet::new());
         table.spawn_many(Mood::Calm, (0..rows).map(|_| Speck::default()));
         on_threads(2, || {
             table.select(..).par_each(|_, row| {

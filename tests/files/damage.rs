@@ -12,7 +12,8 @@ fn fuzz(originals: &[Vec<u8>], most_bytes: usize, mut read: impl FnMut(&[u8]) ->
         let mut dice = Dice(seed);
         let mut file = originals[dice.below(originals.len() as u32) as usize].clone();
         for _ in 0..=dice.below(3) {
-            let (at, length) = (dice.below(file.len() as u32) as usize, 1 + dice.below(8) as usize);
+            let at = dice.below(file.len() as u32) as usize;
+            let length = 1 + dice.below(8) as usize;
             let end = file.len().min(at + length);
             match dice.below(8) {
                 0 => _ = file.drain(at..end),

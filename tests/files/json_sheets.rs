@@ -91,7 +91,8 @@ fn assert_is_hash_form(sheet: &Sheet) {
 
 #[test]
 fn hash_frames_count_in_file_order_however_the_file_was_saved() {
-    let (json, image) = (hash_form(), png(16, 4, 0));
+    let json = hash_form();
+    let image = png(16, 4, 0);
     let utf16 = |bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{json}").encode_utf16().flat_map(bytes).collect::<Vec<_>>()
     };
@@ -143,7 +144,8 @@ fn texture_packer_pages_rotation_trim_and_padding() {
         ("two.png", &png(8, 8, 2)),
     ])
     .unwrap();
-    let (turned, padded) = (picture(&sheet, 0), picture(&sheet, 1));
+    let turned = picture(&sheet, 0);
+    let padded = picture(&sheet, 1);
     // Turned a quarter clockwise, its top left corner is stored at the top right.
     assert_eq!(
         [turned.get(1, 2), turned.get(3, 2), turned.get(1, 3), turned.get(0, 2)],
@@ -204,8 +206,8 @@ fn packing_keeps_every_frame_and_extrudes_its_edges() {
     for (before, after) in sheets.iter().zip(&packed) {
         assert_eq!(after.texture(), atlas);
         for (index, frame) in after.frames().iter().enumerate() {
-            let ([left, top, width, height], expected) =
-                (frame.rect.map(|value| value as i32), picture(before, index));
+            let [left, top, width, height] = frame.rect.map(|value| value as i32);
+            let expected = picture(before, index);
             for (x, y) in (-1..=width).flat_map(|x| (-1..=height).map(move |y| (x, y))) {
                 assert_eq!(
                     whole.get(left + x, top + y),
@@ -218,7 +220,8 @@ fn packing_keeps_every_frame_and_extrudes_its_edges() {
 
 #[test]
 fn faults_name_the_file_and_the_cause() {
-    let (json, image) = (hash_form(), png(16, 4, 0));
+    let json = hash_form();
+    let image = png(16, 4, 0);
     let mut huge = image.clone();
     huge[16..20].copy_from_slice(&100_000_u32.to_be_bytes());
     let mut checksum = flate2::Crc::new();

@@ -86,7 +86,8 @@ pub fn played(ticks: usize) -> Game {
 
 #[test]
 fn a_loaded_game_continues_bit_for_bit() {
-    let (mut original, mut loaded) = (played(150), played(3));
+    let mut original = played(150);
+    let mut loaded = played(3);
     loaded.load_bytes(&original.to_bytes().unwrap()).unwrap();
     assert_eq!(loaded, original);
     let before = original.state_hash().unwrap();
@@ -105,7 +106,8 @@ fn version_1_still_opens() {
 
 #[test]
 fn free_rows_come_back_in_the_same_order() {
-    let (mut table, mut loaded) = (Table::new(), Table::new());
+    let mut table = Table::new();
+    let mut loaded = Table::new();
     let ids: Vec<_> = table.spawn_many(Key::Up, (0..5).map(|pitch| Note { pitch })).ids().collect();
     assert!(table.despawn(ids[1]) && table.despawn(ids[3]));
     loaded.load_bytes(&table.to_bytes().unwrap()).unwrap();
@@ -179,7 +181,8 @@ fn the_next_patch_of_a_game_opens_old_saves_or_says_why_not() {
     table! { struct Unit { speed: f32, mana: u16 = 50, hp: u8 } enum Job { Rest, Fight, Dig } }
     let mut patched = World::with_resources((Dice(3), Table::<Unit>::new()));
     patched.load_bytes(&save).unwrap();
-    let ((dice, units), id) = (patched.into_resources(), Id::from_bits(id.to_bits()).unwrap());
+    let (dice, units) = patched.into_resources();
+    let id = Id::from_bits(id.to_bits()).unwrap();
     assert_eq!(
         format!("{:?} {:?} {dice:?}", units.state(id), units.get(id).unwrap()),
         "Some(Rest) Unit { speed: 1.5, mana: 50, hp: 4 } Dice(3)"
@@ -196,7 +199,8 @@ fn clips_are_found_by_name() {
             Bug::default(),
         );
     }
-    let (save, hash) = (bugs.to_bytes().unwrap(), bugs.state_hash().unwrap());
+    let save = bugs.to_bytes().unwrap();
+    let hash = bugs.state_hash().unwrap();
     let mut shown_with = |names: &[&str]| {
         bugs.rules(Mood::Calm).clips(names.iter().map(|name| clip(name)));
         bugs.load_bytes(&save).unwrap();
@@ -218,7 +222,8 @@ fn clips_are_found_by_name() {
 
 #[test]
 fn a_bad_file_is_refused_and_the_game_is_untouched() {
-    let (save, mut game) = (played(20).to_bytes().unwrap(), played(5));
+    let save = played(20).to_bytes().unwrap();
+    let mut game = played(5);
     let mut error = |bytes: &[u8]| game.load_bytes(bytes).unwrap_err();
     assert!(
         (1..save.len()).all(|length| matches!(error(&save[..length]), SaveError::CutOff { .. }))
@@ -306,7 +311,8 @@ fn a_value_that_would_not_read_back_is_not_saved() {
 
 #[test]
 fn negative_zero_changed_speeds_and_trailing_free_rows_survive() {
-    let (mut bugs, mut loaded) = (new_game().into_resources().0, new_game().into_resources().0);
+    let mut bugs = new_game().into_resources().0;
+    let mut loaded = new_game().into_resources().0;
     let ids: Vec<_> = bugs
         .spawn_many(Mood::Dying, (0..100).map(|_| ([0.0, 0.0], Bug::default())))
         .ids()

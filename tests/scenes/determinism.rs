@@ -27,7 +27,8 @@ fn pinned_grass_on_any_number_of_threads() {
 fn pinned_storm_on_any_number_of_threads() {
     for threads in [1, 2, 8] {
         let game = on_threads(threads, || {
-            let (mut game, mut schedule) = (storm::new(5000, 1), storm::schedule());
+            let mut game = storm::new(5000, 1);
+            let mut schedule = storm::schedule();
             for _ in 0..600 {
                 *game.get_mut().unwrap() = storm::autopilot(&game);
                 schedule.run(&mut game).unwrap();
@@ -54,8 +55,9 @@ fn every_vector_level_gives_the_same_hashes() {
 
 #[test]
 fn a_save_half_way_changes_nothing() {
-    let (path, mut whole, mut resumed) =
-        (scratch_folder("half-way").join("save"), new_game(1, 100_000), new_game(9, 10));
+    let path = scratch_folder("half-way").join("save");
+    let mut whole = new_game(1, 100_000);
+    let mut resumed = new_game(9, 10);
     tour(&mut whole, 300);
     whole.save(&path).unwrap();
     resumed.load(&path).unwrap();

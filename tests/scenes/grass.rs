@@ -7,7 +7,8 @@ use sward::{Save, prelude::*};
 #[test]
 fn the_tour_walks_cuts_and_burns_on_any_seed_and_objects_agree() {
     for (seed, tufts) in (0..40).zip([100, 1000, 5000, 20_000].into_iter().cycle()) {
-        let (mut bulk, mut objects) = (new_game(seed, tufts), new_game(seed, tufts));
+        let mut bulk = new_game(seed, tufts);
+        let mut objects = new_game(seed, tufts);
         objects.set_per_object(true);
         [&mut bulk, &mut objects].into_iter().for_each(|game| tour(game, 600));
         let tally = bulk.get::<Tally>();
@@ -18,7 +19,8 @@ fn the_tour_walks_cuts_and_burns_on_any_seed_and_objects_agree() {
 
 #[test]
 fn swapping_implementations_live_changes_nothing() {
-    let (mut steady, mut swapped) = (new_game(2, 5000), new_game(2, 5000));
+    let mut steady = new_game(2, 5000);
+    let mut swapped = new_game(2, 5000);
     for _ in 0..40 {
         swapped.set_per_object(!swapped.is_per_object());
         [&mut steady, &mut swapped].into_iter().for_each(|game| tour(game, 29));
@@ -28,7 +30,9 @@ fn swapping_implementations_live_changes_nothing() {
 
 #[test]
 fn rewinding_reaches_each_earlier_tick() {
-    let (mut game, mut rewind, mut hashes) = (new_game(3, 2000), Rewind::default(), Vec::new());
+    let mut game = new_game(3, 2000);
+    let mut rewind = Rewind::default();
+    let mut hashes = Vec::new();
     for steps in [1, 7, 100, 90, 5, 1000] {
         for _ in 0..110 {
             hashes.push(game.world.state_hash().unwrap());
@@ -47,8 +51,10 @@ fn random_input_keeps_the_game_whole_and_its_memory_flat() {
     let ticks: usize =
         std::env::var("SWARD_SOAK_TICKS").map_or(20_000, |ticks| ticks.parse().unwrap());
     crate::common::on_threads(1, || {
-        let (mut game, mut dice, mut list, mut input) =
-            (new_game(4, 20_000), Dice(4), DrawList::new(), Input::default());
+        let mut game = new_game(4, 20_000);
+        let mut dice = Dice(4);
+        let mut list = DrawList::new();
+        let mut input = Input::default();
         let mut half = || {
             for tick in 0..ticks / 2 {
                 if dice.below(20) == 0 {
@@ -65,8 +71,8 @@ fn random_input_keeps_the_game_whole_and_its_memory_flat() {
                 assert!(list.commands().count() > 0);
                 if tick % 2500 == 0 {
                     // A save checks every list as it loads, and gives a grid, timers and a draw list made afresh.
-                    let (grass, mut fresh) =
-                        (game.get::<Field<Tuft>>(), game.get::<Field<Tuft>>().clone());
+                    let grass = game.get::<Field<Tuft>>();
+                    let mut fresh = game.get::<Field<Tuft>>().clone();
                     fresh.load_bytes(&grass.to_bytes().unwrap()).unwrap();
                     assert!(fresh == *grass && fresh.query(view).ids().eq(grass.query(view).ids()));
                     assert_eq!(

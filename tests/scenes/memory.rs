@@ -17,7 +17,8 @@ fn frames(game: &mut game::Game, list: &mut DrawList, count: usize) {
 #[test]
 fn a_steady_frame_and_a_rollback_allocate_nothing() {
     on_threads(1, || {
-        let (mut game, mut list) = (new_game(1, 100_000), DrawList::new());
+        let mut game = new_game(1, 100_000);
+        let mut list = DrawList::new();
         frames(&mut game, &mut list, 100);
         let snapshot = game.world.clone();
         let mut replay = || {
@@ -32,8 +33,9 @@ fn a_steady_frame_and_a_rollback_allocate_nothing() {
 #[test]
 fn a_steady_storm_allocates_nothing() {
     on_threads(1, || {
-        let (mut game, mut schedule, mut list) =
-            (storm::new(20_000, 1), storm::schedule(), DrawList::<()>::new());
+        let mut game = storm::new(20_000, 1);
+        let mut schedule = storm::schedule();
+        let mut list = DrawList::<()>::new();
         storm::dress(&mut game).unwrap();
         let snapshot = game.clone();
         let mut replay = || {
@@ -54,7 +56,8 @@ fn a_steady_storm_allocates_nothing() {
 #[test]
 fn a_tuft_takes_at_most_100_bytes() {
     let bytes = on_threads(1, || {
-        let (mut game, mut list) = (None, DrawList::new());
+        let mut game = None;
+        let mut list = DrawList::new();
         measure(|| frames(game.insert(new_game(1, 1_000_000)), &mut list, 600));
         let grass = game.unwrap().world.into_resources().9;
         assert_eq!(grass.len(), 1_000_000);

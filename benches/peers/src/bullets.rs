@@ -54,7 +54,8 @@ fn hecs(name: &str, rows: usize, step: impl FnMut(&mut hecs::World) + 'static) -
 }
 
 fn hecs_by_query(rows: usize) -> Contestant {
-    let (mut magazine, mut expired) = (Magazine::new(), Vec::new());
+    let mut magazine = Magazine::new();
+    let mut expired = Vec::new();
     hecs("hecs", rows, move |world| {
         for (id, position, velocity, life) in
             world.query_mut::<(hecs::Entity, &mut Position, &Velocity, &mut Life)>()
@@ -71,7 +72,9 @@ fn hecs_by_query(rows: usize) -> Contestant {
 }
 
 fn hecs_by_column(name: &str, rows: usize, recycles: bool) -> Contestant {
-    let (mut magazine, mut expired, mut ids) = (Magazine::new(), Vec::new(), Vec::new());
+    let mut magazine = Magazine::new();
+    let mut expired = Vec::new();
+    let mut ids = Vec::new();
     hecs(name, rows, move |world| {
         for archetype in world.archetypes() {
             let columns = (
@@ -98,16 +101,18 @@ fn hecs_by_column(name: &str, rows: usize, recycles: bool) -> Contestant {
 }
 
 fn bevy(name: &str, rows: usize, recycles: bool) -> Contestant {
-    let (mut world, mut magazine, mut expired, mut ids) =
-        (World::new(), Magazine::new(), Vec::new(), Vec::new());
+    let mut world = World::new();
+    let mut magazine = Magazine::new();
+    let mut expired = Vec::new();
+    let mut ids = Vec::new();
     world.spawn_batch(input(rows).map(components));
     let mut all = world.query::<(Entity, &mut Position, &mut Velocity, &mut Life)>();
     let step = move |world: &mut World| {
         for (entities, mut positions, mut velocities, mut lives) in
             all.contiguous_iter_mut(world).expect("it is dense")
         {
-            let (positions, velocities) =
-                (positions.bypass_change_detection(), velocities.bypass_change_detection());
+            let positions = positions.bypass_change_detection();
+            let velocities = velocities.bypass_change_detection();
             let lives = lives.bypass_change_detection();
             advance(positions, velocities, lives, &mut expired);
             for row in expired.iter().map(|&row| row as usize) {

@@ -97,11 +97,13 @@ struct Game {
 
 impl Game {
     fn new(meadow: &Meadow, flat: bool, keeps_order: bool) -> (Self, Vec<Plant>) {
-        let (mut plants, now) = (Vec::new(), meadow.script.tick as u32);
+        let mut plants = Vec::new();
+        let now = meadow.script.tick as u32;
         bulk::for_each_tuft(&meadow.grass, |id, state, ticks, tuft| {
             let (position, sprite) =
                 meadow.grass.position(id).zip(meadow.grass.sprite(id)).expect("it lives");
-            let (head_start, variant) = ((sprite.phase * 60.0).round() as u8, sprite.variant as u8);
+            let head_start = (sprite.phase * 60.0).round() as u8;
+            let variant = sprite.variant as u8;
             plants.push(Plant {
                 position,
                 tuft,
@@ -183,8 +185,8 @@ impl Game {
                     return;
                 }
                 let plant = plants.at(index);
-                let (was_idle, standing) =
-                    (plant.state == Grass::Idle, Grass::STANDING.contains(&plant.state));
+                let was_idle = plant.state == Grass::Idle;
+                let standing = Grass::STANDING.contains(&plant.state);
                 plant.state = match touch {
                     Touch::Brush { leftwards, .. } if was_idle => {
                         self.news.rustled.push(at);
@@ -197,8 +199,8 @@ impl Game {
                     Touch::Ignite { vigour, .. }
                         if standing && Tuft::catches(plant.tuft.dryness, vigour) =>
                     {
-                        (plant.tuft.vigour, plant.tuft.fuse) =
-                            (vigour, Tuft::fuse_for(plant.tuft.dryness));
+                        plant.tuft.vigour = vigour;
+                        plant.tuft.fuse = Tuft::fuse_for(plant.tuft.dryness);
                         Grass::Kindling
                     }
                     _ => return,
@@ -218,13 +220,15 @@ impl Game {
                 plant.tint =
                     Tuft::tint(plant.tuft.shade, Some(plant.tuft.fuse).filter(|&fuse| fuse > 0));
                 if plant.tuft.fuse == 0 {
-                    (plant.state, plant.since) = (Grass::Burning, self.now - 1);
+                    plant.state = Grass::Burning;
+                    plant.since = self.now - 1;
                     self.lit.push(index);
                 }
             } else if let Some((_, next)) =
                 plant.state.exit().filter(|exit| self.now - plant.since >= exit.0.into())
             {
-                (plant.state, plant.since) = (next, self.now);
+                plant.state = next;
+                plant.since = self.now;
             }
             plant.state != Grass::Idle
         });
@@ -266,7 +270,8 @@ impl Game {
         self.instances.extend(self.keys[0].iter().map(|&key| {
             let plant = plants.at(key as u32);
             let reel = &self.reels[plant.state as usize * 16 + usize::from(plant.variant)];
-            let (age, length) = (self.now - plant.since, reel.ticks.len() as u32);
+            let age = self.now - plant.since;
+            let length = reel.ticks.len() as u32;
             let (rect, pivot) = reel.ticks[if reel.loops {
                 (age + u32::from(plant.head_start)) % length
             } else {

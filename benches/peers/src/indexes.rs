@@ -66,7 +66,8 @@ impl Index for Star {
     }
 
     fn sum_near(&mut self, center: Vec2, _: &Points) -> u64 {
-        let (mut sum, reach) = (0, RADIUS + 0.01);
+        let mut sum = 0;
+        let reach = RADIUS + 0.01;
         _ = self.0.locate_in_envelope_int(
             rstar::AABB::from_corners((center - reach).into(), (center + reach).into()),
             |found| {

@@ -91,8 +91,8 @@ fn bevy_tag<T: Component + Default>(name: &str, rows: usize) -> Contestant {
 fn bevy_enum(rows: usize) -> Contestant {
     let mut world = World::new();
     let ids = world.spawn_batch((0..rows).map(|_| (Visits(0), Mode::Off))).collect();
-    let (mut modes, mut both) =
-        (world.query::<&mut Mode>(), world.query::<(&mut Visits, &mut Mode)>());
+    let mut modes = world.query::<&mut Mode>();
+    let mut both = world.query::<(&mut Visits, &mut Mode)>();
     bevy("bevy-enum", world, ids, move |world, entrants| {
         let mut query = modes.query_mut(&mut *world);
         entrants.iter().for_each(|&id| {

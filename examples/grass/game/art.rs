@@ -67,7 +67,8 @@ impl Asset for Art {
     fn load(name: &str, loader: &mut Loader) -> Result<Self> {
         let sheets = [loader.get::<Sheet>(&format!("{name}.json"))?, loader.get("actors.json")?];
         let packed = Sheet::pack(sheets.iter().map(|sheet| &**sheet))?;
-        let (level, actors) = (&packed[0], &packed[1]);
+        let level = &packed[0];
+        let actors = &packed[1];
         let centered = |name| actors.clip(name).map(|clip| clip.with_anchor([0.5, 0.5]));
         let flat = |name| {
             family(level, name)

@@ -18,7 +18,8 @@ table! {
 
 /// A few round the start, and then one for each thousand tufts.
 pub fn populate(land: Land, dice: &mut Dice) -> Field<Creature> {
-    let (mut creatures, all) = (Field::new(64.0), land.bounds());
+    let mut creatures = Field::new(64.0);
+    let all = land.bounds();
     let near =
         Bounds::new(all.min.max(Vec2::new(-170.0, -90.0)), all.max.min(Vec2::new(170.0, 90.0)));
     let herd = (0..6 + land.tufts / 1000).map(|index| {

@@ -32,10 +32,8 @@ impl Input {
         } else {
             Vec2::ZERO
         };
-        let (swing, cast) = (
-            beat.is_multiple_of(35) && !(150..385).contains(&beat) || beat == 593,
-            matches!(beat, 200 | 470),
-        );
+        let swing = beat.is_multiple_of(35) && !(150..385).contains(&beat) || beat == 593;
+        let cast = matches!(beat, 200 | 470);
         let aim = if beat == 470 { Vec2::new(0.8, 0.45) } else { -hero.position };
         Self { walk, aim: Some(aim).filter(|_| cast), swing, cast }
     }
@@ -91,7 +89,8 @@ pub fn act(hero: &mut Hero, input: &Input, land: &Land) {
 
     hero.swing_ticks_left = hero.swing_ticks_left.saturating_sub(1);
     if input.swing && hero.swing_ticks_left == 0 {
-        (hero.swing_ticks_left, hero.swing_facing) = (SWING_TICKS, hero.facing);
+        hero.swing_ticks_left = SWING_TICKS;
+        hero.swing_facing = hero.facing;
     }
 
     hero.fireballs = hero.fireballs.map(|ball| ball.filter(|ball| ball.ticks_left > 0));
@@ -102,8 +101,8 @@ pub fn act(hero: &mut Hero, input: &Input, land: &Land) {
     hero.cast_ticks_left = hero.cast_ticks_left.saturating_sub(1);
     if input.cast && hero.cast_ticks_left == 0 {
         hero.cast_ticks_left = 24;
-        let (position, velocity) =
-            (hero.position + hero.facing * 14.0, hero.facing * FIREBALL_SPEED);
+        let position = hero.position + hero.facing * 14.0;
+        let velocity = hero.facing * FIREBALL_SPEED;
         hero.fireballs =
             [hero.fireballs[1], Some(Fireball { position, velocity, ticks_left: FIREBALL_TICKS })];
     }

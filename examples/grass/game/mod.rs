@@ -144,7 +144,8 @@ impl Game {
     }
 
     pub fn next_level(&mut self) -> Result {
-        let (level, land) = (self.get::<Level>().other(), *self.get::<Land>());
+        let level = self.get::<Level>().other();
+        let land = *self.get::<Land>();
         let land = Land { seed: land.seed ^ 0x5eed, ..land };
         self.enter(new_world(level, land, *self.get()))
     }
@@ -201,8 +202,9 @@ impl Game {
             .iter()
             .zip(self.rows_per_state())
             .map(|(state, rows)| format!("\"{}\":{rows}", state.label()));
-        let (tufts, states, hash) =
-            (self.get::<Land>().tufts, states.collect::<Vec<_>>().join(","), self.hash());
+        let tufts = self.get::<Land>().tufts;
+        let states = states.collect::<Vec<_>>().join(",");
+        let hash = self.hash();
         format!(
             "{{\"ticks\":{ticks},\"tufts\":{tufts},\"states\":{{{states}}},\"rustled\":{rustled},\"cut\":{cut},\
              \"burnt\":{burnt},\"hash\":\"{hash:016x}\",\"tick_ns\":{tick_ns}}}"
@@ -212,7 +214,8 @@ impl Game {
 
 fn new_world(level: Level, land: Land, tally: Tally) -> World<Resources> {
     let mut dice = Dice(land.seed);
-    let (grass, creatures) = (bulk::plant(land), creatures::populate(land, &mut dice));
+    let grass = bulk::plant(land);
+    let creatures = creatures::populate(land, &mut dice);
     let (input, hero, touches, news, objects) = Default::default();
     World::with_resources((
         level,

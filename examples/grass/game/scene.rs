@@ -21,14 +21,16 @@ table! {
 /// Turf and bare soil in the clearings, with rocks, mushrooms and trees.
 pub fn scenery(land: Land) -> Field<Prop> {
     const SPACING: f32 = 17.0;
-    let (mut scenery, mut dice, bounds) = (Field::new(96.0), Dice(land.seed), land.bounds());
+    let mut scenery = Field::new(96.0);
+    let mut dice = Dice(land.seed);
+    let bounds = land.bounds();
     let side = (bounds.size().x / SPACING) as u32;
     for square in
         (0..side * side).map(|index| Vec2::new((index % side) as f32, (index / side) as f32))
     {
         let at = (bounds.min + (square + dice.point(Vec2::ZERO, Vec2::ONE)) * SPACING).round();
-        let (openness, sprite) =
-            (land.openness(at), Sprite::new().with_variant(dice.below(3) as u16));
+        let openness = land.openness(at);
+        let sprite = Sprite::new().with_variant(dice.below(3) as u16);
         let mut place =
             |stand, sprite| scenery.spawn(stand, Body::at(at).with_sprite(sprite), Prop {});
         if openness > 0.0 {
@@ -106,10 +108,10 @@ impl Game {
     }
 
     fn draw_hero(&self, list: &mut DrawList, time: f32, alpha: f32) {
-        let (hero, art) = (self.get::<Hero>(), &self.art);
-        let (feet, turned) = (hero.position - hero.stride * (1.0 - alpha), |to: Vec2| {
-            Sprite::new().with_rotation(to.to_angle())
-        });
+        let hero = self.get::<Hero>();
+        let art = &self.art;
+        let feet = hero.position - hero.stride * (1.0 - alpha);
+        let turned = |to: Vec2| Sprite::new().with_rotation(to.to_angle());
         let body = Sprite::new().with_scale([if hero.facing.x < 0.0 { -1.0 } else { 1.0 }, 1.0]);
         list.sprite(&art.hero[usize::from(hero.stride != Vec2::ZERO)], time, feet, body);
         if hero.swing_ticks_left > 0 {

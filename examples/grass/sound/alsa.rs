@@ -52,7 +52,8 @@ unsafe fn play(mixer: &Mutex<Mixer>) -> Option<()> {
             >= 0)
             .then_some(())?;
 
-        let (mut frames, mut instant_writes) = ([[0.0; 2]; FRAMES], 0_u32);
+        let mut frames = [[0.0; 2]; FRAMES];
+        let mut instant_writes = 0_u32;
         loop {
             Mixer::fill(mixer, &mut frames, RATE);
             let samples =

@@ -12,8 +12,9 @@ pub fn start(mixer: Arc<Mutex<Mixer>>) {
 fn open(mixer: Arc<Mutex<Mixer>>) -> Option<cpal::Stream> {
     let device = cpal::default_host().default_output_device()?;
     let config = device.default_output_config().ok()?.config();
-    let (channels, rate, mut frames) =
-        (usize::from(config.channels), config.sample_rate.0, Vec::new());
+    let channels = usize::from(config.channels);
+    let rate = config.sample_rate.0;
+    let mut frames = Vec::new();
     let fill = move |samples: &mut [f32], _: &cpal::OutputCallbackInfo| {
         frames.resize(samples.len() / channels, [0.0; 2]);
         Mixer::fill(&mixer, &mut frames, rate);

@@ -123,7 +123,8 @@ impl Sounds {
             else {
                 continue;
             };
-            let (nearness, pan) = (1.0 - offset.length() / EARSHOT, offset.x / EARSHOT);
+            let nearness = 1.0 - offset.length() / EARSHOT;
+            let pan = offset.x / EARSHOT;
             let gains = [1.0 - pan, 1.0 + pan].map(|side| side * volume * nearness.powi(3));
             let voices = &mut Mixer::lock(&self.mixer).voices;
             if voices.len() == MAX_VOICES {

@@ -37,8 +37,10 @@ impl Land {
 
     /// Every tuft, with its position and look.
     pub fn tufts(self) -> impl ExactSizeIterator<Item = (Vec2, Sprite, Tuft)> {
-        let (columns, corner, mut dice, mut cell) =
-            (self.columns(), self.bounds().min, Dice(self.seed), 0);
+        let columns = self.columns();
+        let corner = self.bounds().min;
+        let mut dice = Dice(self.seed);
+        let mut cell = 0;
         (0..self.tufts).map(move |_| {
             loop {
                 let square = Vec2::new((cell % columns) as f32, (cell / columns) as f32);

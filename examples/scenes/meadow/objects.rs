@@ -39,7 +39,8 @@ pub struct Animations([Animation; 8]);
 impl Animations {
     pub fn new(looks: &Looks) -> Self {
         Self(std::array::from_fn(|index| {
-            let (state, clip) = (Grass::ALL[index], looks.clip(Grass::ALL[index], 0));
+            let state = Grass::ALL[index];
+            let clip = looks.clip(Grass::ALL[index], 0);
             let frames = clip.sequence().len().min(255) as u8;
             let ticks_per_frame =
                 (clip.duration() * 60.0 / f32::from(frames)).round().max(1.0) as u8;
@@ -54,13 +55,14 @@ impl Animations {
 
 impl Plant {
     fn enter(&mut self, state: Grass) {
-        (self.state, self.ticks_in_state) = (state, 0);
+        self.state = state;
+        self.ticks_in_state = 0;
     }
 
     fn seek(&mut self, animation: Animation, ticks: u32) {
         let ticks = ticks + if animation.loops { self.head_start.into() } else { 0 };
-        let (frame, frames) =
-            (ticks / u32::from(animation.ticks_per_frame), u32::from(animation.frames));
+        let frame = ticks / u32::from(animation.ticks_per_frame);
+        let frames = u32::from(animation.frames);
         self.frame = if animation.loops { frame % frames } else { frame.min(frames - 1) } as u8;
         self.ticks_in_frame = (ticks % u32::from(animation.ticks_per_frame)) as u8;
     }
@@ -116,7 +118,8 @@ impl Object for Plant {
             Touch::Ignite { vigour, .. }
                 if standing && Tuft::catches(self.tuft.dryness, vigour) =>
             {
-                (self.tuft.vigour, self.tuft.fuse) = (vigour, Tuft::fuse_for(self.tuft.dryness));
+                self.tuft.vigour = vigour;
+                self.tuft.fuse = Tuft::fuse_for(self.tuft.dryness);
                 self.enter(Grass::Kindling);
             }
             _ => {}
@@ -155,12 +158,14 @@ pub struct Lawn<T = Plant> {
 impl<T: Object> Lawn<T> {
     /// The same tufts as `grass`, in the same states.
     pub fn new(grass: &Field<Tuft>, looks: &Looks, wrap: impl Fn(Plant) -> T) -> Self {
-        let (mut objects, mut grid, animations) =
-            (Vec::with_capacity(grass.len()), Grid::new(CELL_SIZE), Animations::new(looks));
+        let mut objects = Vec::with_capacity(grass.len());
+        let mut grid = Grid::new(CELL_SIZE);
+        let animations = Animations::new(looks);
         bulk::for_each_tuft(grass, |id, state, ticks, tuft| {
             let (position, sprite) = grass.position(id).zip(grass.sprite(id)).expect("it is alive");
-            let (tint, variant, head_start) =
-                (sprite.tint, sprite.variant, (sprite.phase * 60.0).round() as u8);
+            let tint = sprite.tint;
+            let variant = sprite.variant;
+            let head_start = (sprite.phase * 60.0).round() as u8;
             let ticks_in_state = if state == Grass::Idle { 0 } else { ticks as u16 };
             let mut plant = Plant {
                 position,
@@ -221,7 +226,8 @@ impl<T: Object> Lawn<T> {
                 grass.set_age(id, f32::from(plant.ticks_in_state) / 60.0);
             }
             let tuft = grass.get_mut(id).expect("it is alive");
-            (*tuft.vigour, *tuft.fuse) = (plant.tuft.vigour, plant.tuft.fuse);
+            *tuft.vigour = plant.tuft.vigour;
+            *tuft.fuse = plant.tuft.fuse;
             grass.sprite_mut(id).expect("it is alive").tint = plant.tint;
         }
         // An empty step keeps those switches out of the next tick's news.

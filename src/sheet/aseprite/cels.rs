@@ -49,8 +49,11 @@ impl Cels {
     pub fn layer(&mut self, mut chunk: Bytes) -> Result<Vec<u8>> {
         let mut plain = chunk.take(16)?.to_vec();
         let mut head = Bytes(&plain[2..]);
-        let (kind, level, _, blend, opacity) =
-            (head.word()?, head.word()?, head.size()?, head.word()?, head.byte()?);
+        let kind = head.word()?;
+        let level = head.word()?;
+        let _ = head.size()?;
+        let blend = head.word()?;
+        let opacity = head.byte()?;
         let name = chunk.string()?;
         if self.layers.len() == MAX_LAYERS {
             refuse!(TooLarge, "it has more than the limit of {MAX_LAYERS} layers");
@@ -82,9 +85,12 @@ impl Cels {
     }
 
     pub fn tileset(&mut self, mut chunk: Bytes) -> Result<()> {
-        let (id, flags, count, size) =
-            (chunk.dword()?, chunk.dword()?, chunk.dword()?, chunk.size()?);
-        let (_, name) = (chunk.take(16)?, chunk.string()?);
+        let id = chunk.dword()?;
+        let flags = chunk.dword()?;
+        let count = chunk.dword()?;
+        let size = chunk.size()?;
+        let _ = chunk.take(16)?;
+        let name = chunk.string()?;
         if flags & 2 == 0 {
             refuse!(
                 Unsupported,
@@ -101,8 +107,10 @@ impl Cels {
     /// The chunk as an uncompressed cel.
     pub fn cel(&mut self, frame: u32, mut chunk: Bytes) -> Result<Rc<[u8]>> {
         let head = chunk.take(CEL_HEAD)?;
-        let (index, kind, z_index, _) =
-            (Bytes(head).word()?, chunk.word()?, chunk.word()?, chunk.take(5)?);
+        let index = Bytes(head).word()?;
+        let kind = chunk.word()?;
+        let z_index = chunk.word()?;
+        let _ = chunk.take(5)?;
         let corrupt = || SheetError::Invalid(format!("a cel of frame {frame} is corrupt"));
         let layer = self.layers.get(index as usize).ok_or_else(corrupt)?;
         if z_index != 0 {
@@ -140,9 +148,12 @@ impl Cels {
 
     /// `None` if it names a tile or a tileset that is not there.
     fn lay_tiles(&mut self, tileset: u32, mut chunk: Bytes) -> Result<Option<([u32; 2], Vec<u8>)>> {
-        let (map, bits) = (chunk.size()?, chunk.word()?);
-        let (id_mask, flip_x, flip_y, diagonal) =
-            (chunk.dword()?, chunk.dword()?, chunk.dword()?, chunk.dword()?);
+        let map = chunk.size()?;
+        let bits = chunk.word()?;
+        let id_mask = chunk.dword()?;
+        let flip_x = chunk.dword()?;
+        let flip_y = chunk.dword()?;
+        let diagonal = chunk.dword()?;
         chunk.take(10)?;
         let Some(tileset) =
             self.tilesets.get(&tileset).filter(|set| bits == 32 && !set.size.contains(&0))
@@ -153,8 +164,8 @@ impl Cels {
         limits::check_size("a tilemap", size)?;
         self.budget.spend(size, 1)?;
         let tiles = chunk.inflate(map[0] as usize * map[1] as usize * 4)?;
-        let ([width, height], depth) =
-            (tileset.size.map(|side| side as usize), self.bytes_per_pixel);
+        let [width, height] = tileset.size.map(|side| side as usize);
+        let depth = self.bytes_per_pixel;
         let mut pixels = Vec::with_capacity(self.bytes_of(size));
         for (y, x) in (0..size[1] as usize).flat_map(|y| (0..size[0] as usize).map(move |x| (y, x)))
         {

@@ -53,8 +53,8 @@ pub(super) fn read(file: &[u8]) -> Result<Sheet> {
     for (index, &seconds) in outline.seconds.iter().enumerate() {
         let image = layered.frame(index as u32).image();
         let page = Texture::new(image.width(), image.height(), image.into_raw())?;
-        let (whole, rect) =
-            (Frame::new([0, 0, page.width(), page.height()], seconds), opaque_part(&page));
+        let whole = Frame::new([0, 0, page.width(), page.height()], seconds);
+        let rect = opaque_part(&page);
         let frame = Frame { offset: [rect[0] as i32, rect[1] as i32], ..whole };
         draft.add_frame(index.to_string(), frame, Picture { page, rect, rotated: false })?;
     }
@@ -66,22 +66,29 @@ pub(super) fn read(file: &[u8]) -> Result<Sheet> {
 fn outline(mut file: Bytes) -> Result<Outline> {
     let mut outline = Outline { plain: file.take(HEADER)?.to_vec(), ..Outline::default() };
     let mut header = Bytes(&outline.plain[6..]);
-    let (frames, size, depth, flags, speed) =
-        (header.word()?, header.size()?, header.word()?, header.dword()?, header.word()?);
+    let frames = header.word()?;
+    let size = header.size()?;
+    let depth = header.word()?;
+    let flags = header.dword()?;
+    let speed = header.word()?;
     limits::check_frames(frames as usize)?;
     limits::check_size("the canvas", size)?;
     if ![8, 16, 32].contains(&depth) {
         refuse!(Invalid, "the Aseprite file has an unknown colour depth of {depth}");
     }
     let mut cels = Cels::default();
-    (cels.bytes_per_pixel, cels.flags) = (depth as usize / 8, flags);
+    cels.bytes_per_pixel = depth as usize / 8;
+    cels.flags = flags;
     cels.budget.spend(size, frames)?;
     // Pixels that are not square are still the same pixels.
     outline.plain[34..36].fill(1);
     for index in 0..frames {
         let mut frame = file.block()?;
-        let (magic, few_chunks, ms, _, chunks) =
-            (frame.word()?, frame.word()?, frame.word()?, frame.word()?, frame.dword()?);
+        let magic = frame.word()?;
+        let few_chunks = frame.word()?;
+        let ms = frame.word()?;
+        let _ = frame.word()?;
+        let chunks = frame.dword()?;
         if magic != FRAME_MAGIC {
             refuse!(Invalid, "frame {index} of the Aseprite file is corrupt");
         }
@@ -105,7 +112,8 @@ impl<'a> Outline<'a> {
         chunks: u32,
         cels: &mut Cels,
     ) -> Result<()> {
-        let (start, mut kept) = (self.plain.len(), 0_u32);
+        let start = self.plain.len();
+        let mut kept = 0_u32;
         self.plain.extend([0; 16]);
         for _ in 0..chunks {
             let mut chunk = frame.block()?;
@@ -156,10 +164,14 @@ fn check_palette(frame: u32, kind: u32, mut chunk: Bytes) -> Result<()> {
 }
 
 fn read_tags(mut chunk: Bytes, draft: &mut Draft) -> Result<()> {
-    let (count, _) = (chunk.word()?, chunk.take(8)?);
+    let count = chunk.word()?;
+    let _ = chunk.take(8)?;
     for _ in 0..count {
-        let (range, direction, repeat, _, name) =
-            (chunk.size()?, chunk.byte()?, chunk.word()?, chunk.take(10)?, chunk.string()?);
+        let range = chunk.size()?;
+        let direction = chunk.byte()?;
+        let repeat = chunk.word()?;
+        let _ = chunk.take(10)?;
+        let name = chunk.string()?;
         let directions = [
             Direction::Forward,
             Direction::Reverse,
@@ -176,12 +188,16 @@ fn read_tags(mut chunk: Bytes, draft: &mut Draft) -> Result<()> {
 
 /// Empty for a slice with no pivot.
 fn read_pivots(mut chunk: Bytes) -> Result<Vec<(u32, Vec2)>> {
-    let (count, flags, _, _) = (chunk.dword()?, chunk.dword()?, chunk.dword()?, chunk.string()?);
+    let count = chunk.dword()?;
+    let flags = chunk.dword()?;
+    let _ = chunk.dword()?;
+    let _ = chunk.string()?;
     let point = |chunk: &mut Bytes| -> Result<Vec2> {
         Ok(Vec2::new(chunk.dword()? as i32 as f32, chunk.dword()? as i32 as f32))
     };
     let key = |_| {
-        let (frame, corner) = (chunk.dword()?, point(&mut chunk)?);
+        let frame = chunk.dword()?;
+        let corner = point(&mut chunk)?;
         chunk.take(if flags & 1 != 0 { 24 } else { 8 })?;
         Ok((frame, corner + point(&mut chunk)?))
     };
