@@ -61,10 +61,13 @@ mod asset;
 #[cfg(feature = "macroquad")]
 mod backend;
 mod clock;
+mod collections;
 mod field;
 mod geom;
 mod grid;
 mod kernel;
+mod parallel;
+mod reuse;
 #[cfg(feature = "serde")]
 mod save;
 #[cfg(feature = "sheet")]

@@ -1,7 +1,7 @@
 //! Which rows entered each state.
 
 use super::Field;
-use crate::kernel::clone_reusing;
+use crate::reuse::clone_reusing;
 use crate::table::{Id, Pick, Picked, Row, State};
 use glam::Vec2;
 use std::fmt;

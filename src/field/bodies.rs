@@ -2,9 +2,11 @@
 
 use super::Body;
 use crate::clock::FOREVER;
+use crate::collections::{Bits, LazyColumn, Pool, Rows, WORD, Word};
 use crate::geom::Bounds;
 use crate::grid::{EDIT_COST, Grid};
-use crate::kernel::{Bits, LazyColumn, Pool, Rows, Scratch, WORD, Word, apply, clone_reusing};
+use crate::kernel::apply;
+use crate::reuse::{Scratch, clone_reusing};
 use crate::sprite::{ClipTable, Journal, Locate, Sprite};
 use crate::table::Picked;
 use glam::Vec2;

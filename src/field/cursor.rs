@@ -3,7 +3,8 @@
 use super::{Body, Field, Filter};
 use crate::clock;
 use crate::geom::{Shape, point};
-use crate::kernel::{clone_reusing, filter};
+use crate::kernel::filter;
+use crate::reuse::clone_reusing;
 use crate::sprite::Sprite;
 use crate::table::{Cursor, ExtraCommands, Id, Ids, Row, Run};
 use glam::Vec2;

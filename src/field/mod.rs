@@ -20,7 +20,7 @@ pub use properties::SpriteMut;
 pub use rules::{Despawn, Next, StateRules};
 
 use crate::clock;
-use crate::kernel::{Scratch, clone_reusing};
+use crate::reuse::{Scratch, clone_reusing};
 use crate::sprite::{AsDrawSource, ClipTable, DrawSource};
 use crate::table::{
     CommandBuffer, Container, EqColumns, Host, Id, Parts, Query, Row, Selection, Selector, State,

@@ -2,7 +2,8 @@
 
 use super::{Field, timers::Timers};
 use crate::clock::{self, FOREVER};
-use crate::kernel::{clone_reusing, sort};
+use crate::kernel::sort;
+use crate::reuse::clone_reusing;
 use crate::sprite::Clip;
 use crate::table::{Host, Row, State};
 use std::{fmt, sync::Arc};

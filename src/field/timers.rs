@@ -3,7 +3,7 @@
 //! Rows that wait equally long expire in the order they entered, so a queue finds them without
 //! looking at the rest. A row that leaves early keeps its entry, which is ignored when it comes up.
 
-use crate::kernel::clone_reusing;
+use crate::reuse::clone_reusing;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 

@@ -5,7 +5,9 @@
 
 use super::cells::{Cells, PADDING};
 use super::layout::{Layout, STRIDE, STRIP};
-use crate::kernel::{Bits, WORD, Word, filter, parallel, vectorised};
+use crate::collections::{Bits, WORD, Word};
+use crate::kernel::{filter, vectorised};
+use crate::parallel;
 use glam::Vec2;
 use smallvec::SmallVec;
 

@@ -6,7 +6,8 @@
 
 use super::layout::{Layout, STRIDE, STRIP};
 use crate::geom::{Bounds, PointTest};
-use crate::kernel::{clone_reusing, vectorised};
+use crate::kernel::vectorised;
+use crate::reuse::clone_reusing;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 

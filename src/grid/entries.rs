@@ -1,8 +1,9 @@
 //! What the grid holds, by key. The cells are only ever an index of this.
 
 use super::Layers;
+use crate::collections::{Bits, LazyColumn};
 use crate::geom::Hitbox;
-use crate::kernel::{Bits, LazyColumn, clone_reusing};
+use crate::reuse::clone_reusing;
 use glam::Vec2;
 
 /// How much wider the cells of each size class are than those of the one before.

@@ -1,7 +1,7 @@
 //! Decides when the cells are built, edited, dropped, or passed over for a scan.
 
 use super::{binning, cells::Cells, entries::Entries};
-use crate::kernel::parallel;
+use crate::parallel;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 

@@ -3,8 +3,8 @@
 //! Cell coordinates wrap round the table, so any position has a slot and the table's size follows
 //! the number of entries, not their extent. Entries that share a slot from afar fail the exact test.
 
+use crate::collections::Bits;
 use crate::geom::Bounds;
-use crate::kernel::Bits;
 use glam::Vec2;
 
 /// Cells per strip: the unit whose entries are contiguous, and that an edit shifts.

@@ -12,8 +12,9 @@ mod search;
 pub(crate) use index::EDIT_COST;
 pub use layers::Layers;
 
+use crate::collections::Pool;
 use crate::geom::{Hitbox, point};
-use crate::kernel::{Pool, Scratch, clone_reusing};
+use crate::reuse::{Scratch, clone_reusing};
 use entries::Entries;
 use glam::Vec2;
 use index::Index;

@@ -1,8 +1,9 @@
 //! All the pairs of entries that touch.
 
 use super::{Grid, Layers, layout::Layout};
+use crate::collections::{WORD, Word};
 use crate::geom::Bounds;
-use crate::kernel::{WORD, Word, filter, sort, vectorised};
+use crate::kernel::{filter, sort, vectorised};
 
 /// The stencil is 512 cells square, at a bit each: it fits the first-level cache.
 const STENCIL_BITS: u32 = 9;

@@ -1,6 +1,8 @@
 //! Changes the selected values of a column in place.
 
-use super::{Rows, WORD, Word, parallel, vectorised};
+use super::vectorised;
+use crate::collections::{Rows, WORD, Word};
+use crate::parallel;
 
 /// Below this many bytes per thread, waking the pool costs more than it saves.
 const GRAIN_BYTES: usize = 2 << 20;
@@ -34,29 +36,30 @@ pub(crate) fn combine<T: Copy + Send, U: Copy + Sync>(
         return;
     }
     let threads = parallel::threads_for(rows.work(), GRAIN_BYTES / size_of::<T>());
-    share::<T, U>(rows, 0, values, others, &op, threads);
+    let whole = Piece { rows, first: 0, values, others };
+    parallel::split(whole, threads, &Piece::halve, &|Piece { rows, first, values, others }| {
+        vectorised!(_ => on_this_thread::<T, U>(rows, first, values, others, op));
+    });
 }
 
-/// `values` and `others` start at row `first`.
-fn share<T: Copy + Send, U: Copy + Sync>(
-    rows: Rows,
+/// Some rows, with the parts of two columns that start at row `first`.
+struct Piece<'a, T, U> {
+    rows: Rows<'a>,
     first: usize,
-    values: &mut [T],
-    others: &[U],
-    op: &(impl Fn(T, U) -> T + Sync + Copy),
-    threads: usize,
-) {
-    if threads > 1
-        && let Some((low, middle, high)) = rows.halves()
-    {
-        let values = values.split_at_mut(middle - first);
-        let others = others.split_at(middle - first);
-        return parallel::join(
-            || share::<T, U>(low, first, values.0, others.0, op, threads.div_ceil(2)),
-            || share::<T, U>(high, middle, values.1, others.1, op, threads.div_ceil(2)),
-        );
+    values: &'a mut [T],
+    others: &'a [U],
+}
+
+impl<T, U> Piece<'_, T, U> {
+    fn halve(self) -> Result<(Self, Self), Self> {
+        let Some((low, middle, high)) = self.rows.halves() else { return Err(self) };
+        let values = self.values.split_at_mut(middle - self.first);
+        let others = self.others.split_at(middle - self.first);
+        Ok((
+            Self { rows: low, first: self.first, values: values.0, others: others.0 },
+            Self { rows: high, first: middle, values: values.1, others: others.1 },
+        ))
     }
-    vectorised!(_ => on_this_thread::<T, U>(rows, first, values, others, *op));
 }
 
 #[inline(always)]

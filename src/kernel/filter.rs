@@ -1,6 +1,7 @@
 //! Finds the rows whose values pass a test, 64 at a time.
 
-use super::{Rows, Scalar, WORD, Word, apply, vectorised};
+use super::{Scalar, apply, vectorised};
+use crate::collections::{Rows, WORD, Word};
 use fearless_simd::{prelude::*, u8x64};
 
 /// A word with fewer rows than this is tested bit by bit.

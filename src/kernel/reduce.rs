@@ -1,6 +1,7 @@
 //! Folds the selected values of a column into one.
 
-use super::{Rows, vectorised};
+use super::vectorised;
+use crate::collections::Rows;
 
 /// Row `r` always goes to lane `r % LANES`, and the lanes are joined in order, so a float sum has
 /// the same bits at every vector width.

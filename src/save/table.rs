@@ -1,7 +1,7 @@
 //! Saving a table.
 
 use super::{Alone, Part, Reader, SaveError, Writer, codec};
-use crate::kernel::Bits;
+use crate::collections::Bits;
 use crate::table::{Column, ColumnVisitor, Roster, Row, State, Table, VisitColumns};
 use crate::type_name;
 use serde::{Serialize, de::DeserializeOwned};

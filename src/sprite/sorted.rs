@@ -2,7 +2,9 @@
 
 use super::look::Pace;
 use super::{DrawSource, Instance, Sprite};
-use crate::kernel::{Word, filter, parallel};
+use crate::collections::Word;
+use crate::kernel::filter;
+use crate::parallel;
 use glam::Vec2;
 use smallvec::SmallVec;
 use std::ops::Range;

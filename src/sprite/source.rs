@@ -1,8 +1,9 @@
 //! A field as a draw list sees it: columns by row, and no table.
 
 use super::{ClipTable, Journal, Sprite};
+use crate::collections::{Bits, LazyColumn, Word};
 use crate::geom::Bounds;
-use crate::kernel::{Bits, LazyColumn, Word, filter, vectorised};
+use crate::kernel::{filter, vectorised};
 use glam::Vec2;
 use std::sync::Arc;
 

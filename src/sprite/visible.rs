@@ -5,8 +5,9 @@
 use super::journal::{Bookmark, Change};
 use super::sorted::{SortedSprites, row_of};
 use super::{ClipTable, DrawSource, Instance};
+use crate::collections::Bits;
 use crate::geom::Bounds;
-use crate::kernel::{Bits, sort};
+use crate::kernel::sort;
 use std::sync::Arc;
 
 /// Times in the sorted sprites are 32 bits from the epoch, so it is rebuilt after some 50 minutes.

@@ -1,7 +1,8 @@
 //! What passes have asked for, until the commit.
 
 use super::{Columns, Container, EqColumns, Id, Roster, Row};
-use crate::kernel::{Bits, Scratch, clone_reusing};
+use crate::collections::Bits;
+use crate::reuse::{Scratch, clone_reusing};
 
 /// A container's own additions to [`CommandBuffer`].
 pub trait ExtraCommands: Default + Send {

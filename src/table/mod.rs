@@ -31,7 +31,8 @@ pub use selection::Selection;
 pub(crate) use selector::{Pick, StateBits};
 pub use selector::{Selector, States};
 
-use crate::kernel::{Pool, Scratch, clone_reusing};
+use crate::collections::Pool;
+use crate::reuse::{Scratch, clone_reusing};
 use std::fmt;
 
 /// Rows of `R`, stored column by column, each in one state.

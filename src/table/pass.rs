@@ -2,7 +2,8 @@
 
 use super::commands::Switch;
 use super::{CommandBuffer, Container, ExtraCommands, Host, Id, Parts, Picked, Roster, Row, Table};
-use crate::kernel::{Rows, parallel};
+use crate::collections::Rows;
+use crate::parallel;
 use std::{fmt, ops::Range};
 
 /// The fewest rows worth a thread.
@@ -147,32 +148,33 @@ pub(super) fn parallel<S: Container>(
     let mut helpers = std::mem::take(&mut commands.helpers.0);
     helpers.resize_with((threads * PIECES).next_power_of_two(), CommandBuffer::default);
     let slices = S::Row::slices(columns, 0..roster.states().len());
-    share::<S>(picked.detached(), 0, slices, &mut helpers, &|rows, first, slices, commands| {
-        visit_each(rows, first, slices, Cursor { row: 0, roster, context, commands }, visit);
+    let pieces = helpers.len();
+    let whole = Piece::<S> { rows: picked.detached(), first: 0, slices, commands: &mut helpers };
+    parallel::split(whole, pieces, &Piece::halve, &|Piece { rows, first, slices, commands }| {
+        let cursor = Cursor { row: 0, roster, context, commands: &mut commands[0] };
+        visit_each(rows, first, slices, cursor, visit);
     });
     helpers.iter_mut().for_each(|helper| commands.append(helper));
     commands.helpers.0 = helpers;
     container.end_pass();
 }
 
-/// Halves the rows until each piece has one of `commands`. `slices` start at row `first`.
-fn share<S: Container>(
-    rows: Rows,
+/// Some rows, with the columns from row `first` on, and a buffer for each part it may be cut into.
+struct Piece<'a, S: Container> {
+    rows: Rows<'a>,
     first: usize,
-    slices: <S::Row as Row>::Slices<'_>,
-    commands: &mut [CommandsOf<S>],
-    run: &(impl Fn(Rows, usize, <S::Row as Row>::Slices<'_>, &mut CommandsOf<S>) + Sync),
-) where
-    <S::Row as Row>::Columns: Send,
-    for<'s> <S::Row as Row>::Slices<'s>: Send,
-{
-    let Some((low, middle, high)) = rows.halves().filter(|_| commands.len() > 1) else {
-        return run(rows, first, slices, &mut commands[0]);
-    };
-    let (low_slices, high_slices) = S::Row::split(slices, middle - first);
-    let (low_commands, high_commands) = commands.split_at_mut(commands.len() / 2);
-    parallel::join(
-        || share::<S>(low, first, low_slices, low_commands, run),
-        || share::<S>(high, middle, high_slices, high_commands, run),
-    );
+    slices: <S::Row as Row>::Slices<'a>,
+    commands: &'a mut [CommandsOf<S>],
+}
+
+impl<S: Container> Piece<'_, S> {
+    fn halve(self) -> Result<(Self, Self), Self> {
+        let Some((low, middle, high)) = self.rows.halves() else { return Err(self) };
+        let slices = S::Row::split(self.slices, middle - self.first);
+        let commands = self.commands.split_at_mut(self.commands.len() / 2);
+        Ok((
+            Self { rows: low, first: self.first, slices: slices.0, commands: commands.0 },
+            Self { rows: high, first: middle, slices: slices.1, commands: commands.1 },
+        ))
+    }
 }

@@ -1,7 +1,8 @@
 //! The rows of one selection, in whichever form is cheapest to run over.
 
 use super::{Roster, StateSet};
-use crate::kernel::{Rows, Scalar, Word, filter, sort, vectorised};
+use crate::collections::{Rows, Word};
+use crate::kernel::{Scalar, filter, sort, vectorised};
 use std::ops::Range;
 
 /// A state is read from its list while it has less than one row in this many. Past that, a scan

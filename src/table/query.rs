@@ -1,7 +1,8 @@
 //! Rows picked for reading, and the methods that it shares with `Selection`.
 
 use super::{Column, Container, Id, Picked, Region, Roster, Row, Selector, States};
-use crate::kernel::{Lease, Number, Rows, Scalar};
+use crate::collections::{Lease, Rows};
+use crate::kernel::{Number, Scalar};
 use std::{fmt, marker::PhantomData};
 
 /// Narrowing and reading. The type needs `narrow` and `view`.

@@ -1,7 +1,8 @@
 //! Bulk arithmetic over some rows of some columns.
 
 use super::{Column, Container, Id, Query, Row, Selection, Selector, Table};
-use crate::kernel::{Number, Rows, apply, reduce, vectorised};
+use crate::collections::Rows;
+use crate::kernel::{Number, apply, reduce, vectorised};
 use std::{fmt, ops};
 
 /// Reading a region. The type needs `view`.

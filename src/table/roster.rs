@@ -1,7 +1,8 @@
 //! Which rows live, and in which state.
 
 use super::{Id, State};
-use crate::kernel::{Bits, clone_reusing};
+use crate::collections::Bits;
+use crate::reuse::clone_reusing;
 use std::num::NonZeroU32;
 
 /// The most rows in a table or a field, and one more than the greatest key of a grid: 2²⁸.

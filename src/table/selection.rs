@@ -5,7 +5,8 @@ use super::{
     Column, Container, Cursor, Id, Parts, Picked, RegionMut, Row, Run, Selector, State, States,
     pass,
 };
-use crate::kernel::{Number, Rows, Scalar, filter, vectorised};
+use crate::collections::Rows;
+use crate::kernel::{Number, Scalar, filter, vectorised};
 use std::fmt;
 
 /// Rows picked for changing, from `select` on a table or a field.

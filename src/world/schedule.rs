@@ -3,7 +3,7 @@
 use super::claim::{Claim, Lender};
 use super::system::{Call, Parcels, SendCall};
 use super::{LocalSystem, Resources, System, World, WorldError};
-use crate::kernel::parallel;
+use crate::parallel;
 use crate::type_name;
 use smallvec::SmallVec;
 use std::time::{Duration, Instant};

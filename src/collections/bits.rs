@@ -1,10 +1,16 @@
 //! A set of rows that is walked in time proportional to its members.
 
-use super::{WORD, Word, clone_reusing};
+use super::{WORD, Word};
+use crate::reuse::clone_reusing;
 use std::ops::Range;
 
 /// One bit per row, and above that one bit per non-empty word, so that 4,096 absent rows are
 /// skipped with one test.
+///
+/// ```text
+/// summary   0        1        0        1       one bit per word
+/// words  [......] [.1..1.] [......] [1.....]   one bit per row, 64 to a word
+/// ```
 #[derive(Debug, Default)]
 pub(crate) struct Bits {
     words: Vec<u64>,

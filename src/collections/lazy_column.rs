@@ -1,6 +1,6 @@
 //! A column that costs nothing until a value differs from the default.
 
-use super::clone_reusing;
+use crate::reuse::clone_reusing;
 
 /// Rows past the end of `values` hold the default.
 #[derive(Debug, Default)]

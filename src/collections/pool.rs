@@ -10,6 +10,8 @@ const SLOTS: usize = 16;
 #[repr(align(64))]
 struct Slot<T>(Mutex<T>);
 
+/// A few buffers, each behind its own lock. A thread tries its own slot first, so it rarely meets
+/// another.
 #[derive(Debug, Default)]
 pub(crate) struct Pool<T>(Box<[Slot<T>; SLOTS]>);
 
@@ -17,7 +19,7 @@ impl<T: Default> Pool<T> {
     /// A buffer with whatever its last user left in it. Never waits.
     #[inline]
     pub fn lease(&self) -> Lease<'_, T> {
-        let first = super::parallel::thread_index();
+        let first = crate::parallel::thread_index();
         for offset in 0..SLOTS {
             match self.0[(first + offset) % SLOTS].0.try_lock() {
                 Ok(guard) => return Lease::Pooled(guard),
@@ -29,6 +31,7 @@ impl<T: Default> Pool<T> {
     }
 }
 
+/// A buffer on loan, or a new one if all were out.
 #[derive(Debug)]
 pub(crate) enum Lease<'a, T> {
     Pooled(MutexGuard<'a, T>),

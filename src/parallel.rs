@@ -9,16 +9,29 @@ pub(crate) fn threads_for(work: usize, grain: usize) -> usize {
     if !THREADED || work < 2 * grain { 1 } else { pool::size().min(work / grain) }
 }
 
-/// Calls `run` on each of `jobs`, side by side.
-pub(crate) fn for_each<J: Send>(jobs: &mut [J], run: &(impl Fn(&mut J) + Sync)) {
-    match jobs {
-        [] => {}
-        [job] => run(job),
-        _ => {
-            let (low, high) = jobs.split_at_mut(jobs.len() / 2);
-            join(|| for_each(low, run), || for_each(high, run));
+/// Runs `job` in about `pieces` parts side by side. `halve` gives a job back if it cannot be cut.
+pub(crate) fn split<J: Send>(
+    job: J,
+    pieces: usize,
+    halve: &(impl Fn(J) -> Result<(J, J), J> + Sync),
+    run: &(impl Fn(J) + Sync),
+) {
+    match if pieces > 1 { halve(job) } else { Err(job) } {
+        Ok((low, high)) => {
+            let pieces = pieces.div_ceil(2);
+            join(|| split(low, pieces, halve, run), || split(high, pieces, halve, run));
         }
+        Err(job) => run(job),
     }
+}
+
+/// Calls `run` on each of `jobs`, side by side.
+pub(crate) fn for_each<'a, J: Send>(jobs: &'a mut [J], run: &(impl Fn(&mut J) + Sync)) {
+    let halve = |jobs: &'a mut [J]| match jobs.len() {
+        0 | 1 => Err(jobs),
+        len => Ok(jobs.split_at_mut(len / 2)),
+    };
+    split(jobs, usize::MAX, &halve, &|jobs| jobs.iter_mut().for_each(run));
 }
 
 pub(crate) use pool::{join, thread_index};

@@ -1,0 +1,11 @@
+//! Sets of rows, and the small containers that everything else is built from.
+
+mod bits;
+mod lazy_column;
+mod pool;
+mod rows;
+
+pub(crate) use bits::Bits;
+pub(crate) use lazy_column::LazyColumn;
+pub(crate) use pool::{Lease, Pool};
+pub(crate) use rows::{Rows, WORD, Word};
