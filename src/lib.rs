@@ -56,6 +56,9 @@
 //! to `baseline`, `sse4.2`, `avx2` or `avx512`; one that the processor lacks panics at first use.
 
 #![deny(unsafe_code)]
+// A trait is sealed by a private supertrait. A public one in a private module would leave its methods
+// in reach of any generic function.
+#![allow(private_bounds)]
 
 mod asset;
 #[cfg(feature = "macroquad")]

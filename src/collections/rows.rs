@@ -7,12 +7,18 @@ pub(crate) const WORD: usize = 64;
 
 /// Some of the 64 rows from `base`, which is a multiple of 64.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Word {
+pub(crate) struct Word {
     pub base: usize,
     pub mask: u64,
 }
 
 impl Word {
+    /// Just this row.
+    #[inline(always)]
+    pub fn of(row: usize) -> Self {
+        Self { base: row / WORD * WORD, mask: 1 << (row % WORD) }
+    }
+
     /// The rows of the word at `base` that lie in `range`.
     #[inline(always)]
     pub fn within(base: usize, range: &Range<usize>) -> Self {
@@ -55,7 +61,7 @@ impl Iterator for Word {
 
 /// Distinct rows. Spans and words ascend; a list is in any order.
 #[derive(Clone, Copy, Debug)]
-pub enum Rows<'a> {
+pub(crate) enum Rows<'a> {
     Span(usize, usize),
     Words(&'a [Word]),
     List(&'a [u32]),
@@ -96,6 +102,16 @@ impl<'a> Rows<'a> {
             Self::Span(start, end) => (start..end).for_each(visit),
             Self::Words(words) => words.iter().for_each(|word| word.for_each(&mut visit)),
             Self::List(list) => list.iter().for_each(|&row| visit(row as usize)),
+        }
+    }
+
+    /// A list gives a word for each row, so a base may come more than once.
+    #[inline(always)]
+    pub fn for_each_word(self, mut visit: impl FnMut(Word)) {
+        match self {
+            Self::Span(start, end) => Word::covering(start..end).for_each(visit),
+            Self::Words(words) => words.iter().copied().for_each(visit),
+            Self::List(list) => list.iter().for_each(|&row| visit(Word::of(row as usize))),
         }
     }
 

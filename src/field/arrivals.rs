@@ -53,7 +53,7 @@ impl<R: Row> Field<R> {
     #[inline]
     pub(super) fn note_arrival(&mut self, row: usize, state: R::State) {
         let arrival =
-            Arrival { id: self.table.roster.id(row), position: self.bodies.grid.positions()[row] };
+            Arrival { id: self.table.roster.id(row), position: self.bodies.positions()[row] };
         self.arrivals.pending[state.index()].push(arrival);
     }
 }

@@ -1,75 +1,113 @@
 //! The columns that every field has, and the one place where they change.
 
 use super::Body;
-use crate::clock::FOREVER;
-use crate::collections::{Bits, LazyColumn, Pool, Rows, WORD, Word};
-use crate::geom::Bounds;
-use crate::grid::{EDIT_COST, Grid};
+use super::ages::{Ages, Start};
+use super::motion::Motion;
+use crate::collections::{Bits, LazyColumn, Rows, Word};
+use crate::geom::{Bounds, Hitbox};
+use crate::grid::{EDIT_COST, Grid, Layers};
 use crate::kernel::apply;
-use crate::reuse::{Scratch, clone_reusing};
-use crate::sprite::{ClipTable, Journal, Locate, Sprite};
-use crate::table::Picked;
+use crate::reuse::clone_reusing;
+use crate::sprite::{Clip, ClipTable, DrawSource, Journal, Locate, Sprite};
+use crate::table::Roster;
 use glam::Vec2;
 use std::sync::Arc;
 
-/// The clock starts here, so that a row can be older than its field.
-pub(crate) const TIME_ORIGIN: u64 = FOREVER;
-
-/// Every `row` given to these methods is live, except that of `add`.
+/// The parts are private and lent out only to be read, so that no change can miss the grid or the
+/// journal. Every `row` given to these methods is live, except that of `add`.
 #[derive(Debug)]
-pub struct Bodies {
+pub(crate) struct Bodies {
     /// Owns the positions, hitboxes and layers.
-    pub(crate) grid: Grid,
-    pub(crate) sprites: LazyColumn<Sprite>,
-    pub(crate) max_scale: f32,
-    /// When each row entered its state.
-    pub(crate) since: Vec<u64>,
-    /// The clip time that changes of speed have gained or lost since then.
-    pub(crate) shifts: LazyColumn<i64>,
-    pub(crate) now: u64,
-    /// The rows that moved in the latest tick, and where each was before it.
-    pub(crate) moving: Bits,
-    pub(crate) previous: Vec<Vec2>,
-    /// Whether that tick has ended, so that the next move starts another.
-    tick_ended: bool,
-    pub(crate) clip_table: Arc<ClipTable>,
-    pub(crate) journal: Journal,
-    pub(crate) queries: Scratch<Pool<Picked>>,
+    grid: Grid,
+    motion: Motion,
+    ages: Ages,
+    sprites: LazyColumn<Sprite>,
+    max_scale: f32,
+    clip_table: Arc<ClipTable>,
+    journal: Journal,
 }
 
-clone_reusing!(for Bodies {
-    grid, sprites, max_scale, since, shifts, now, moving, previous, tick_ended, clip_table, journal, queries
-});
+clone_reusing!(for Bodies { grid, motion, ages, sprites, max_scale, clip_table, journal });
 
+/// Reading.
+impl Bodies {
+    #[inline]
+    pub(crate) fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    #[inline]
+    pub(crate) fn ages(&self) -> &Ages {
+        &self.ages
+    }
+
+    #[inline]
+    pub(crate) fn clip_table(&self) -> &Arc<ClipTable> {
+        &self.clip_table
+    }
+
+    #[inline]
+    pub(crate) fn positions(&self) -> &[Vec2] {
+        self.grid.positions()
+    }
+
+    #[inline]
+    pub(crate) fn sprite(&self, row: usize) -> Sprite {
+        self.sprites.get(row)
+    }
+
+    #[inline]
+    pub(crate) fn body(&self, row: usize) -> Body {
+        Body {
+            position: self.positions()[row],
+            hitbox: self.grid.hitbox(row),
+            layers: self.grid.layers(row),
+            sprite: self.sprite(row),
+        }
+    }
+
+    pub(crate) fn draw_source<'a>(&'a self, roster: &'a Roster) -> DrawSource<'a> {
+        DrawSource {
+            live: roster.live(),
+            states: roster.states(),
+            positions: self.positions(),
+            moving: &self.motion.moving,
+            previous: &self.motion.previous,
+            alpha: 1.0,
+            sprites: &self.sprites,
+            max_scale: self.max_scale,
+            since: &self.ages.since,
+            shifts: &self.ages.shifts,
+            now: self.ages.now,
+            clip_table: &self.clip_table,
+            journal: &self.journal,
+            locator: self,
+        }
+    }
+}
+
+/// Changing.
 impl Bodies {
     pub(crate) fn new(cell_size: f32, clip_table: Arc<ClipTable>) -> Self {
         Self {
             grid: Grid::new(cell_size),
+            motion: Motion::default(),
+            ages: Ages::new(),
             sprites: LazyColumn::default(),
             max_scale: 1.0,
-            since: Vec::new(),
-            shifts: LazyColumn::default(),
-            now: TIME_ORIGIN,
-            moving: Bits::default(),
-            previous: Vec::new(),
-            tick_ended: true,
             clip_table,
             journal: Journal::default(),
-            queries: Scratch::default(),
         }
     }
 
     pub(crate) fn reserve(&mut self, additional: usize) {
         self.grid.reserve(additional);
-        self.since.reserve(additional);
+        self.ages.since.reserve(additional);
     }
 
     #[inline]
-    pub(crate) fn add(&mut self, row: usize, body: &Body) {
-        if row >= self.since.len() {
-            self.since.resize(row + 1, 0);
-        }
-        self.set_start(row, self.now, 0);
+    pub(crate) fn add(&mut self, row: usize, body: &Body, start: Start) {
+        self.ages.set_start(row, start);
         self.grid.add(row, body.position, body.hitbox, body.layers);
         self.store_sprite(row, body.sprite);
         self.journal.moved(row);
@@ -78,63 +116,85 @@ impl Bodies {
     #[inline]
     pub(crate) fn remove(&mut self, row: usize) {
         self.grid.delete(row);
-        self.moving.remove(row);
+        self.motion.moving.remove(row);
         self.journal.moved(row);
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.grid.clear();
+        self.motion.moving.clear();
+        self.journal.all_changed();
+        self.max_scale = 1.0;
+    }
+
     #[inline]
-    pub(crate) fn body(&self, row: usize) -> Body {
-        let grid = &self.grid;
-        let sprite = self.sprites.get(row);
-        Body {
-            position: grid.positions()[row],
-            hitbox: grid.hitbox(row),
-            layers: grid.layers(row),
-            sprite,
+    pub(crate) fn restart(&mut self, row: usize, start: Start) {
+        self.ages.set_start(row, start);
+        self.journal.restyled(row);
+    }
+
+    pub(crate) fn set_clips(&mut self, state: usize, clips: &[Clip]) {
+        self.clip_table = Arc::new(self.clip_table.with(state, clips));
+        self.journal.all_changed();
+    }
+
+    pub(crate) fn set_hitbox(&mut self, row: usize, hitbox: Hitbox) {
+        let body = self.body(row);
+        self.grid.delete(row);
+        self.grid.add(row, body.position, hitbox, body.layers);
+    }
+
+    pub(crate) fn set_layers(&mut self, row: usize, layers: Layers) {
+        self.grid.set_layers(row as u32, layers);
+    }
+
+    /// The clip carries on from where it was, whatever the new speed.
+    #[inline]
+    pub(crate) fn set_sprite(&mut self, row: usize, sprite: Sprite) {
+        let old = self.sprite(row);
+        if sprite.speed != old.speed {
+            let age = self.ages.age(row);
+            let mut start = self.ages.start(row);
+            start.shift = start.shift.saturating_add(old.played_in(age) - sprite.played_in(age));
+            self.ages.set_start(row, start);
+        }
+        self.store_sprite(row, sprite);
+        if sprite.depth == old.depth {
+            self.journal.restyled(row);
+        } else {
+            self.journal.moved(row);
         }
     }
 
     #[inline]
-    pub(crate) fn set_start(&mut self, row: usize, since: u64, shift: i64) {
-        self.since[row] = since;
-        self.shifts.set(row, shift, self.since.capacity());
-    }
-
-    #[inline]
-    pub(crate) fn start(&self, row: usize) -> (u64, i64) {
-        (self.since[row], self.shifts.get(row))
-    }
-
-    #[inline]
-    pub(crate) fn age(&self, row: usize) -> u64 {
-        self.now - self.since[row]
-    }
-
-    #[inline]
-    pub(crate) fn store_sprite(&mut self, row: usize, sprite: Sprite) {
+    fn store_sprite(&mut self, row: usize, sprite: Sprite) {
         self.max_scale = self.max_scale.max(sprite.max_scale());
-        self.sprites.set(row, sprite.normalized(), self.since.capacity());
+        self.sprites.set(row, sprite.normalized(), self.ages.since.capacity());
     }
 
     #[inline]
     pub(crate) fn move_to(&mut self, row: usize, position: Vec2) {
-        self.begin_move();
-        if !self.moving.contains(row) {
-            self.moving.insert(row);
-            self.previous[row] = self.grid.positions()[row];
-        }
+        self.motion.begin(self.positions().len(), &mut self.journal);
+        self.motion.remember(Word::of(row), self.grid.positions());
         self.grid.relocate(row, position);
     }
 
     pub(crate) fn teleport(&mut self, row: usize, position: Vec2) {
-        self.moving.remove(row);
+        self.motion.moving.remove(row);
         self.grid.relocate(row, position);
         self.journal.moved(row);
     }
 
     /// Whether moving this many rows is cheaper in bulk than as edits to the grid.
-    pub(crate) fn is_bulk(&self, rows: usize) -> bool {
+    fn is_bulk(&self, rows: usize) -> bool {
         rows * EDIT_COST > self.grid.len()
+    }
+
+    /// Drops the cells if so many are about to move that editing them would cost more.
+    pub(crate) fn expect_moves(&mut self, rows: usize) {
+        if self.is_bulk(rows) {
+            self.grid.positions_mut();
+        }
     }
 
     /// `position = step(position, other)`, where `other` is in the same row of `others`.
@@ -146,81 +206,36 @@ impl Bodies {
     ) {
         if !self.is_bulk(rows.len()) {
             return rows
-                .for_each(|row| self.move_to(row, step(self.grid.positions()[row], others[row])));
+                .for_each(|row| self.move_to(row, step(self.positions()[row], others[row])));
         }
-        self.begin_move();
-        match rows {
-            Rows::Span(start, end) => {
-                Word::covering(start..end).for_each(|word| self.remember(word))
-            }
-            Rows::Words(words) => words.iter().for_each(|&word| self.remember(word)),
-            Rows::List(_) => rows.for_each(|row| {
-                self.remember(Word { base: row / WORD * WORD, mask: 1 << (row % WORD) })
-            }),
-        }
+        self.motion.begin(self.positions().len(), &mut self.journal);
+        rows.for_each_word(|word| self.motion.remember(word, self.grid.positions()));
         let positions = self.grid.positions_mut();
         let length = positions.len().min(others.len());
         apply::combine::<Vec2, U>(rows, &mut positions[..length], &others[..length], step);
     }
 
-    /// Notes where those of these rows stand that have not yet moved in this tick.
+    /// Bins on all threads, if the next query would otherwise do it on one.
     #[inline]
-    fn remember(&mut self, word: Word) {
-        let moved = self.moving.mask_at(word.base);
-        let previous = &mut self.previous[word.base..];
-        let positions = &self.grid.positions()[word.base..];
-        match (previous.first_chunk_mut::<WORD>(), positions.first_chunk::<WORD>()) {
-            (Some(previous), Some(positions)) if moved == 0 && word.mask.count_ones() > 4 => {
-                *previous = *positions
-            }
-            _ => Word { base: 0, mask: word.mask & !moved }
-                .for_each(|index| previous[index] = positions[index]),
-        }
-        self.moving.insert_word(word);
-    }
-
-    #[inline]
-    fn begin_move(&mut self) {
-        if std::mem::take(&mut self.tick_ended) {
-            self.settle();
-        }
-        let rows = self.grid.positions().len();
-        if self.previous.len() < rows {
-            self.previous.resize(rows, Vec2::ZERO);
-            self.moving.reserve(rows);
-        }
-    }
-
-    /// The motion of an earlier tick is no longer drawn.
-    #[inline]
-    fn settle(&mut self) {
-        if self.moving.len() > 0 {
-            self.journal.many_moved(self.moving.len(), self.moving.iter());
-            self.moving.clear();
-        }
+    pub(crate) fn prepare_for_query(&mut self) {
+        self.grid.prepare();
     }
 
     #[inline]
     pub(crate) fn end_tick(&mut self, elapsed: u64) {
-        if std::mem::replace(&mut self.tick_ended, true) {
-            self.settle();
-        }
+        self.motion.end_tick(&mut self.journal);
         self.grid.end_tick();
-        self.now = (self.now + elapsed).min(1 << 62);
+        self.ages.advance(elapsed);
     }
 
     pub(crate) fn shrink_to_fit(&mut self, live: &Bits) {
-        self.settle();
+        self.motion.settle(&mut self.journal);
+        self.motion = Motion::default();
         self.grid.shrink_to_fit();
-        let rows = self.grid.positions().len();
+        let rows = self.positions().len();
         self.sprites.shrink_to(rows);
-        self.shifts.shrink_to(rows);
-        self.since.truncate(rows);
-        self.since.shrink_to_fit();
-        (self.previous, self.moving, self.queries) = Default::default();
-        self.max_scale = live
-            .iter()
-            .fold(1.0, |max_scale, row| max_scale.max(self.sprites.get(row).max_scale()));
+        self.ages.shrink_to(rows);
+        self.max_scale = live.iter().map(|row| self.sprite(row).max_scale()).fold(1.0, f32::max);
     }
 }
 

@@ -15,7 +15,7 @@ impl<R: Row> Field<R> {
         range: f32,
         filter: impl Filter<R>,
     ) -> Option<Id<R>> {
-        let row = self.bodies.grid.nearest_where(point(position), range, self.passes(filter))?;
+        let row = self.bodies.grid().nearest_where(point(position), range, self.passes(filter))?;
         Some(self.table.roster.id(row))
     }
 
@@ -33,14 +33,14 @@ impl<R: Row> Field<R> {
     /// assert_eq!((hit.target, hit.position.x), (far, 490.0));
     /// ```
     pub fn cast(&self, ray: Ray, filter: impl Filter<R>) -> Option<Hit<Id<R>>> {
-        let hit = self.bodies.grid.cast_where(ray, self.passes(filter))?;
+        let hit = self.bodies.grid().cast_where(ray, self.passes(filter))?;
         Some(hit.on(self.table.roster.id(hit.target as usize)))
     }
 
     /// Fills `hits` with every row that `ray` hits, by time and then by row.
     pub fn cast_all(&self, ray: Ray, filter: impl Filter<R>, hits: &mut Vec<Hit<Id<R>>>) {
         let passes = self.passes(filter);
-        self.bodies.grid.cast_all_where(
+        self.bodies.grid().cast_all_where(
             ray,
             |row| passes(row).then(|| self.table.roster.id(row)),
             hits,
@@ -75,9 +75,9 @@ impl<R: Row> Field<R> {
         pairs: &mut Vec<(Id<R>, Id<O>)>,
     ) {
         pairs.clear();
-        self.bodies.grid.for_each_pair(
+        self.bodies.grid().for_each_pair(
             self.passes(filter),
-            &other.bodies.grid,
+            other.bodies.grid(),
             other.passes(other_filter),
             |a, b| {
                 pairs.push((self.table.roster.id(a), other.table.roster.id(b)));
@@ -95,7 +95,7 @@ impl<R: Row> Field<R> {
         pairs: &mut Vec<(Id<R>, Id<R>)>,
     ) {
         pairs.clear();
-        self.bodies.grid.for_each_pair_within(self.passes(first), self.passes(second), |a, b| {
+        self.bodies.grid().for_each_pair_within(self.passes(first), self.passes(second), |a, b| {
             pairs.push((self.table.roster.id(a), self.table.roster.id(b)));
         });
         pairs.sort_unstable();

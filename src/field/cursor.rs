@@ -17,7 +17,7 @@ struct Move {
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Requests {
+pub(crate) struct Requests {
     /// One for each spawn that waits for the commit.
     pub(super) bodies: Vec<Body>,
     /// These two are granted when the pass ends.
@@ -53,7 +53,7 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     #[inline]
     pub fn position(&self) -> Vec2 {
         let asked = self.commands.extra.moves.last().filter(|asked| asked.row as usize == self.row);
-        asked.map_or_else(|| self.context.grid.positions()[self.row], |asked| asked.to)
+        asked.map_or_else(|| self.context.positions()[self.row], |asked| asked.to)
     }
 
     /// As [`Field::move_to`].
@@ -79,14 +79,14 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     /// The seconds since it entered its state.
     #[inline]
     pub fn age(&self) -> f32 {
-        clock::seconds(self.context.age(self.row))
+        clock::seconds(self.context.ages().age(self.row))
     }
 
     /// How it looks.
     #[inline]
     pub fn sprite(&self) -> Sprite {
         let asked = self.commands.extra.sprites.last().filter(|asked| asked.0 as usize == self.row);
-        asked.map_or_else(|| self.context.sprites.get(self.row), |asked| asked.1)
+        asked.map_or_else(|| self.context.sprite(self.row), |asked| asked.1)
     }
 
     /// How it looks, to change.
@@ -94,7 +94,7 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     pub fn sprite_mut(&mut self) -> &mut Sprite {
         let sprites = &mut self.commands.extra.sprites;
         if sprites.last().is_none_or(|asked| asked.0 as usize != self.row) {
-            sprites.push((self.row as u32, self.context.sprites.get(self.row)));
+            sprites.push((self.row as u32, self.context.sprite(self.row)));
         }
         let last = sprites.len() - 1;
         &mut sprites[last].1
@@ -109,8 +109,8 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
         shape: S,
         filter: F,
     ) -> impl Iterator<Item = (Id<R>, Vec2)> + use<'a, R, S, F> {
-        let grid = &self.context.grid;
-        let mut picked = self.context.queries.0.lease();
+        let grid = self.context.grid();
+        let mut picked = self.queries.lease();
         let rows = picked.start_list();
         let passes = filter.test(self.roster, self.context);
         grid.touching(&shape.into(), rows);
@@ -131,7 +131,7 @@ impl<'a, R: Row> Run<'a, Field<R>> {
     /// Where they stand.
     #[inline]
     pub fn positions(&self) -> &'a [Vec2] {
-        &self.context.grid.positions()[self.rows()]
+        &self.context.positions()[self.rows()]
     }
 }
 
@@ -139,10 +139,7 @@ impl<R: Row> Field<R> {
     #[inline]
     pub(super) fn grant_requests(&mut self) {
         let moves = &mut self.commands.extra.moves;
-        if self.bodies.is_bulk(moves.len()) {
-            // Drops the cells, which would otherwise be edited row by row.
-            self.bodies.grid.positions_mut();
-        }
+        self.bodies.expect_moves(moves.len());
         for Move { row, to, teleport } in moves.drain(..) {
             if teleport {
                 self.bodies.teleport(row as usize, to);

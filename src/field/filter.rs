@@ -45,7 +45,7 @@ impl<F> fmt::Debug for Where<F> {
     }
 }
 
-pub trait Criterion<R> {
+pub(crate) trait Criterion<R> {
     fn test(self, roster: &Roster, bodies: &Bodies) -> impl Fn(usize) -> bool;
 }
 
@@ -57,7 +57,7 @@ impl<R> Criterion<R> for RangeFull {
 
 impl<R> Criterion<R> for Layers {
     fn test(self, _: &Roster, bodies: &Bodies) -> impl Fn(usize) -> bool {
-        move |row| bodies.grid.layers(row).intersects(self)
+        move |row| bodies.grid().layers(row).intersects(self)
     }
 }
 

@@ -1,19 +1,22 @@
 //! A table, a cell grid and sprites, kept in step.
 
+mod ages;
 mod arrivals;
 mod bodies;
 mod body;
 mod collide;
 mod cursor;
+mod expiry;
 mod filter;
+mod motion;
 mod properties;
 mod rules;
 mod select;
 mod timers;
 
-pub use arrivals::{Arrival, Entered};
 #[cfg(feature = "serde")]
-pub(crate) use bodies::TIME_ORIGIN;
+pub(crate) use ages::{Start, TIME_ORIGIN};
+pub use arrivals::{Arrival, Entered};
 pub use body::Body;
 pub use filter::{Filter, Where};
 pub use properties::SpriteMut;
@@ -106,14 +109,14 @@ impl<R: Row> Field<R> {
     #[cfg(feature = "serde")]
     pub(crate) fn with_same_rules(&self) -> Self {
         let mut field = Self::new(self.cell_size());
-        field.bodies.clip_table = self.bodies.clip_table.clone();
+        field.bodies = Bodies::new(self.cell_size(), self.bodies.clip_table().clone());
         field.rules = self.rules.iter().map(|rule| Rule::new(rule.wait, rule.next)).collect();
         field
     }
 
     /// The width of a grid cell.
     pub fn cell_size(&self) -> f32 {
-        self.bodies.grid.cell_size()
+        self.bodies.grid().cell_size()
     }
 
     /// Sets what `state` shows and what follows it.
@@ -129,7 +132,7 @@ impl<R: Row> Field<R> {
     pub fn spawn(&mut self, state: R::State, body: impl Into<Body>, values: R) -> Id<R> {
         let body = body.into();
         let id = self.table.spawn(state, values);
-        self.bodies.add(id.row(), &body);
+        self.bodies.add(id.row(), &body, self.bodies.ages().fresh());
         self.start_timer(state.index(), id.row());
         id
     }
@@ -159,7 +162,7 @@ impl<R: Row> Field<R> {
     pub fn step(&mut self, dt: f32) {
         self.commit();
         self.bodies.end_tick(clock::units(dt));
-        if self.next_deadline <= self.bodies.now {
+        if self.next_deadline <= self.bodies.ages().now {
             self.expire();
         }
         self.arrivals.publish();
@@ -176,7 +179,7 @@ impl<R: Row> Field<R> {
 
     /// The seconds that it has been stepped in all.
     pub fn time(&self) -> f64 {
-        (self.bodies.now - bodies::TIME_ORIGIN) as f64 / clock::UNITS_PER_SECOND
+        (self.bodies.ages().now - ages::TIME_ORIGIN) as f64 / clock::UNITS_PER_SECOND
     }
 
     /// The rows that switched to `state` in the tick that the last [`step`](Self::step) ended, and
@@ -191,10 +194,7 @@ impl<R: Row> Field<R> {
     /// Despawns every row, and forgets what passes have asked for. Rules, time and memory are kept,
     /// and rows are handed out from zero again.
     pub fn clear(&mut self) {
-        self.bodies.grid.clear();
-        self.bodies.moving.clear();
-        self.bodies.journal.all_changed();
-        self.bodies.max_scale = 1.0;
+        self.bodies.clear();
         self.commands.clear();
         self.arrivals.lists_mut().for_each(Vec::clear);
         self.table.clear();
@@ -218,10 +218,9 @@ impl<R: Row> Field<R> {
         let renames = self.table.fill_holes();
         for &(old, new) in &renames {
             let body = self.bodies.body(old.row());
-            let (since, shift) = self.bodies.start(old.row());
+            let start = self.bodies.ages().start(old.row());
             self.bodies.remove(old.row());
-            self.bodies.add(new.row(), &body);
-            self.bodies.set_start(new.row(), since, shift);
+            self.bodies.add(new.row(), &body, start);
         }
         for arrival in self.arrivals.lists_mut().flatten() {
             if let Ok(index) = renames.binary_search_by_key(&arrival.id, |&(old, _)| old) {
@@ -255,8 +254,7 @@ impl<R: Row> Host<R> for Field<R> {
 
     #[inline]
     fn note_switch(&mut self, row: usize, from: R::State, to: R::State) {
-        self.bodies.set_start(row, self.bodies.now, 0);
-        self.bodies.journal.restyled(row);
+        self.bodies.restart(row, self.bodies.ages().fresh());
         self.start_timer(to.index(), row);
         if from != to {
             self.note_arrival(row, to);
@@ -271,8 +269,7 @@ impl<R: Row> Host<R> for Field<R> {
 
     #[inline]
     fn parts(&mut self) -> Parts<'_, R, Bodies, Requests> {
-        let Table { columns, roster, .. } = &mut self.table;
-        Parts { columns, roster, context: &self.bodies, commands: &mut self.commands }
+        self.table.parts_with(&self.bodies, &mut self.commands)
     }
 
     #[inline]
@@ -283,24 +280,7 @@ impl<R: Row> Host<R> for Field<R> {
 
 impl<R: Row> AsDrawSource for Field<R> {
     fn draw_source(&self) -> DrawSource<'_> {
-        let roster = &self.table.roster;
-        let bodies = &self.bodies;
-        DrawSource {
-            live: roster.live(),
-            states: roster.states(),
-            positions: bodies.grid.positions(),
-            moving: &bodies.moving,
-            previous: &bodies.previous,
-            alpha: 1.0,
-            sprites: &bodies.sprites,
-            max_scale: bodies.max_scale,
-            since: &bodies.since,
-            shifts: &bodies.shifts,
-            now: bodies.now,
-            clip_table: &bodies.clip_table,
-            journal: &bodies.journal,
-            locator: bodies,
-        }
+        self.bodies.draw_source(&self.table.roster)
     }
 }
 
@@ -310,9 +290,9 @@ where
     R::Columns: EqColumns,
 {
     fn eq(&self, other: &Self) -> bool {
-        let row_of = |field: &Self, row| (field.bodies.body(row), field.bodies.start(row));
-        (&self.table, self.bodies.now, &self.commands)
-            == (&other.table, other.bodies.now, &other.commands)
+        let row_of = |field: &Self, row| (field.bodies.body(row), field.bodies.ages().start(row));
+        (&self.table, self.bodies.ages().now, &self.commands)
+            == (&other.table, other.bodies.ages().now, &other.commands)
             && self.arrivals.published == other.arrivals.published
             && self.arrivals.pending == other.arrivals.pending
             && self.table.roster.live().iter().all(|row| row_of(self, row) == row_of(other, row))

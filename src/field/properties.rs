@@ -1,6 +1,6 @@
 //! One row's position, age, hitbox and sprite, by id.
 
-use super::{Field, rules::Wait};
+use super::{Field, ages::Start, rules::Wait};
 use crate::clock;
 use crate::geom::{Hitbox, point};
 use crate::grid::Layers;
@@ -15,7 +15,7 @@ impl<R: Row> Field<R> {
     /// Where it stands.
     #[inline]
     pub fn position(&self, id: Id<R>) -> Option<Vec2> {
-        self.row_of(id).map(|row| self.bodies.grid.positions()[row])
+        self.row_of(id).map(|row| self.bodies.positions()[row])
     }
 
     /// Moves it. An interpolating draw list shows it travelling there.
@@ -35,56 +35,50 @@ impl<R: Row> Field<R> {
     /// The seconds since it entered its state.
     #[inline]
     pub fn age(&self, id: Id<R>) -> Option<f32> {
-        self.row_of(id).map(|row| clock::seconds(self.bodies.age(row)))
+        self.row_of(id).map(|row| clock::seconds(self.bodies.ages().age(row)))
     }
 
     /// Sets its age, which moves its timer and its clip. Negative and NaN count as zero.
     pub fn set_age(&mut self, id: Id<R>, seconds: f32) -> bool {
         let Some(row) = self.row_of(id) else { return false };
-        self.bodies.set_start(row, self.bodies.now - clock::units(seconds), 0);
-        self.bodies.journal.restyled(row);
+        self.bodies.restart(
+            row,
+            Start { since: self.bodies.ages().now - clock::units(seconds), shift: 0 },
+        );
         self.start_timer(self.table.roster.states()[row].into(), row);
         true
     }
 
     /// What it occupies.
     pub fn hitbox(&self, id: Id<R>) -> Option<Hitbox> {
-        self.row_of(id).map(|row| self.bodies.grid.hitbox(row))
+        self.row_of(id).map(|row| self.bodies.grid().hitbox(row))
     }
 
     /// Sets what it occupies.
     pub fn set_hitbox(&mut self, id: Id<R>, hitbox: Hitbox) -> bool {
-        let Some(row) = self.row_of(id) else { return false };
-        let body = self.bodies.body(row);
-        self.bodies.grid.delete(row);
-        self.bodies.grid.add(row, body.position, hitbox, body.layers);
-        true
+        self.row_of(id).map(|row| self.bodies.set_hitbox(row, hitbox)).is_some()
     }
 
     /// Its collision layers.
     pub fn layers(&self, id: Id<R>) -> Option<Layers> {
-        self.row_of(id).map(|row| self.bodies.grid.layers(row))
+        self.row_of(id).map(|row| self.bodies.grid().layers(row))
     }
 
     /// Sets its collision layers.
     pub fn set_layers(&mut self, id: Id<R>, layers: Layers) -> bool {
-        self.row_of(id).is_some_and(|row| self.bodies.grid.set_layers(row as u32, layers))
+        self.row_of(id).map(|row| self.bodies.set_layers(row, layers)).is_some()
     }
 
     /// How it looks.
     #[inline]
     pub fn sprite(&self, id: Id<R>) -> Option<Sprite> {
-        self.row_of(id).map(|row| self.bodies.sprites.get(row))
+        self.row_of(id).map(|row| self.bodies.sprite(row))
     }
 
     /// How it looks, to change.
     #[inline]
     pub fn sprite_mut(&mut self, id: Id<R>) -> Option<SpriteMut<'_, R>> {
-        self.row_of(id).map(|row| SpriteMut {
-            sprite: self.bodies.sprites.get(row),
-            field: self,
-            row,
-        })
+        self.row_of(id).map(|row| SpriteMut { sprite: self.bodies.sprite(row), field: self, row })
     }
 
     #[inline]
@@ -94,26 +88,12 @@ impl<R: Row> Field<R> {
 
     #[inline]
     pub(super) fn restyle(&mut self, row: usize, sprite: Sprite) {
-        let old = self.bodies.sprites.get(row);
+        let old = self.bodies.sprite(row);
         let state = self.table.roster.states()[row];
         if sprite == old {
             return;
         }
-        if sprite.speed != old.speed {
-            let age = self.bodies.age(row);
-            let (since, shift) = self.bodies.start(row);
-            self.bodies.set_start(
-                row,
-                since,
-                shift.saturating_add(old.played_in(age) - sprite.played_in(age)),
-            );
-        }
-        self.bodies.store_sprite(row, sprite);
-        if sprite.depth == old.depth {
-            self.bodies.journal.restyled(row);
-        } else {
-            self.bodies.journal.moved(row);
-        }
+        self.bodies.set_sprite(row, sprite);
         let retimed = (sprite.speed, sprite.variant) != (old.speed, old.variant);
         if retimed && self.rules[usize::from(state)].wait == Wait::ClipEnd {
             self.start_timer(state.into(), row);

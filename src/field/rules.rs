@@ -2,11 +2,11 @@
 
 use super::{Field, timers::Timers};
 use crate::clock::{self, FOREVER};
-use crate::kernel::sort;
+
 use crate::reuse::clone_reusing;
 use crate::sprite::Clip;
-use crate::table::{Host, Row, State};
-use std::{fmt, sync::Arc};
+use crate::table::{Row, State};
+use std::fmt;
 
 /// In place of a next state: the row is removed. See [`StateRules::after`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub trait Next<S: State>: Successor<S> {}
 impl<S: State> Next<S> for S {}
 impl<S: State> Next<S> for Despawn {}
 
-pub trait Successor<S> {
+pub(crate) trait Successor<S> {
     fn state(self) -> Option<S>;
 }
 
@@ -46,7 +46,7 @@ pub(super) struct Rule<S> {
     pub wait: Wait,
     /// `None` despawns.
     pub next: Option<S>,
-    timers: Timers,
+    pub timers: Timers,
 }
 
 clone_reusing!(impl[S: Copy] for Rule<S> { wait, next, timers });
@@ -75,9 +75,7 @@ impl<R: Row> StateRules<'_, R> {
     /// kinds of grass, or the letters of a font.
     pub fn clips(self, clips: impl IntoIterator<Item: Into<Clip>>) -> Self {
         let clips: Vec<_> = clips.into_iter().map(Into::into).collect();
-        let bodies = &mut self.field.bodies;
-        bodies.clip_table = Arc::new(bodies.clip_table.with(self.state, &clips));
-        bodies.journal.all_changed();
+        self.field.bodies.set_clips(self.state, &clips);
         self.field.restart_timers(self.state);
         self
     }
@@ -110,85 +108,5 @@ impl<R: Row> StateRules<'_, R> {
 impl<R: Row> fmt::Debug for StateRules<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("StateRules").field(&R::State::ALL[self.state]).finish()
-    }
-}
-
-impl<R: Row> Field<R> {
-    /// When `row` leaves `state`, if it is in it.
-    #[inline]
-    fn deadline(&self, state: usize, row: usize) -> Option<u64> {
-        let wait = match self.rules[state].wait {
-            Wait::Never => return None,
-            Wait::For(wait) => wait,
-            Wait::ClipEnd => {
-                let sprite = self.bodies.sprites.get(row);
-                let clip = self.bodies.clip_table.clip(state as u8, sprite.variant)?;
-                let left = clip
-                    .length()
-                    .saturating_add_signed(self.bodies.shifts.get(row).saturating_neg());
-                Some(sprite.pace(clip, 0).age_for(left)).filter(|&wait| wait < FOREVER)?
-            }
-        };
-        Some(self.bodies.since[row] + wait)
-    }
-
-    #[inline]
-    pub(super) fn start_timer(&mut self, state: usize, row: usize) {
-        let Some(deadline) = self.deadline(state, row) else { return };
-        self.next_deadline = self.next_deadline.min(deadline);
-        let timers = &mut self.rules[state].timers;
-        timers.push(deadline, row);
-        // Rows that keep leaving a long wait early must not pile up entries.
-        if timers.len() > 4 * self.table.roster.list(state).len() + 256 {
-            self.restart_timers(state);
-        }
-    }
-
-    #[cold]
-    pub(crate) fn restart_timers(&mut self, state: usize) {
-        let mut timers = std::mem::take(&mut self.rules[state].timers);
-        let rows = self.table.roster.list(state).iter();
-        timers.refill(rows.filter_map(|&row| Some((self.deadline(state, row as usize)?, row))));
-        self.next_deadline = self.next_deadline.min(timers.next_deadline());
-        self.rules[state].timers = timers;
-    }
-
-    pub(super) fn shrink_timers(&mut self) {
-        for state in 0..self.rules.len() {
-            self.rules[state].timers = Timers::default();
-            self.restart_timers(state);
-        }
-    }
-
-    /// Finds all that are due before it moves any, so that none moves twice, and moves them in row
-    /// order, so that the history of the queues does not matter.
-    pub(super) fn expire(&mut self) {
-        let (mut due, mut spare) = std::mem::take(&mut self.due.0);
-        due.clear();
-        self.next_deadline = u64::MAX;
-        for state in 0..self.rules.len() {
-            while let Some((deadline, row)) = self.rules[state].timers.pop_due(self.bodies.now) {
-                let still_there =
-                    self.table.roster.states().get(row as usize) == Some(&(state as u8));
-                if still_there && self.deadline(state, row as usize) == Some(deadline) {
-                    due.push(row);
-                }
-            }
-            self.next_deadline = self.next_deadline.min(self.rules[state].timers.next_deadline());
-        }
-        sort::rows(&mut due, &mut spare);
-        due.dedup();
-        for row in due.iter().map(|&row| row as usize) {
-            let state: R::State = self.table.roster.state(row);
-            match self.rules[state.index()].next {
-                Some(next) if next == state => {
-                    self.switch_row(row, next);
-                    self.note_arrival(row, next);
-                }
-                Some(next) => self.switch_row(row, next),
-                None => self.despawn_row(row),
-            }
-        }
-        self.due.0 = (due, spare);
     }
 }

@@ -10,20 +10,20 @@ use glam::Vec2;
 impl<R: Row> Pick<Field<R>> for Shape {
     #[inline]
     fn prepare(&self, field: &mut Field<R>) {
-        field.bodies.grid.prepare();
+        field.bodies.prepare_for_query();
     }
 
     /// In row order, so that neither the grid's history nor a scan in its place reaches a result.
     #[inline]
     fn pick(self, field: &Field<R>, picked: &mut Picked) {
-        field.bodies.grid.touching(&self, picked.start_list());
+        field.bodies.grid().touching(&self, picked.start_list());
         picked.sort_distinct();
     }
 }
 
 impl<R: Row> Pick<Field<R>> for Bounds {
     fn prepare(&self, field: &mut Field<R>) {
-        field.bodies.grid.prepare();
+        field.bodies.prepare_for_query();
     }
 
     fn pick(self, field: &Field<R>, picked: &mut Picked) {
@@ -38,7 +38,7 @@ macro_rules! by_place {
         pub fn on_layers(self, layers: Layers) -> Self {
             self.narrow(|field, picked| {
                 picked.retain(&field.table.roster, |row| {
-                    field.bodies.grid.layers(row).intersects(layers)
+                    field.bodies.grid().layers(row).intersects(layers)
                 });
             })
         }
@@ -48,7 +48,7 @@ macro_rules! by_place {
         pub fn outside(self, bounds: impl Into<Bounds>) -> Self {
             let bounds = bounds.into().finite();
             self.narrow(|field, picked| {
-                let positions = field.bodies.grid.positions();
+                let positions = field.bodies.positions();
                 picked.replace(&field.table.roster, |rows, outside| {
                     filter::collect(
                         rows,
@@ -63,7 +63,7 @@ macro_rules! by_place {
         /// The position of each row, in the order of `ids` and `iter`.
         pub fn positions(&self) -> impl Iterator<Item = Vec2> {
             let (field, rows) = self.view();
-            rows.iter().map(|row| field.bodies.grid.positions()[row])
+            rows.iter().map(|row| field.bodies.positions()[row])
         }
     };
 }

@@ -3,7 +3,7 @@
 use super::table::{self, SavedRow};
 use super::values::tidy;
 use super::{Alone, Part, Reader, SaveError, Writer};
-use crate::field::{Arrival, Body, Field, TIME_ORIGIN};
+use crate::field::{Arrival, Body, Field, Start, TIME_ORIGIN};
 use crate::geom::Hitbox;
 use crate::grid::Layers;
 use crate::sprite::{Clip, Sprite};
@@ -24,7 +24,7 @@ impl<R: SavedRow> Part for Field<R> {
         table::write(&self.table, writer)?;
         for state in 0..R::State::ALL.len() {
             let clips =
-                if writer.is_for_hash { &[] } else { self.bodies.clip_table.clips_of(state) };
+                if writer.is_for_hash { &[] } else { self.bodies.clip_table().clips_of(state) };
             writer.put(&clips.iter().take(MAX_VARIANTS).map(Clip::name).collect::<Vec<_>>());
             for arrivals in [&self.arrivals.published[state], &self.arrivals.pending[state]] {
                 writer.put(&arrivals.len());
@@ -33,11 +33,11 @@ impl<R: SavedRow> Part for Field<R> {
                 });
             }
         }
-        writer.put(&(self.bodies.now - TIME_ORIGIN));
+        writer.put(&(self.bodies.ages().now - TIME_ORIGIN));
         self.table.roster.live().iter().for_each(|row| {
             writer.put(&(
-                pack(self.bodies.body(row), self.bodies.age(row)),
-                self.bodies.shifts.get(row),
+                pack(self.bodies.body(row), self.bodies.ages().age(row)),
+                self.bodies.ages().shifts.get(row),
             ))
         });
         Ok(())
@@ -52,7 +52,7 @@ impl<R: SavedRow> Part for Field<R> {
         for state in saved_states.into_iter().map(State::index) {
             variants[state] = match_clips(
                 &reader.list(MAX_VARIANTS, Reader::take)?,
-                field.bodies.clip_table.clips_of(state),
+                field.bodies.clip_table().clips_of(state),
             );
             field.arrivals.published[state] = read_arrivals(&mut reader)?;
             field.arrivals.pending[state] = read_arrivals(&mut reader)?;
@@ -61,7 +61,7 @@ impl<R: SavedRow> Part for Field<R> {
         let now = TIME_ORIGIN + time.ok_or_else(|| SaveError::corrupt("its time is impossible"))?;
         let roster = &field.table.roster;
         let bodies = &mut field.bodies;
-        bodies.now = now;
+        bodies.end_tick(now - TIME_ORIGIN);
         bodies.reserve(roster.states().len());
         for row in roster.live().iter() {
             let (mut body, age) = unpack(reader.take()?);
@@ -70,11 +70,11 @@ impl<R: SavedRow> Part for Field<R> {
             if let Some(index) = usize::from(body.sprite.variant).checked_rem(variants.len()) {
                 body.sprite.variant = variants[index].unwrap_or(body.sprite.variant);
             }
-            bodies.add(row, &body);
+
             let since = now
                 .checked_sub(age)
                 .ok_or_else(|| SaveError::corrupt("a row's age is impossible"))?;
-            bodies.set_start(row, since, shift);
+            bodies.add(row, &body, Start { since, shift });
         }
         reader.finish()?;
         (0..states).for_each(|state| field.restart_timers(state));

@@ -13,7 +13,7 @@ pub trait Drawable: AsDrawSource {}
 
 impl<T: AsDrawSource> Drawable for T {}
 
-pub trait AsDrawSource {
+pub(crate) trait AsDrawSource {
     fn draw_source(&self) -> DrawSource<'_>;
 }
 
@@ -36,8 +36,7 @@ pub(crate) trait Locate: Sync {
 }
 
 #[derive(Clone, Copy)]
-#[allow(missing_debug_implementations, reason = "not exported")]
-pub struct DrawSource<'a> {
+pub(crate) struct DrawSource<'a> {
     pub(crate) live: &'a Bits,
     pub(crate) states: &'a [u8],
     pub(crate) positions: &'a [Vec2],

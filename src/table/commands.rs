@@ -5,7 +5,7 @@ use crate::collections::Bits;
 use crate::reuse::{Scratch, clone_reusing};
 
 /// A container's own additions to [`CommandBuffer`].
-pub trait ExtraCommands: Default + Send {
+pub(crate) trait ExtraCommands: Default + Send {
     /// Moves what another thread noted to the end of these.
     fn append(&mut self, other: &mut Self);
     /// Drops what was to take effect at the end of a pass that panicked instead.
@@ -27,8 +27,7 @@ pub(super) struct Switch<I, S> {
     pub to: S,
 }
 
-#[allow(missing_debug_implementations, reason = "not exported")]
-pub struct CommandBuffer<R: Row, N> {
+pub(crate) struct CommandBuffer<R: Row, N> {
     pub(super) despawns: Vec<Id<R>>,
     pub(super) switches: Vec<Switch<Id<R>, R::State>>,
     spawn_states: Vec<R::State>,

@@ -1,14 +1,22 @@
 //! What selections need from a table or a field, so that both share one implementation.
 
-use super::{CommandBuffer, ExtraCommands, Roster, Row, State, Table};
+use super::{CommandBuffer, ExtraCommands, Picked, Roster, Row, State, Table};
+use crate::collections::Pool;
 
-/// A [`Table`] or a [`Field`](crate::Field). This trait is sealed.
+/// A [`Table`] or a [`Field`](crate::Field). This trait is sealed, and has no methods to call.
+///
+/// ```compile_fail,E0624
+/// fn raw<C: sward::Container>(container: &mut C) { container.table_mut(); }
+/// ```
+/// ```
+/// fn size<C: sward::Container>(rows: sward::Selection<C>) -> usize { rows.len() }
+/// ```
 pub trait Container: Host<Self::Row> + Sized {
     /// The struct declared with [`table!`](crate::table).
     type Row: Row;
 }
 
-pub trait Host<R: Row> {
+pub(crate) trait Host<R: Row> {
     /// What a pass can read beside the columns.
     type Context: Sync;
     /// What a pass can ask for beside switches, despawns and spawns.
@@ -32,10 +40,11 @@ pub trait Host<R: Row> {
 }
 
 /// A container, split so that a pass can write the columns while it reads the rest.
-#[allow(missing_debug_implementations, reason = "not exported")]
-pub struct Parts<'a, R: Row, C, N> {
+pub(crate) struct Parts<'a, R: Row, C, N> {
     pub columns: &'a mut R::Columns,
     pub roster: &'a Roster,
+    /// Buffers for the queries that a pass makes.
+    pub queries: &'a Pool<Picked>,
     pub context: &'a C,
     pub commands: &'a mut CommandBuffer<R, N>,
 }

@@ -191,6 +191,17 @@ impl<R: Row> Table<R> {
         self.scratch.0.picked.take().unwrap_or_default()
     }
 
+    /// For a container that keeps its own context and commands.
+    #[inline]
+    pub(crate) fn parts_with<'a, C, N>(
+        &'a mut self,
+        context: &'a C,
+        commands: &'a mut CommandBuffer<R, N>,
+    ) -> Parts<'a, R, C, N> {
+        let queries = &self.scratch.0.queries;
+        Parts { columns: &mut self.columns, roster: &self.roster, queries, context, commands }
+    }
+
     by_id!();
 }
 
@@ -228,6 +239,7 @@ impl<R: Row> Host<R> for Table<R> {
         Parts {
             columns: &mut self.columns,
             roster: &self.roster,
+            queries: &self.scratch.0.queries,
             context: &(),
             commands: &mut self.commands,
         }

@@ -2,7 +2,7 @@
 
 use super::commands::Switch;
 use super::{CommandBuffer, Container, ExtraCommands, Host, Id, Parts, Picked, Roster, Row, Table};
-use crate::collections::Rows;
+use crate::collections::{Pool, Rows};
 use crate::parallel;
 use std::{fmt, ops::Range};
 
@@ -23,6 +23,7 @@ type CommandsOf<S> =
 pub struct Cursor<'a, S: Container> {
     pub(crate) row: usize,
     pub(crate) roster: &'a Roster,
+    pub(crate) queries: &'a Pool<Picked>,
     pub(crate) context: &'a Context<S>,
     pub(crate) commands: &'a mut CommandsOf<S>,
 }
@@ -95,10 +96,16 @@ pub(super) fn serial<S: Container>(
     picked: &Picked,
     visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
 ) {
-    let Parts { columns, roster, context, commands } = container.parts();
+    let Parts { columns, roster, queries, context, commands } = container.parts();
     commands.extra.begin_pass();
     let slices = S::Row::slices(columns, 0..roster.states().len());
-    visit_each(picked.rows(roster), 0, slices, Cursor { row: 0, roster, context, commands }, visit);
+    visit_each(
+        picked.rows(roster),
+        0,
+        slices,
+        Cursor { row: 0, roster, queries, context, commands },
+        visit,
+    );
     container.end_pass();
 }
 
@@ -143,7 +150,7 @@ pub(super) fn parallel<S: Container>(
     if threads == 1 {
         return serial(container, picked, visit);
     }
-    let Parts { columns, roster, context, commands } = container.parts();
+    let Parts { columns, roster, queries, context, commands } = container.parts();
     commands.extra.begin_pass();
     let mut helpers = std::mem::take(&mut commands.helpers.0);
     helpers.resize_with((threads * PIECES).next_power_of_two(), CommandBuffer::default);
@@ -151,7 +158,7 @@ pub(super) fn parallel<S: Container>(
     let pieces = helpers.len();
     let whole = Piece::<S> { rows: picked.detached(), first: 0, slices, commands: &mut helpers };
     parallel::split(whole, pieces, &Piece::halve, &|Piece { rows, first, slices, commands }| {
-        let cursor = Cursor { row: 0, roster, context, commands: &mut commands[0] };
+        let cursor = Cursor { row: 0, roster, queries, context, commands: &mut commands[0] };
         visit_each(rows, first, slices, cursor, visit);
     });
     helpers.iter_mut().for_each(|helper| commands.append(helper));

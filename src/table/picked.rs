@@ -20,7 +20,7 @@ enum Form {
 }
 
 #[derive(Debug, Default)]
-pub struct Picked {
+pub(crate) struct Picked {
     form: Form,
     words: Vec<Word>,
     list: Vec<u32>,

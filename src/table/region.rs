@@ -277,7 +277,7 @@ pub trait RegionSource<S, T, const N: usize>: CopyTo<S, T, N> {}
 
 impl<S, T, const N: usize, C: CopyTo<S, T, N>> RegionSource<S, T, N> for C {}
 
-pub trait CopyTo<S, T, const N: usize> {
+pub(crate) trait CopyTo<S, T, const N: usize> {
     /// Writes the values column after column, and says how many rows there are.
     fn copy_to(self, container: &S, buffer: &mut Vec<u64>) -> usize;
 }

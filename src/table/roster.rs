@@ -13,7 +13,7 @@ const DEAD: u8 = u8::MAX;
 
 /// One bit per state.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct StateSet(pub u128);
+pub(crate) struct StateSet(pub u128);
 
 impl StateSet {
     #[inline(always)]
@@ -31,7 +31,7 @@ struct Slot {
 }
 
 #[derive(Debug)]
-pub struct Roster {
+pub(crate) struct Roster {
     states: Vec<u8>,
     slots: Vec<Slot>,
     lists: Vec<Vec<u32>>,

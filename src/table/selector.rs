@@ -24,7 +24,7 @@ pub trait Selector<S: Container>: Pick<S> {}
 #[diagnostic::do_not_recommend]
 impl<S: Container, T: Pick<S>> Selector<S> for T {}
 
-pub trait Pick<S> {
+pub(crate) trait Pick<S> {
     /// A chance to get ready with all threads, when the container is not shared.
     #[inline]
     fn prepare(&self, _store: &mut S) {}
@@ -38,7 +38,7 @@ pub trait States<S: State>: StateBits<S> {}
 impl<S: State> States<S> for S {}
 impl<S: State, const N: usize> States<S> for [S; N] {}
 
-pub trait StateBits<S> {
+pub(crate) trait StateBits<S> {
     fn set(self) -> StateSet;
 }
 
