@@ -78,6 +78,7 @@ mod sheet;
 mod sprite;
 mod table;
 mod type_name;
+mod work;
 mod world;
 
 pub use asset::{
@@ -107,6 +108,7 @@ pub use table::{
     Column, Container, Cursor, Id, Ids, MAX_ROWS, Query, Region, RegionMut, RegionSource, Row,
     RowMut, RowRef, Run, Selection, Selector, State, States, Table,
 };
+pub use work::Work;
 pub use world::{LocalSystem, Resources, Schedule, System, View, World, WorldError};
 
 /// What most games need. None of it clashes with `macroquad::prelude`.

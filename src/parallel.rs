@@ -38,6 +38,8 @@ pub(crate) use pool::{join, thread_index};
 
 #[cfg(all(feature = "rayon", not(target_family = "wasm")))]
 mod pool {
+    use crate::work;
+
     pub fn size() -> usize {
         rayon::current_num_threads()
     }
@@ -48,7 +50,10 @@ mod pool {
     }
 
     pub fn join(first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
-        rayon::join(first, second);
+        // Either may run on another thread, whose counters the caller cannot see.
+        let counts = rayon::join(|| work::take(first), || work::take(second));
+        work::credit(counts.0);
+        work::credit(counts.1);
     }
 }
 

@@ -1,13 +1,22 @@
 //! The record of every loaded asset, and the totals over them.
 
 use super::drop_queue::Ticket;
+use crate::work::Counter;
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 pub(super) type AnySlot = dyn Any + Send + Sync;
 
-/// What keeps an asset alive.
+/// What keeps an asset alive. An asset is one `Arc`, and its strong count tells who holds it:
+///
+/// | keeper | the store's share | so nobody else holds it at |
+/// | --- | --- | --- |
+/// | `Scope`, `Popped` | 1 | 1 |
+/// | `Handles`, `Evicted` | 0 | 0 |
+///
+/// The last handle to go puts the value in the drop queue. The handles inside that value count until
+/// the drain drops it, so what an evicted asset needs is at 2: the store, and the evicted asset.
 pub(super) enum Keeper {
     /// The scope at this depth.
     Scope(usize, Arc<AnySlot>),
@@ -33,6 +42,8 @@ pub(super) struct Entry {
     pub origin: super::reload::Origin,
 }
 
+/// Entries by ticket, and tickets by type and name. A name that is loaded again gets a new ticket, so
+/// the late release of the old value cannot remove the new entry.
 #[derive(Default)]
 pub(super) struct Catalog {
     pub entries: HashMap<Ticket, Entry>,
@@ -92,6 +103,7 @@ impl Catalog {
     }
 
     pub fn evicted_bytes(&self) -> usize {
+        Counter::AssetsVisited.add(self.entries.len());
         self.entries
             .values()
             .filter(|entry| matches!(entry.keeper, Keeper::Evicted))
@@ -101,6 +113,7 @@ impl Catalog {
 
     /// The tickets of the entries that pass, oldest load first.
     pub fn tickets_where(&self, wanted: impl Fn(&Entry) -> bool) -> Vec<Ticket> {
+        Counter::AssetsVisited.add(self.entries.len());
         let mut tickets: Vec<_> = self
             .entries
             .iter()

@@ -7,11 +7,13 @@ use std::thread::{self, ThreadId};
 /// Names one load. They ascend, and are never reused.
 pub(super) type Ticket = u64;
 
+/// A value whose last handle has gone, and its entry in the catalog if it has one.
 pub(super) struct Dropped {
     pub value: Box<dyn Send>,
     pub ticket: Option<Ticket>,
 }
 
+/// Shared by the store and every handle, since a handle can be dropped on any thread.
 pub(super) struct DropQueue {
     owner: ThreadId,
     /// `None` once the store has gone.

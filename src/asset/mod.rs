@@ -15,6 +15,7 @@ pub use handle::{Handle, WeakHandle};
 pub use loader::{Asset, Loader};
 pub use source::{Embedded, Folder, Source};
 
+use crate::work::Counter;
 use catalog::{AnySlot, Catalog, Entry, Keeper};
 use drop_queue::{DropQueue, Ticket};
 use loader::Chain;
@@ -282,6 +283,7 @@ impl Assets {
 
     /// Marks it and all that it needs as used, and takes those that are in no scope into the top one.
     fn touch(&mut self, ticket: Ticket) -> Option<Arc<AnySlot>> {
+        Counter::AssetsVisited.add(1);
         let entry = self.catalog.entries.get_mut(&ticket).filter(|entry| entry.used < self.uses)?;
         let slot = entry.slot.upgrade()?;
         entry.used = self.uses;

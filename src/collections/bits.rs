@@ -126,6 +126,14 @@ impl Bits {
             .filter(|word| word.mask != 0)
     }
 
+    pub fn validate(&self) {
+        let summarised = |index: usize| self.summary[index / WORD] >> (index % WORD) & 1 != 0;
+        let agree =
+            self.words.iter().enumerate().all(|(index, &word)| summarised(index) == (word != 0));
+        assert!(agree, "a bit set's summary marks exactly its non-empty words");
+        assert_eq!(self.iter().count(), self.len, "a bit set knows its length");
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone {
         self.words().flatten()
     }

@@ -1,6 +1,7 @@
 //! A column that costs nothing until a value differs from the default.
 
 use crate::reuse::clone_reusing;
+use crate::work::Counter;
 
 /// Rows past the end of `values` hold the default.
 #[derive(Debug, Default)]
@@ -28,6 +29,7 @@ impl<T: Copy + Default + PartialEq> LazyColumn<T> {
         if let Some(slot) = self.values.get_mut(row) {
             *slot = value;
         } else if value != T::default() {
+            Counter::RowsVisited.add(row - self.values.len());
             self.values.reserve_exact(capacity.saturating_sub(self.values.len()));
             self.values.resize(row, T::default());
             self.values.push(value);

@@ -3,6 +3,7 @@
 use crate::collections::{Bits, WORD, Word};
 use crate::reuse::clone_reusing;
 use crate::sprite::Journal;
+use crate::work::Counter;
 use glam::Vec2;
 
 #[derive(Debug, Default)]
@@ -25,6 +26,7 @@ impl Motion {
             self.settle(journal);
         }
         if self.previous.len() < rows {
+            Counter::RowsVisited.add(rows - self.previous.len());
             self.previous.resize(rows, Vec2::ZERO);
             self.moving.reserve(rows);
         }

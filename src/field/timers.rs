@@ -4,6 +4,7 @@
 //! looking at the rest. A row that leaves early keeps its entry, which is ignored when it comes up.
 
 use crate::reuse::clone_reusing;
+use crate::work::Counter;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
@@ -31,6 +32,7 @@ impl Timers {
 
     #[inline]
     pub fn pop_due(&mut self, now: u64) -> Option<Timer> {
+        Counter::RowsVisited.add(1);
         if self.in_order.front().is_some_and(|&(deadline, _)| deadline <= now) {
             return self.in_order.pop_front();
         }
@@ -54,6 +56,7 @@ impl Timers {
         self.others.clear();
         self.in_order.clear();
         self.in_order.extend(timers);
+        Counter::RowsVisited.add(self.in_order.len());
         self.in_order.make_contiguous().sort_unstable();
     }
 }

@@ -8,6 +8,7 @@ use super::layout::{Layout, STRIDE, STRIP};
 use crate::collections::{Bits, WORD, Word};
 use crate::kernel::{filter, vectorised};
 use crate::parallel;
+use crate::work::Counter;
 use glam::Vec2;
 use smallvec::SmallVec;
 
@@ -25,6 +26,7 @@ struct Band<'a> {
 
 impl Cells {
     pub fn bin(&mut self, cell_size: f32, positions: &[Vec2], members: &Bits, threads: usize) {
+        Counter::RowsBinned.add(members.len());
         let layout = Layout::fit(cell_size, positions, members);
         let band_slots = layout.strips().div_ceil(threads) * STRIDE;
         let mut offsets = std::mem::take(&mut self.offsets);

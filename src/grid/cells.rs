@@ -8,6 +8,7 @@ use super::layout::{Layout, STRIDE, STRIP};
 use crate::geom::{Bounds, PointTest};
 use crate::kernel::vectorised;
 use crate::reuse::clone_reusing;
+use crate::work::Counter;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
@@ -83,6 +84,7 @@ impl Cells {
                 let slot = Layout::slot(cell) as usize;
                 let mut at = offsets[slot] as usize;
                 let end = offsets[slot + count as usize] as usize;
+                Counter::EntriesTested.add(end - at);
                 loop {
                     if out.len() < found + block {
                         lengthen(out);
@@ -165,6 +167,7 @@ impl Cells {
     fn locate(&self, key: u32, slot: usize) -> usize {
         let cell = self.offsets[slot] as usize..self.offsets[slot + 1] as usize;
         let place = self.keys[cell.clone()].iter().position(|&found| found == key);
+        Counter::EntriesTested.add(place.unwrap_or(0));
         cell.start + place.expect("every entry is in the cell of its position")
     }
 
@@ -181,6 +184,7 @@ impl Cells {
     fn move_strip_to_end(&mut self, first_slot: usize) {
         let offsets = &mut self.offsets[first_slot..][..STRIDE];
         let old = offsets[0] as usize..offsets[STRIP] as usize;
+        Counter::RowsBinned.add(old.len());
         let start = self.keys.len() - PADDING;
         let limit = start + 2 * old.len() + 8;
         offsets.iter_mut().for_each(|offset| *offset += (start - old.start) as u32);

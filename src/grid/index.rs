@@ -2,6 +2,7 @@
 
 use super::{binning, cells::Cells, entries::Entries};
 use crate::parallel;
+use crate::work::Counter;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -97,6 +98,7 @@ impl Index {
         change: impl FnOnce(&mut Cells) -> Option<usize>,
     ) {
         let Some(levels) = self.built.get_mut() else { return };
+        Counter::RowsBinned.add(1);
         let unread = self.unread_edits.get_mut();
         match levels.get_mut(class).and_then(change) {
             Some(searched) if *unread < entries + 512 => *unread += EDIT_COST + searched / 16,

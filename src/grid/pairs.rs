@@ -4,6 +4,7 @@ use super::{Grid, Layers, layout::Layout};
 use crate::collections::{WORD, Word};
 use crate::geom::Bounds;
 use crate::kernel::{filter, sort, vectorised};
+use crate::work::Counter;
 
 /// The stencil is 512 cells square, at a bit each: it fits the first-level cache.
 const STENCIL_BITS: u32 = 9;
@@ -104,6 +105,7 @@ impl Grid {
         let access = other.access(count);
         let mut close = other.buffers.0.lease();
         let mut spare = other.buffers.0.lease();
+        Counter::RowsVisited.add(count);
         for key in keys {
             let position = self.positions()[key];
             let hitbox = self.hitbox(key);
@@ -141,6 +143,7 @@ impl Grid {
                 marks[cell as usize / 32] |= u32::MAX >> (32 - count) << (cell % 32);
             });
         }
+        Counter::EntriesTested.add(many.len());
         suspects.clear();
         let positions = many.positions();
         vectorised!(_ => {

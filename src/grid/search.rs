@@ -3,6 +3,7 @@
 use super::{Grid, Layers, cells::Cells};
 use crate::geom::{Bounds, Hit, PointTest, Ray, Shape, circle_touches, point};
 use crate::kernel::filter;
+use crate::work::Counter;
 use glam::Vec2;
 
 /// The cells to search, or `None` to scan every entry.
@@ -122,6 +123,7 @@ impl Grid {
     }
 
     fn scan(&self, class: usize, test: PointTest, out: &mut Vec<u32>) {
+        Counter::EntriesTested.add(self.entries.classes[class].members.len());
         let words = self.entries.classes[class].members.words();
         let positions = self.positions();
         // Matched out here, so that each loop is compiled for one test.

@@ -3,6 +3,7 @@
 use super::vectorised;
 use crate::collections::{Rows, WORD, Word};
 use crate::parallel;
+use crate::work::Counter;
 
 /// Below this many bytes per thread, waking the pool costs more than it saves.
 const GRAIN_BYTES: usize = 2 << 20;
@@ -28,6 +29,7 @@ pub(crate) fn combine<T: Copy + Send, U: Copy + Sync>(
     others: &[U],
     op: impl Fn(T, U) -> T + Sync + Copy,
 ) {
+    Counter::RowsVisited.add(rows.work());
     if let Rows::List(list) = rows {
         for &row in list {
             let row = row as usize;

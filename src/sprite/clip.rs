@@ -64,6 +64,8 @@ pub enum Blend {
 #[derive(Clone)]
 pub struct Clip(Arc<Timeline>);
 
+/// The frames as given, and one cycle of them laid out in playing order, so that a time maps to a step
+/// whatever the direction.
 #[derive(Clone)]
 struct Timeline {
     name: String,
@@ -83,6 +85,7 @@ struct Timeline {
     reach: f32,
 }
 
+/// The step that a clip stays on, and when that starts and would end.
 #[derive(Clone, Copy, Debug)]
 struct Finish {
     step: usize,

@@ -2,6 +2,7 @@
 
 use super::Instance;
 use super::clip_table::Material;
+use crate::work::Counter;
 use std::ops::Range;
 
 /// What is left of one sorted source.
@@ -53,6 +54,7 @@ pub(super) fn merge(
         source.instances = instances.1;
         source.material_indices = material_indices.1;
         if let Some(merged) = &mut merged {
+            Counter::SpritesCopied.add(count);
             merged.extend_from_slice(instances.0);
         }
         let mut extend = |material: &Material, count: usize| {

@@ -5,6 +5,7 @@ use super::{DrawSource, Instance, Sprite};
 use crate::collections::Word;
 use crate::kernel::filter;
 use crate::parallel;
+use crate::work::Counter;
 use glam::Vec2;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -98,6 +99,7 @@ impl SortedSprites {
     /// Works out everything else from `keys`.
     pub fn fill(&mut self, source: &DrawSource, epoch: u64) {
         let len = self.len();
+        Counter::SpritesFilled.add(len);
         self.instances.resize(len, Instance::default());
         self.materials.resize(len, 0);
         self.due.resize(len, 0);
@@ -132,6 +134,7 @@ impl SortedSprites {
     pub fn animate(&mut self, source: &DrawSource, epoch: u64, late: &mut Vec<u32>) {
         let now = source.now;
         let clips = source.clip_table.clips.as_slice();
+        Counter::SpritesCopied.add(self.len());
         let elapsed = (now - epoch) as u32;
         late.clear();
         filter::collect_words(
@@ -167,6 +170,7 @@ impl SortedSprites {
     }
 
     pub fn extend_from(&mut self, other: &Self, range: Range<usize>) {
+        Counter::SpritesCopied.add(range.len());
         self.keys.extend_from_slice(&other.keys[range.clone()]);
         self.instances.extend_from_slice(&other.instances[range.clone()]);
         self.materials.extend_from_slice(&other.materials[range.clone()]);

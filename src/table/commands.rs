@@ -20,6 +20,7 @@ impl ExtraCommands for () {
     fn clear(&mut self) {}
 }
 
+/// It lapses if the row has left `from` by the commit.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Switch<I, S> {
     pub id: I,
@@ -27,6 +28,8 @@ pub(super) struct Switch<I, S> {
     pub to: S,
 }
 
+/// One list for each kind of request, in the order asked. They hold ids and not rows, so that a request
+/// never reaches a later occupant.
 pub(crate) struct CommandBuffer<R: Row, N> {
     pub(super) despawns: Vec<Id<R>>,
     pub(super) switches: Vec<Switch<Id<R>, R::State>>,

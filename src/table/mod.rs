@@ -72,6 +72,7 @@ pub struct Table<R: Row> {
     scratch: Scratch<Workspace>,
 }
 
+/// Buffers that are kept, so that a steady frame allocates nothing.
 #[derive(Default)]
 struct Workspace {
     /// The rows of the current [`Selection`]. It is lent out while a closure runs.
@@ -161,6 +162,19 @@ impl<R: Row> Table<R> {
         let renames = self.fill_holes();
         self.shrink_to_fit();
         renames.into_iter().for_each(|(old, new)| renamed(old, new));
+    }
+
+    /// Checks every invariant, in O(rows): for tests, and for reporting a fault in sward.
+    ///
+    /// # Panics
+    /// With the first that is broken.
+    pub fn validate(&self) {
+        self.roster.validate();
+        let rows = self.roster.states().len();
+        if let Some(last) = rows.checked_sub(1) {
+            // This panics if a column is too short.
+            R::borrow(&self.columns, last);
+        }
     }
 
     /// Gives the old and the new id of each row moved, ascending.

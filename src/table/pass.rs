@@ -4,6 +4,7 @@ use super::commands::Switch;
 use super::{CommandBuffer, Container, ExtraCommands, Host, Id, Parts, Picked, Roster, Row, Table};
 use crate::collections::{Pool, Rows};
 use crate::parallel;
+use crate::work::Counter;
 use std::{fmt, ops::Range};
 
 /// The fewest rows worth a thread.
@@ -118,6 +119,7 @@ fn visit_each<S: Container>(
     mut cursor: Cursor<'_, S>,
     mut visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
 ) {
+    Counter::RowsVisited.add(rows.work());
     if let Rows::Span(start, end) = rows {
         // Cut to the span, so that there are no bounds checks and a simple closure runs as vectors.
         let mut span = S::Row::split(S::Row::split(slices, start - first).1, end - start).0;

@@ -3,6 +3,7 @@
 use super::{Roster, StateSet};
 use crate::collections::{Rows, Word};
 use crate::kernel::{Scalar, filter, sort, vectorised};
+use crate::work::Counter;
 use std::ops::Range;
 
 /// A state is read from its list while it has less than one row in this many. Past that, a scan
@@ -19,11 +20,14 @@ enum Form {
     State(usize),
 }
 
+/// `form` says which of the buffers holds the rows. All are kept, so that a change of form allocates
+/// nothing.
 #[derive(Debug, Default)]
 pub(crate) struct Picked {
     form: Form,
     words: Vec<Word>,
     list: Vec<u32>,
+    /// For sorting, and for making one list from another.
     spare: Vec<u32>,
     ranked: Vec<(u64, u32)>,
 }
@@ -133,6 +137,7 @@ impl Picked {
         }
         self.form = Form::Words;
         self.words.clear();
+        Counter::RowsVisited.add(roster.states().len());
         vectorised!(simd => {
             for word in Word::covering(0..roster.states().len()) {
                 let word = filter::passing(simd, word, roster.states(), wanted);
@@ -145,6 +150,7 @@ impl Picked {
     #[inline]
     pub(crate) fn retain(&mut self, roster: &Roster, mut keep: impl FnMut(usize) -> bool) {
         self.detach(roster);
+        Counter::RowsVisited.add(self.detached().work());
         if let Form::Span(start, end) = self.form {
             self.form = Form::Words;
             self.words.clear();
@@ -164,6 +170,7 @@ impl Picked {
     pub(crate) fn replace(&mut self, roster: &Roster, refill: impl FnOnce(Rows, &mut Vec<u32>)) {
         let mut list = std::mem::take(&mut self.spare);
         list.clear();
+        Counter::RowsVisited.add(self.rows(roster).work());
         refill(self.rows(roster), &mut list);
         self.spare = std::mem::replace(&mut self.list, list);
         self.form = Form::List;

@@ -30,6 +30,16 @@ struct Slot {
     place: u32,
 }
 
+/// Each live row is in one list, and knows where. It leaves by having the list's last row take its
+/// place.
+///
+/// ```text
+/// row      0  1  2  3  4       lists[0]  [3, 0]
+/// states   0  1  -  0  -       lists[1]  [1]
+/// place    1  0  .  0  .       free      [4, 2]
+/// ```
+///
+/// States are bytes in an array of their own, so that a dense state is found by a vector scan.
 #[derive(Debug)]
 pub(crate) struct Roster {
     states: Vec<u8>,
@@ -194,6 +204,35 @@ impl Roster {
         self.lists.iter_mut().for_each(Vec::shrink_to_fit);
         self.free.shrink_to_fit();
         self.live.shrink_to_fit();
+    }
+
+    pub(crate) fn validate(&self) {
+        self.live.validate();
+        for (state, list) in self.lists.iter().enumerate() {
+            for (place, row) in list.iter().map(|&row| row as usize).enumerate() {
+                assert_eq!(
+                    usize::from(self.states[row]),
+                    state,
+                    "row {row} is in its state's list"
+                );
+                assert_eq!(self.slots[row].place as usize, place, "row {row} knows its place");
+            }
+        }
+        assert_eq!(
+            self.lists.iter().map(Vec::len).sum::<usize>(),
+            self.len(),
+            "every live row is listed"
+        );
+        let mut free = Bits::default();
+        self.free.iter().for_each(|&row| free.insert(row as usize));
+        assert_eq!(free.len(), self.free.len(), "no row is free twice");
+        for (row, &state) in self.states.iter().enumerate() {
+            assert_eq!(self.live.contains(row), state != DEAD, "row {row} has a state if it lives");
+            let retired = self.slots[row].generation == NonZeroU32::MAX;
+            let expected =
+                if free.contains(row) { state == DEAD } else { state != DEAD || retired };
+            assert!(expected, "row {row} is live, free or retired");
+        }
     }
 
     pub(crate) fn generations(&self) -> impl ExactSizeIterator<Item = NonZeroU32> + Clone {

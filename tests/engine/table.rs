@@ -22,6 +22,7 @@ fn numbered(count: i32) -> (Table<Item>, Vec<Id<Item>>) {
 type Model = BTreeMap<Id<Item>, (Phase, i32)>;
 
 fn assert_same(table: &Table<Item>, model: &Model, ever: &BTreeSet<Id<Item>>, dice: &mut Dice) {
+    table.validate();
     let rows: Vec<_> = table
         .query(..)
         .iter()
