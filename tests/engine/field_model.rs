@@ -32,7 +32,7 @@ struct Plain {
 impl Plain {
     /// Every frame lasts four ticks and is one pixel wide, so its left edge tells which it is.
     fn frame(&self) -> Option<u16> {
-        let played = self.played as u16;
+        let played = (self.played as u32 % 60 + 60 * u32::from(self.played >= 60.0)) as u16;
         match self.mode {
             Mode::Idle => Some(
                 (played + (self.sprite.phase / DT).round() as u16) / 4
@@ -64,6 +64,8 @@ fn sprite(dice: &mut Dice) -> Sprite {
     let sprite = sprite
         .with_speed([1.0, 1.0, 2.0, 0.5, 0.0][dice.below(5) as usize])
         .with_phase(dice.below(30) as f32 * DT);
+    let sprite = sprite
+        .with_scale([[1.0, 1.0], [1.0, 1.0], [-1.0, 0.5], [0.25, 1.0]][dice.below(4) as usize]);
     if dice.below(8) == 0 { sprite.with_depth(dice.below(5) as f32 * 8.0) } else { sprite }
 }
 
@@ -186,10 +188,29 @@ impl Model {
         }
     }
 
-    fn step(&mut self) {
-        self.field.step(DT);
+    /// `ticks` pass in one step, and before it one row may ask for a twin.
+    fn step(&mut self, ticks: u32, dice: &mut Dice) {
+        let parent = self.rows.keys().nth(dice.below(4 * self.rows.len() as u32) as usize).copied();
+        self.field.select(parent).each(|thing, row| {
+            let body = Body::at(row.position()).with_sprite(row.sprite());
+            row.spawn(Mode::Idle, body, Thing { velocity: *thing.velocity });
+        });
+        let twin = parent.map(|id| Plain {
+            mode: Mode::Idle,
+            ticks: 0,
+            played: 0.0,
+            from: None,
+            hitbox: Hitbox::POINT,
+            mask: Layers::default(),
+            ..self.rows[&id]
+        });
+        self.field.step(DT * ticks as f32);
+        let new = self.field.query(..).ids().find(|id| !self.rows.contains_key(id));
+        assert_eq!(new.is_some(), twin.is_some());
+        self.rows.extend(new.zip(twin));
         self.rows.values_mut().for_each(|row| {
-            (row.ticks, row.played) = (row.ticks + 1, row.played + row.sprite.speed)
+            (row.ticks, row.played) =
+                (row.ticks + ticks, row.played + row.sprite.speed * ticks as f32)
         });
         self.rows.retain(|_, row| row.mode != Mode::Dying || row.ticks < 2);
         for (id, row) in self.rows.clone() {
@@ -259,13 +280,15 @@ impl Model {
         let listed = instances(list.begin(view).interpolate(alpha).add(&self.field));
         let listed: Vec<_> = listed
             .iter()
-            .map(|instance| (instance.position, Some(instance.rect[0]), instance.tint))
+            .map(|instance| {
+                (instance.position, Some(instance.rect[0]), instance.tint, instance.scale)
+            })
             .collect();
         assert_eq!(
             listed,
             visible
                 .iter()
-                .map(|row| (drawn(row), row.frame(), row.sprite.tint))
+                .map(|row| (drawn(row), row.frame(), row.sprite.tint, row.sprite.scale))
                 .collect::<Vec<_>>()
         );
     }
@@ -283,7 +306,8 @@ fn agrees_with_plain_structs() {
         for _ in 0..220 {
             model.rows.values_mut().for_each(|row| row.from = None);
             (0..dice.below(7)).for_each(|_| model.change(&mut dice));
-            model.step();
+            // Over an hour, which is longer than a draw list keeps its times for.
+            model.step(if dice.below(60) == 0 { 400_000 } else { 1 }, &mut dice);
             match dice.below(50) {
                 0 => snapshot = model.clone(),
                 1 => {

@@ -123,3 +123,18 @@ fn a_sector_may_span_the_seam_or_be_wider_than_a_half_turn() {
         }
     }
 }
+
+/// Sampling never lands exactly on a point, so the samples themselves are asked about.
+#[test]
+fn a_shape_touches_the_points_that_fill_it() {
+    let mut dice = Dice(3);
+    for _ in 0..300 {
+        let (shape, points) = shape(&mut dice);
+        for _ in 0..100 {
+            // Off the edge and off the middle, where rounding decides.
+            let [u, v] = [(); 2].map(|()| 1 + dice.below(99) as usize);
+            let point = points[u * 101 + v];
+            assert!(v == 50 || shape.touches(point, Hitbox::POINT), "{shape:?} misses {point}");
+        }
+    }
+}

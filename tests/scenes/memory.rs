@@ -30,6 +30,34 @@ fn a_steady_frame_and_a_rollback_allocate_nothing() {
     });
 }
 
+/// A buffer that meets a new high-water mark doubles, so under input that never repeats, frames that
+/// allocate die out.
+#[test]
+fn new_input_hardly_ever_allocates() {
+    on_threads(1, || {
+        let mut game = new_game(5, 20_000);
+        let mut list = DrawList::new();
+        let mut dice = crate::support::dice::Dice(5);
+        let mut input = game::hero::Input::default();
+        let mut frame = || {
+            if dice.below(20) == 0 {
+                input = game::hero::Input {
+                    walk: dice.direction(),
+                    aim: Some(dice.direction()),
+                    swing: dice.below(2) == 0,
+                    cast: dice.below(4) == 0,
+                };
+            }
+            game.tick(input);
+            game.draw(&mut list, game.view(Vec2::new(1280.0, 720.0), 3.0, 0.5), 0.5);
+            assert!(list.commands().count() > 0);
+        };
+        let allocating =
+            [(); 2].map(|()| (0..3000).filter(|_| measure(&mut frame).1.allocations > 0).count());
+        assert!(allocating[0] > 0 && allocating[1] <= 10, "{allocating:?}");
+    });
+}
+
 #[test]
 fn a_steady_storm_allocates_nothing() {
     on_threads(1, || {
