@@ -6,17 +6,26 @@
 mod bounds;
 mod hitbox;
 mod ray;
+mod rounded_box;
 mod shape;
+mod sweep;
 
 pub use bounds::Bounds;
 pub use hitbox::Hitbox;
 pub use ray::{Hit, Ray};
+pub(crate) use rounded_box::{Edges, RoundedBox, within};
+pub(crate) use shape::PointTest;
 pub use shape::Shape;
-pub(crate) use shape::{PointTest, circle_touches};
 
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 
 #[inline(always)]
 pub(crate) fn point(value: impl Into<[f32; 2]>) -> Vec2 {
     Vec2::from(value.into())
+}
+
+/// The unit vector at `angle`.
+fn unit(angle: f64) -> DVec2 {
+    let (sin, cos) = libm::sincos(angle);
+    DVec2::new(cos, sin)
 }

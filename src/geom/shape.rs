@@ -1,6 +1,7 @@
 //! The areas that a query can ask about.
 
-use super::{Bounds, Hitbox, point, ray};
+use super::rounded_box::{gap, unturn};
+use super::{Bounds, Edges, Hitbox, RoundedBox, point, sweep, unit, within};
 use glam::{DVec2, Vec2};
 
 /// An area to select or query by. Touching counts as a hit. For an upright box, use [`Bounds`].
@@ -15,7 +16,10 @@ use glam::{DVec2, Vec2};
 /// assert!(!swing.touches([-20.0, 5.0], Hitbox::circle(4.0)));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shape(Kind);
+pub struct Shape {
+    kind: Kind,
+    edges: Edges,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
@@ -48,7 +52,13 @@ enum Kind {
 /// A test of many points that vectorises. It lets through all that the shape touches.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum PointTest {
-    Circle { center: Vec2, radius_squared: f32 },
+    /// `f32` cannot tell on which side of the edge the closest points lie, so there are two squared
+    /// radii. What passes between them is in doubt, and needs the exact test.
+    Circle {
+        center: Vec2,
+        outer: f32,
+        inner: f32,
+    },
     Rect(Bounds),
 }
 
@@ -110,71 +120,116 @@ impl Shape {
 
     #[inline]
     fn only_if(valid: bool, kind: Kind) -> Self {
-        Self(if valid { kind } else { Kind::Nothing })
+        Self { kind: if valid { kind } else { Kind::Nothing }, edges: Edges::Included }
+    }
+
+    /// The same without its edge, so that what only touches it is not hit.
+    ///
+    /// ```
+    /// # use sward::{Bounds, Hitbox, Shape};
+    /// let tile = Shape::from(Bounds::new([0.0, 0.0], [16.0, 16.0]));
+    /// assert!(tile.touches([24.0, 8.0], Hitbox::rect(16.0, 16.0)));
+    /// assert!(!tile.interior().touches([24.0, 8.0], Hitbox::rect(16.0, 16.0)));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn interior(self) -> Self {
+        Self { edges: Edges::Excluded, ..self }
     }
 
     /// Whether it touches `hitbox` standing at `position`. Nothing touches a position that is NaN
     /// or infinite.
+    #[inline]
     pub fn touches(&self, position: impl Into<[f32; 2]>, hitbox: Hitbox) -> bool {
         let position = point(position);
-        if !position.is_finite() {
-            return false;
-        }
-        let offset = |point: Vec2| point.as_dvec2() - position.as_dvec2();
-        let half = hitbox.half.as_dvec2();
-        let rounding = f64::from(hitbox.radius);
-        let within = |gap: DVec2, radius: f64| gap.length_squared() <= radius * radius;
-        let crosses = |from, motion, radius| {
-            ray::entry(from, motion, half, radius).is_some_and(|time| time <= 1.0)
-        };
-        match self.0 {
-            Kind::Nothing => false,
-            Kind::Circle { center, radius } => match self.point_test() {
-                (test, true) if hitbox == Hitbox::POINT => test.passes(position),
-                _ => circle_touches(center, radius, position, hitbox),
-            },
-            Kind::Rect(bounds) => {
-                let gap = (offset(bounds.min) - half).max(-offset(bounds.max) - half);
-                within(gap.max(DVec2::ZERO), rounding)
-            }
-            Kind::Capsule { from, to, radius } => {
-                crosses(offset(from), to.as_dvec2() - from.as_dvec2(), f64::from(radius) + rounding)
-            }
-            Kind::Sector { center, radius, facing, edge } => {
-                let apex = offset(center);
-                let radius = f64::from(radius).min(1e40);
-                let nearest = -hitbox.gap(apex);
-                // What lies in the disc is convex: if it crosses neither straight edge, any one
-                // of its points tells whether all of it is in the wedge.
-                within(nearest, radius + rounding)
-                    && (nearest.dot(facing) >= nearest.length() * edge.x
-                        || crosses(apex, facing.rotate(edge) * radius, rounding)
-                        || crosses(
-                            apex,
-                            facing.rotate(DVec2::new(edge.x, -edge.y)) * radius,
-                            rounding,
-                        ))
-            }
-            Kind::Rotated { center, half: own, axis } => {
-                let apart = offset(center);
-                let own = own.as_dvec2();
-                let along = DVec2::new(apart.dot(axis), apart.perp_dot(axis)).abs();
-                within((along - own - turned(half, axis)).max(DVec2::ZERO), rounding)
-                    && (rounding > 0.0 || apart.abs().cmple(half + turned(own, axis)).all())
-            }
+        match self.kind {
+            Kind::Circle { center, radius } => RoundedBox::circle(center.as_dvec2(), radius.into())
+                .meets(&hitbox.at(position), self.edges),
+            _ => position.is_finite() && self.meets(&hitbox.at(position)),
         }
     }
 
-    /// Its centre and radius, if it is a circle.
-    #[inline]
-    pub(crate) fn as_circle(&self) -> Option<(Vec2, f32)> {
-        if let Kind::Circle { center, radius } = self.0 { Some((center, radius)) } else { None }
+    fn meets(&self, solid: &RoundedBox) -> bool {
+        // Where the shape's points lie in the frame of the hitbox, in which that is upright.
+        let local = |point: Vec2| unturn(solid.axis, point.as_dvec2() - solid.center);
+        let crosses = |from, motion, radius| {
+            sweep::entry(from, motion, solid.half, radius).is_some_and(|time| time <= 1.0)
+        };
+        let own = match self.kind {
+            Kind::Nothing => return false,
+            Kind::Circle { center, radius } => RoundedBox::circle(center.as_dvec2(), radius.into()),
+            Kind::Rotated { center, half, axis } => {
+                RoundedBox { center: center.as_dvec2(), half: half.as_dvec2(), axis, radius: 0.0 }
+            }
+            Kind::Rect(Bounds { min, max }) if solid.axis == DVec2::X => {
+                // By its sides, since one that is far away would swallow the other in a centre and a size.
+                let apart = (local(min) - solid.half).max(-local(max) - solid.half);
+                let outside = apart.max(DVec2::ZERO);
+                return match self.edges {
+                    Edges::Included => within(outside, solid.radius),
+                    Edges::Excluded => outside.length() < solid.radius || apart.max_element() < 0.0,
+                };
+            }
+            Kind::Rect(Bounds { min, max }) => {
+                // Cut to the neighbourhood of the hitbox, for the same reason.
+                let reach = 2.0 * (solid.half.element_sum() + solid.radius);
+                let [min, max] = [min, max].map(|corner| {
+                    corner.as_dvec2().clamp(solid.center - reach, solid.center + reach)
+                });
+                RoundedBox {
+                    center: (min + max) / 2.0,
+                    half: (max - min) / 2.0,
+                    axis: DVec2::X,
+                    radius: 0.0,
+                }
+            }
+            Kind::Capsule { from, to, radius } => {
+                let motion = to.as_dvec2() - from.as_dvec2();
+                let touches = crosses(
+                    local(from),
+                    unturn(solid.axis, motion),
+                    f64::from(radius) + solid.radius,
+                );
+                if !touches || self.edges == Edges::Included {
+                    return touches;
+                }
+                let axis = motion.try_normalize().unwrap_or(DVec2::X);
+                RoundedBox {
+                    center: from.as_dvec2() + motion / 2.0,
+                    half: DVec2::new(motion.length() / 2.0, 0.0),
+                    axis,
+                    radius: radius.into(),
+                }
+            }
+            Kind::Sector { center, radius, facing, edge } => {
+                let facing = unturn(solid.axis, facing);
+                // The interior is the sector made smaller all round, by less than an `f32` can show.
+                let inset = if self.edges == Edges::Included { 0.0 } else { 1e-9 };
+                let apex = local(center) + facing * inset * f64::from(radius).min(1e6);
+                let radius = f64::from(radius).min(1e40) * (1.0 - 2.0 * inset);
+                let nearest = -gap(solid.half, apex);
+                let crosses_edge = |side: f64| {
+                    crosses(
+                        apex,
+                        facing.rotate(edge * DVec2::new(1.0, side)) * radius,
+                        solid.radius,
+                    )
+                };
+                // What lies in the disc is convex: if it crosses neither straight edge, any one
+                // of its points tells whether all of it is in the wedge.
+                return within(nearest, radius + solid.radius)
+                    && (nearest.dot(facing) >= nearest.length() * edge.x
+                        || crosses_edge(1.0)
+                        || crosses_edge(-1.0));
+            }
+        };
+        own.meets(solid, self.edges)
     }
 
     /// A box round it, to within rounding.
     #[inline]
     pub(crate) fn bounds(&self) -> Bounds {
-        match self.0 {
+        match self.kind {
             Kind::Nothing => Bounds::NOTHING,
             Kind::Rect(bounds) => bounds,
             Kind::Circle { center, radius } | Kind::Sector { center, radius, .. } => {
@@ -190,15 +245,16 @@ impl Shape {
         }
     }
 
-    /// The quick test for points, and whether it is the whole answer.
+    /// The quick test for points, and whether it settles all that it is sure of.
     #[inline]
     pub(crate) fn point_test(&self) -> (PointTest, bool) {
-        match self.0 {
+        let settles = self.edges == Edges::Included;
+        match self.kind {
             // Outside this range the square of the radius does not fit an `f32`.
             Kind::Circle { center, radius } if (1e-15..1e18).contains(&radius) => {
-                (PointTest::Circle { center, radius_squared: radius * radius }, true)
+                (PointTest::circle(center, radius), true)
             }
-            Kind::Rect(bounds) => (PointTest::Rect(bounds), true),
+            Kind::Rect(bounds) => (PointTest::Rect(bounds), settles),
             _ => (PointTest::Rect(self.bounds().loosened(0.0)), false),
         }
     }
@@ -206,13 +262,9 @@ impl Shape {
 
 impl PointTest {
     #[inline(always)]
-    pub(crate) fn passes(self, position: Vec2) -> bool {
-        match self {
-            Self::Circle { center, radius_squared } => {
-                position.distance_squared(center) <= radius_squared
-            }
-            Self::Rect(bounds) => bounds.contains(position),
-        }
+    fn circle(center: Vec2, radius: f32) -> Self {
+        let squared = radius * radius;
+        Self::Circle { center, outer: squared * (1.0 + 1e-6), inner: squared * (1.0 - 1e-6) }
     }
 }
 
@@ -222,18 +274,6 @@ impl From<Bounds> for Shape {
         let bounds = bounds.finite();
         Self::only_if(!bounds.is_empty(), Kind::Rect(bounds))
     }
-}
-
-/// For a finite `position`.
-#[inline(always)]
-pub(crate) fn circle_touches(center: Vec2, radius: f32, position: Vec2, hitbox: Hitbox) -> bool {
-    let reach = f64::from(radius) + f64::from(hitbox.radius);
-    hitbox.gap(center.as_dvec2() - position.as_dvec2()).length_squared() <= reach * reach
-}
-
-fn unit(angle: f64) -> DVec2 {
-    let (sin, cos) = libm::sincos(angle);
-    DVec2::new(cos, sin)
 }
 
 /// The half size of the upright box round a box that is turned to `axis`.

@@ -40,14 +40,14 @@ impl Cells {
     #[inline(always)]
     fn search_with<S: Simd>(&self, simd: S, bounds: Bounds, test: PointTest, out: &mut Vec<u32>) {
         match test {
-            PointTest::Circle { center, radius_squared } => self.scan(
+            PointTest::Circle { center, outer, .. } => self.scan(
                 simd,
                 bounds,
                 out,
                 #[inline(always)]
                 |x, y| {
                     let (x, y) = (x - center.x, y - center.y);
-                    (x * x + y * y).simd_le(radius_squared)
+                    (x * x + y * y).simd_le(outer)
                 },
             ),
             PointTest::Rect(Bounds { min, max }) => self.scan(

@@ -2,7 +2,7 @@
 
 use super::{Grid, Layers, layout::Layout};
 use crate::collections::{WORD, Word};
-use crate::geom::Bounds;
+use crate::geom::{Bounds, Edges};
 use crate::kernel::{filter, sort, vectorised};
 use crate::work::Counter;
 
@@ -112,7 +112,9 @@ impl Grid {
             other.close_to(access, self.bounds_of(key), &mut close);
             filter::retain_from(0, &mut close, |found| wanted(key, found));
             filter::retain_from(0, &mut close, |found| {
-                hitbox.touches(position, other.hitbox(found), other.positions()[found])
+                hitbox
+                    .at(position)
+                    .meets(&other.hitbox(found).at(other.positions()[found]), Edges::Included)
             });
             // Then the pairs usually come in order already, and the caller's sort has nothing to do.
             sort::distinct_rows(&mut close, &mut spare);
@@ -120,14 +122,8 @@ impl Grid {
         }
     }
 
-    #[inline]
     fn bounds_of(&self, key: usize) -> Bounds {
-        let position = self.positions()[key];
-        let hitbox = self.hitbox(key);
-        if !position.is_finite() {
-            return Bounds::NOTHING;
-        }
-        Bounds::new(position - hitbox.half, position + hitbox.half).loosened(hitbox.radius)
+        self.hitbox(key).bounds(self.positions()[key])
     }
 
     /// Marks the cells round each of `keys`, and finds the entries of `many` in a marked cell.

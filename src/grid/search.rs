@@ -1,7 +1,7 @@
 //! Queries by shape, by distance and along a ray.
 
 use super::{Grid, Layers, cells::Cells};
-use crate::geom::{Bounds, Hit, PointTest, Ray, Shape, circle_touches, point};
+use crate::geom::{Bounds, Hit, PointTest, Ray, Shape, point};
 use crate::kernel::filter;
 use crate::work::Counter;
 use glam::Vec2;
@@ -66,26 +66,16 @@ impl Grid {
                 if index == 0 { shape.point_test() } else { (PointTest::Rect(bounds), false) };
             let start = out.len();
             self.gather(access, index, bounds, test, out);
-            if !exact {
-                self.keep_touching(shape, index == 0, start, out);
+            if !exact || matches!(test, PointTest::Circle { .. }) {
+                self.keep_touching(shape, start, out);
             }
         }
     }
 
-    #[inline(never)]
-    fn keep_touching(&self, shape: &Shape, are_points: bool, start: usize, keys: &mut Vec<u32>) {
-        let positions = self.positions();
-        match shape.as_circle().filter(|_| !are_points) {
-            // The usual case, without the match on the kind of shape for each key.
-            Some((center, radius)) => {
-                filter::retain_from(start, keys, |key| {
-                    circle_touches(center, radius, positions[key], self.hitbox(key))
-                });
-            }
-            None => filter::retain_from(start, keys, |key| {
-                shape.touches(positions[key], self.hitbox(key))
-            }),
-        }
+    fn keep_touching(&self, shape: &Shape, start: usize, keys: &mut Vec<u32>) {
+        filter::retain_from(start, keys, |key| {
+            shape.touches(self.positions()[key], self.hitbox(key))
+        });
     }
 
     /// Appends the keys whose position is in `bounds`, in no fixed order.
@@ -128,9 +118,8 @@ impl Grid {
         let positions = self.positions();
         // Matched out here, so that each loop is compiled for one test.
         match test {
-            PointTest::Circle { center, radius_squared } => {
-                let inside =
-                    move |position| PointTest::Circle { center, radius_squared }.passes(position);
+            PointTest::Circle { center, outer, .. } => {
+                let inside = move |position: Vec2| position.distance_squared(center) <= outer;
                 filter::collect_words(words, positions, inside, out);
             }
             PointTest::Rect(bounds) => {
@@ -158,7 +147,9 @@ impl Grid {
             );
             let kept = close.iter().map(|&key| key as usize).filter(|&key| keep(key));
             let best = kept
-                .map(|key| (self.hitbox(key).distance(self.positions()[key], position), key))
+                .map(|key| {
+                    (self.hitbox(key).at(self.positions()[key]).distance(position.as_dvec2()), key)
+                })
                 .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             radius = match best {
                 Some((distance, key)) if distance <= radius.into() => return Some(key),

@@ -43,12 +43,50 @@ by_way_of!(Clock as (u8, (u64, f64, f32, bool, u32)):
     |(revision, parts)| Clock::from_parts(parts).filter(|_| revision == 0)
 );
 
-by_way_of!(Hitbox as (u8, [f32; 3]):
-    |hitbox| (0, [hitbox.half.x, hitbox.half.y, hitbox.radius]),
-    |(revision, [x, y, radius])| {
-        (revision == 0).then(|| if radius > 0.0 { Hitbox::circle(radius) } else { Hitbox::rect(2.0 * x, 2.0 * y) })
+/// Revision 0 is a centred circle or upright box, and keeps its bytes and so its hashes. Revision 1 goes
+/// on to an offset and an axis.
+impl Serialize for Hitbox {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { half, radius, offset, axis } = *self;
+        let size = [half.x, half.y, radius];
+        if *self == Self::circle(radius) || *self == Self::rect(2.0 * half.x, 2.0 * half.y) {
+            (0_u8, size).serialize(serializer)
+        } else {
+            (1_u8, (size, offset, axis)).serialize(serializer)
+        }
     }
-);
+}
+
+impl<'de> Deserialize<'de> for Hitbox {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_tuple(2, HitboxVisitor)
+    }
+}
+
+struct HitboxVisitor;
+
+impl<'de> de::Visitor<'de> for HitboxVisitor {
+    type Value = Hitbox;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a hitbox")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut parts: A) -> Result<Hitbox, A::Error> {
+        let hitbox = match parts.next_element::<u8>()? {
+            Some(0) => parts.next_element()?.map(|[x, y, radius]: [f32; 3]| {
+                if radius > 0.0 { Hitbox::circle(radius) } else { Hitbox::rect(2.0 * x, 2.0 * y) }
+            }),
+            Some(1) => parts.next_element()?.and_then(
+                |([x, y, radius], offset, axis): ([f32; 3], _, _)| {
+                    Hitbox::from_parts(Vec2::new(x, y), radius, offset, axis)
+                },
+            ),
+            _ => None,
+        };
+        hitbox.ok_or_else(|| de::Error::custom("impossible Hitbox"))
+    }
+}
 
 by_way_of!(Sprite as (u8, [u8; 4], u8, [f32; 6], Option<[f32; 1]>, u16):
     |&Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant }| {

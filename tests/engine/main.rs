@@ -11,9 +11,11 @@ mod draw_list;
 mod field;
 mod field_model;
 mod grid;
+mod outline;
 mod regions;
 mod schedule;
 mod shapes;
+mod sweeps;
 mod table;
 #[cfg(feature = "rayon")]
 mod threads;

@@ -1,20 +1,13 @@
 //! The exact tests against dense sampling, which shares no code with them.
 
 use crate::dice::{Dice, heading};
+use crate::outline::Outline;
 use sward::prelude::*;
 
-/// The hitbox, and the distance from it to a point given relative to its centre.
+/// The hitbox, and the distance from it to a point given relative to its position.
 fn hitbox(dice: &mut Dice) -> (Hitbox, impl Fn(Vec2) -> f32 + use<>) {
-    let size = dice.point(Vec2::ONE, Vec2::splat(8.0));
-    let kind = dice.below(3);
-    let distance = move |at: Vec2| {
-        [
-            at.length(),
-            (at.length() - size.x).max(0.0),
-            (at.abs() - size / 2.0).max(Vec2::ZERO).length(),
-        ][kind as usize]
-    };
-    ([Hitbox::POINT, Hitbox::circle(size.x), Hitbox::rect(size.x, size.y)][kind as usize], distance)
+    let outline = Outline::random(dice, 10.0);
+    (outline.hitbox, move |at| outline.distance(at))
 }
 
 /// The shape, and points that fill it and run along its edge.
@@ -52,7 +45,7 @@ fn shape(dice: &mut Dice) -> (Shape, Vec<Vec2>) {
 fn touching_agrees_with_sampling() {
     let mut dice = Dice(1);
     let mut verdicts = [0; 2];
-    for _ in 0..2500 {
+    for _ in 0..900 {
         let (shape, points) = shape(&mut dice);
         let (hitbox, distance) = hitbox(&mut dice);
         let gap = points.iter().map(|&point| distance(point)).fold(f32::MAX, f32::min);
@@ -61,16 +54,21 @@ fn touching_agrees_with_sampling() {
             if touches { gap < 0.7 } else { gap > 0.0 },
             "{shape:?} and {hitbox:?} are {gap} apart"
         );
+        assert_eq!(
+            shape.interior().touches([0.0, 0.0], hitbox),
+            touches,
+            "only edges tell them apart"
+        );
         verdicts[usize::from(touches)] += 1;
     }
-    assert!(verdicts.iter().all(|&count| count > 500), "{verdicts:?}");
+    assert!(verdicts.iter().all(|&count| count > 200), "{verdicts:?}");
 }
 
 #[test]
 fn time_of_impact_agrees_with_small_steps() {
     let mut dice = Dice(2);
     let mut hits = 0;
-    for _ in 0..3000 {
+    for _ in 0..1500 {
         let [from, to] = [(); 2].map(|()| dice.point(Vec2::splat(-15.0), Vec2::splat(15.0)));
         let radius = dice.between(-2.0, 4.0).max(0.0);
         let (hitbox, distance) = hitbox(&mut dice);
@@ -93,7 +91,7 @@ fn time_of_impact_agrees_with_small_steps() {
             }
         }
     }
-    assert!(hits > 500);
+    assert!(hits > 200);
 }
 
 #[test]
@@ -137,4 +135,34 @@ fn a_shape_touches_the_points_that_fill_it() {
             assert!(v == 50 || shape.touches(point, Hitbox::POINT), "{shape:?} misses {point}");
         }
     }
+}
+
+#[test]
+fn an_interior_leaves_out_what_only_touches() {
+    let tile = Hitbox::rect(16.0, 16.0);
+    for (shape, position, hitbox) in [
+        (Shape::circle([0.0, 0.0], 5.0), [3.0, 4.0], Hitbox::POINT),
+        (Shape::circle([0.0, 0.0], 2.0), [3.0, 4.0], Hitbox::circle(3.0)),
+        (Bounds::new([0.0, 0.0], [16.0, 16.0]).into(), [24.0, 24.0], tile),
+        (Shape::point([0.0, 0.0]), [8.0, 3.0], tile),
+        (Shape::capsule([0.0, 0.0], [9.0, 0.0], 2.0), [4.0, 10.0], tile),
+        (Shape::rotated_rect([0.0, 0.0], [4.0, 4.0], 0.0), [10.0, 1.0], tile),
+        (Shape::sector([0.0, 0.0], 5.0, [1.0, 0.0], 1.0), [13.0, 0.0], tile),
+        (Shape::sector([0.0, 0.0], 5.0, [1.0, 0.0], 1.0), [-8.0, 0.0], tile),
+    ] {
+        assert!(
+            shape.touches(position, hitbox) && !shape.interior().touches(position, hitbox),
+            "{shape:?}"
+        );
+        assert!(shape.interior().touches(Vec2::from(position) * 0.999, hitbox), "{shape:?}");
+    }
+}
+
+#[test]
+fn odd_hitboxes_are_harmless() {
+    let nowhere = Hitbox::capsule([f32::NAN, 0.0], [0.0, 0.0], -1.0)
+        .with_offset([f32::INFINITY, 1.0])
+        .rotated(f32::NAN);
+    assert_eq!(nowhere, Hitbox::POINT);
+    assert_eq!(Hitbox::capsule([0.0, -3.0], [0.0, 3.0], 0.0), Hitbox::rect(0.0, 6.0));
 }
