@@ -72,6 +72,42 @@ impl Bits {
         }
     }
 
+    #[inline]
+    pub fn remove_word(&mut self, word: Word) {
+        let index = word.base / WORD;
+        if let Some(mask) = self.words.get_mut(index) {
+            self.len -= (*mask & word.mask).count_ones() as usize;
+            *mask &= !word.mask;
+            self.summary[index / WORD] &= !(u64::from(*mask == 0) << (index % WORD));
+        }
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
+        for group in 0..self.summary.len() {
+            for index in (Word { base: group * WORD, mask: self.summary[group] }) {
+                let word = Word { base: index * WORD, mask: self.words[index] };
+                let mask = word.fold(0, |mask, row| mask | u64::from(!keep(row)) << (row % WORD));
+                self.remove_word(Word { mask, ..word });
+            }
+        }
+    }
+
+    pub fn insert_all(&mut self, other: &Self) {
+        // Copying costs every word, and far less for each.
+        if self.len == 0 && other.len > other.words.len() && other.words.len() >= self.words.len() {
+            self.clone_from(other);
+        } else {
+            other.words().for_each(|word| self.insert_word(word));
+        }
+    }
+
+    /// Replaces the members, in time proportional to the old and the new.
+    #[inline]
+    pub fn refill(&mut self, words: impl Iterator<Item = Word>) {
+        self.clear();
+        words.for_each(|word| self.insert_word(word));
+    }
+
     /// Makes room for every row below `rows`, so that inserting one allocates nothing.
     pub fn reserve(&mut self, rows: usize) {
         self.make_room(rows.div_ceil(WORD));
@@ -136,5 +172,11 @@ impl Bits {
 
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone {
         self.words().flatten()
+    }
+}
+
+impl PartialEq for Bits {
+    fn eq(&self, other: &Self) -> bool {
+        self.len == other.len && self.words().eq(other.words())
     }
 }

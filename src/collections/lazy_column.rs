@@ -1,43 +1,92 @@
-//! A column that costs nothing until a value differs from the default.
+//! A column that costs nothing until a value differs from zero.
 
-use crate::reuse::clone_reusing;
+use super::WORD;
 use crate::work::Counter;
+use bytemuck::Pod;
 
-/// Rows past the end of `values` hold the default.
-#[derive(Debug, Default)]
+/// Rows past the end of `values` are zero. An owner whose default is not zero stores the difference.
+///
+/// The first write asks the allocator for zeroed memory, which the system hands over a page at a time
+/// as it is touched. So that write costs one page, and not a pass over every row.
+#[derive(Debug)]
 pub(crate) struct LazyColumn<T> {
+    /// Whole words of rows.
     values: Vec<T>,
+    /// Nothing from here on has been written, so a clone need not touch it.
+    used: usize,
 }
 
-clone_reusing!(impl[T: Copy] for LazyColumn<T> { values });
-
-impl<T: Copy + Default + PartialEq> LazyColumn<T> {
+impl<T: Pod + PartialEq> LazyColumn<T> {
     #[inline(always)]
     pub fn get(&self, row: usize) -> T {
-        self.values.get(row).copied().unwrap_or_default()
+        self.values.get(row).copied().unwrap_or(T::zeroed())
     }
 
-    /// True only if every row holds the default.
-    #[inline]
+    /// The 64 rows from `base`, unless none has been written.
+    #[inline(always)]
+    pub fn word(&self, base: usize) -> Option<&[T; WORD]> {
+        self.values[..self.used].get(base..)?.first_chunk()
+    }
+
+    /// True only if every row is zero.
+    #[inline(always)]
     pub fn is_blank(&self) -> bool {
-        self.values.is_empty()
+        self.used == 0
     }
 
     /// `capacity` is that of the dense columns beside this one, so that it grows as they do.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, row: usize, value: T, capacity: usize) {
-        if let Some(slot) = self.values.get_mut(row) {
-            *slot = value;
-        } else if value != T::default() {
-            Counter::RowsVisited.add(row - self.values.len());
-            self.values.reserve_exact(capacity.saturating_sub(self.values.len()));
-            self.values.resize(row, T::default());
-            self.values.push(value);
+        if row < self.used {
+            self.values[row] = value;
+        } else if value != T::zeroed() {
+            self.first_rows_mut(row + 1, capacity)[row] = value;
         }
     }
 
+    /// At least the first `rows`, in whole words.
+    #[inline]
+    pub fn first_rows_mut(&mut self, rows: usize, capacity: usize) -> &mut [T] {
+        if rows > self.used {
+            self.grow(rows.next_multiple_of(WORD), capacity.next_multiple_of(WORD));
+        }
+        &mut self.values[..self.used]
+    }
+
+    #[cold]
+    fn grow(&mut self, rows: usize, capacity: usize) {
+        if self.used == 0 && self.values.len() < rows {
+            self.values = bytemuck::zeroed_vec(rows.max(capacity));
+        } else if self.values.len() < rows {
+            Counter::RowsVisited.add(rows - self.values.len());
+            self.values.reserve_exact(rows.max(capacity) - self.values.len());
+            self.values.resize(rows, T::zeroed());
+        }
+        self.used = rows;
+    }
+
     pub fn shrink_to(&mut self, rows: usize) {
-        self.values.truncate(rows);
+        self.used = self.used.min(rows.next_multiple_of(WORD));
+        self.values.truncate(self.used);
         self.values.shrink_to_fit();
+    }
+}
+
+impl<T> Default for LazyColumn<T> {
+    fn default() -> Self {
+        Self { values: Vec::new(), used: 0 }
+    }
+}
+
+impl<T: Pod + PartialEq> Clone for LazyColumn<T> {
+    fn clone(&self) -> Self {
+        Self { values: self.values[..self.used].to_vec(), used: self.used }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let (kept, rest) = self.first_rows_mut(source.used, 0).split_at_mut(source.used);
+        kept.copy_from_slice(&source.values[..source.used]);
+        rest.fill(T::zeroed());
+        self.used = source.used;
     }
 }

@@ -19,6 +19,12 @@ impl Word {
         Self { base: row / WORD * WORD, mask: 1 << (row % WORD) }
     }
 
+    /// Those of its rows that are in `mask` too.
+    #[inline(always)]
+    pub fn and(self, mask: u64) -> Self {
+        Self { mask: self.mask & mask, ..self }
+    }
+
     /// The rows of the word at `base` that lie in `range`.
     #[inline(always)]
     pub fn within(base: usize, range: &Range<usize>) -> Self {

@@ -3,12 +3,12 @@
 use super::Body;
 use super::ages::{Ages, Start};
 use super::motion::Motion;
-use crate::collections::{Bits, LazyColumn, Rows, Word};
+use crate::collections::{Bits, Rows, Word};
 use crate::geom::{Bounds, Hitbox};
-use crate::grid::{EDIT_COST, Grid, Layers};
+use crate::grid::{Grid, Layers};
 use crate::kernel::apply;
 use crate::reuse::clone_reusing;
-use crate::sprite::{Clip, ClipTable, DrawSource, Journal, Locate, Sprite};
+use crate::sprite::{Clip, ClipTable, DrawSource, Journal, Locate, Sprite, SpriteColumns};
 use crate::table::Roster;
 use glam::Vec2;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ pub(crate) struct Bodies {
     grid: Grid,
     motion: Motion,
     ages: Ages,
-    sprites: LazyColumn<Sprite>,
+    sprites: SpriteColumns,
     max_scale: f32,
     clip_table: Arc<ClipTable>,
     journal: Journal,
@@ -93,7 +93,7 @@ impl Bodies {
             grid: Grid::new(cell_size),
             motion: Motion::default(),
             ages: Ages::new(),
-            sprites: LazyColumn::default(),
+            sprites: SpriteColumns::default(),
             max_scale: 1.0,
             clip_table,
             journal: Journal::default(),
@@ -140,8 +140,7 @@ impl Bodies {
 
     pub(crate) fn set_hitbox(&mut self, row: usize, hitbox: Hitbox) {
         let body = self.body(row);
-        self.grid.delete(row);
-        self.grid.add(row, body.position, hitbox, body.layers);
+        self.grid.replace(row, body.position, hitbox, body.layers);
     }
 
     pub(crate) fn set_layers(&mut self, row: usize, layers: Layers) {
@@ -169,7 +168,7 @@ impl Bodies {
     #[inline]
     fn store_sprite(&mut self, row: usize, sprite: Sprite) {
         self.max_scale = self.max_scale.max(sprite.max_scale());
-        self.sprites.set(row, sprite.normalized(), self.ages.since.capacity());
+        self.sprites.set(row, &sprite, self.ages.since.capacity());
     }
 
     #[inline]
@@ -185,18 +184,6 @@ impl Bodies {
         self.journal.moved(row);
     }
 
-    /// Whether moving this many rows is cheaper in bulk than as edits to the grid.
-    fn is_bulk(&self, rows: usize) -> bool {
-        rows * EDIT_COST > self.grid.len()
-    }
-
-    /// Drops the cells if so many are about to move that editing them would cost more.
-    pub(crate) fn expect_moves(&mut self, rows: usize) {
-        if self.is_bulk(rows) {
-            self.grid.positions_mut();
-        }
-    }
-
     /// `position = step(position, other)`, where `other` is in the same row of `others`.
     pub(crate) fn move_rows<U: Copy + Sync>(
         &mut self,
@@ -204,13 +191,9 @@ impl Bodies {
         others: &[U],
         step: impl Fn(Vec2, U) -> Vec2 + Sync + Copy,
     ) {
-        if !self.is_bulk(rows.len()) {
-            return rows
-                .for_each(|row| self.move_to(row, step(self.positions()[row], others[row])));
-        }
         self.motion.begin(self.positions().len(), &mut self.journal);
         rows.for_each_word(|word| self.motion.remember(word, self.grid.positions()));
-        let positions = self.grid.positions_mut();
+        let positions = self.grid.positions_mut(rows);
         let length = positions.len().min(others.len());
         apply::combine::<Vec2, U>(rows, &mut positions[..length], &others[..length], step);
     }
@@ -218,7 +201,7 @@ impl Bodies {
     /// Bins on all threads, if the next query would otherwise do it on one.
     #[inline]
     pub(crate) fn prepare_for_query(&mut self) {
-        self.grid.prepare();
+        self.grid.prepare(1);
     }
 
     #[inline]
@@ -241,6 +224,6 @@ impl Bodies {
 
 impl Locate for Bodies {
     fn locate(&self, area: Bounds, out: &mut Vec<u32>) {
-        self.grid.positioned_in(area, out);
+        self.grid.positioned_in(area, 1, out);
     }
 }

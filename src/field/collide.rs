@@ -1,25 +1,29 @@
 //! Rays, nearest rows and touching pairs.
 
 use super::{Field, Filter};
-use crate::geom::{Hit, Ray, point};
+use crate::geom::{Edges, Hit, Ray, point};
+use crate::grid::Side;
 use crate::table::{Id, Row};
 
 /// Collision queries. Those with many results fill a `Vec` of yours, so that a steady frame
 /// allocates nothing and the fields can be changed while you go through it.
 impl<R: Row> Field<R> {
     /// The row whose hitbox is nearest to `position`, within `range`, which may be infinite.
-    /// Of equals, the lowest row.
+    /// Of equals, the lowest row. It costs the rows that are about as near as the answer, or those that pass
+    /// `filter`, whichever are fewer.
     pub fn nearest(
         &self,
         position: impl Into<[f32; 2]>,
         range: f32,
         filter: impl Filter<R>,
     ) -> Option<Id<R>> {
-        let row = self.bodies.grid().nearest_where(point(position), range, self.passes(filter))?;
+        let (_, row) =
+            self.bodies.grid().nearest_among(point(position), range, &self.subset(filter))?;
         Some(self.table.roster.id(row))
     }
 
-    /// The first row that `ray` hits. Of equals, the lowest row.
+    /// The first row that `ray` hits. Of equals, the lowest row. It costs the cells along the ray, up to the
+    /// hit or to where the rows end, or else the rows that pass `filter` if those are fewer.
     ///
     /// ```
     /// # use sward::prelude::*;
@@ -33,23 +37,25 @@ impl<R: Row> Field<R> {
     /// assert_eq!((hit.target, hit.position.x), (far, 490.0));
     /// ```
     pub fn cast(&self, ray: Ray, filter: impl Filter<R>) -> Option<Hit<Id<R>>> {
-        let hit = self.bodies.grid().cast_where(ray, self.passes(filter))?;
+        let hit = self.bodies.grid().cast_among(ray, &self.subset(filter))?;
         Some(hit.on(self.table.roster.id(hit.target as usize)))
     }
 
-    /// Fills `hits` with every row that `ray` hits, by time and then by row.
+    /// Fills `hits` with every row that `ray` hits, by time and then by row. It costs as
+    /// [`cast`](Self::cast) does when it misses.
     pub fn cast_all(&self, ray: Ray, filter: impl Filter<R>, hits: &mut Vec<Hit<Id<R>>>) {
-        let passes = self.passes(filter);
-        self.bodies.grid().cast_all_where(
+        self.bodies.grid().cast_all_among(
             ray,
-            |row| passes(row).then(|| self.table.roster.id(row)),
+            &self.subset(filter),
+            |row| self.table.roster.id(row as usize),
             hits,
         );
     }
 
     /// Fills `pairs` with each row here and row of `other` that touch, in ascending order.
     ///
-    /// When a few are tested against many that move, the many are scanned once instead of binned.
+    /// It costs the side with fewer rows if the other stands still, and else both sides. When a few are
+    /// tested against many that move, the many are scanned once instead of binned.
     ///
     /// ```
     /// # use sward::prelude::*;
@@ -74,34 +80,70 @@ impl<R: Row> Field<R> {
         other_filter: impl Filter<O>,
         pairs: &mut Vec<(Id<R>, Id<O>)>,
     ) {
-        pairs.clear();
-        self.bodies.grid().for_each_pair(
-            self.passes(filter),
-            other.bodies.grid(),
-            other.passes(other_filter),
-            |a, b| {
-                pairs.push((self.table.roster.id(a), other.table.roster.id(b)));
-            },
-        );
-        pairs.sort_unstable();
+        self.list_pairs(filter, other, other_filter, Edges::Included, pairs);
     }
 
     /// Fills `pairs` with each two rows here that touch, one passing `first` and the other `second`,
-    /// in ascending order. A pair that fits both ways comes once, lower row first.
+    /// in ascending order. A pair that fits both ways comes once, lower row first. It costs what
+    /// [`pairs`](Self::pairs) does.
     pub fn pairs_within(
         &self,
         first: impl Filter<R>,
         second: impl Filter<R>,
         pairs: &mut Vec<(Id<R>, Id<R>)>,
     ) {
-        pairs.clear();
-        self.bodies.grid().for_each_pair_within(self.passes(first), self.passes(second), |a, b| {
-            pairs.push((self.table.roster.id(a), self.table.roster.id(b)));
-        });
-        pairs.sort_unstable();
+        self.list_pairs_within(first, second, Edges::Included, pairs);
     }
 
-    fn passes(&self, filter: impl Filter<R>) -> impl Fn(usize) -> bool {
-        filter.test(&self.table.roster, &self.bodies)
+    /// As [`pairs`](Self::pairs), without those that only touch at their edges, such as tiles side by side.
+    pub fn overlaps<O: Row>(
+        &self,
+        filter: impl Filter<R>,
+        other: &Field<O>,
+        other_filter: impl Filter<O>,
+        pairs: &mut Vec<(Id<R>, Id<O>)>,
+    ) {
+        self.list_pairs(filter, other, other_filter, Edges::Excluded, pairs);
+    }
+
+    /// As [`pairs_within`](Self::pairs_within), without those that only touch at their edges.
+    pub fn overlaps_within(
+        &self,
+        first: impl Filter<R>,
+        second: impl Filter<R>,
+        pairs: &mut Vec<(Id<R>, Id<R>)>,
+    ) {
+        self.list_pairs_within(first, second, Edges::Excluded, pairs);
+    }
+
+    fn list_pairs<O: Row>(
+        &self,
+        filter: impl Filter<R>,
+        other: &Field<O>,
+        other_filter: impl Filter<O>,
+        edges: Edges,
+        pairs: &mut Vec<(Id<R>, Id<O>)>,
+    ) {
+        let found = self.bodies.grid().find_pairs(
+            &self.subset(filter),
+            Side(other.bodies.grid(), &other.subset(other_filter)),
+            edges,
+        );
+        pairs.clear();
+        pairs
+            .extend(found.iter().map(|(a, b)| (self.table.roster.id(a), other.table.roster.id(b))));
+    }
+
+    fn list_pairs_within(
+        &self,
+        first: impl Filter<R>,
+        second: impl Filter<R>,
+        edges: Edges,
+        pairs: &mut Vec<(Id<R>, Id<R>)>,
+    ) {
+        let found =
+            self.bodies.grid().find_pairs_within(&self.subset(first), &self.subset(second), edges);
+        pairs.clear();
+        pairs.extend(found.iter().map(|(a, b)| (self.table.roster.id(a), self.table.roster.id(b))));
     }
 }

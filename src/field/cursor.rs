@@ -3,6 +3,7 @@
 use super::{Body, Field, Filter};
 use crate::clock;
 use crate::geom::{Shape, point};
+use crate::grid::Subset;
 use crate::kernel::filter;
 use crate::reuse::clone_reusing;
 use crate::sprite::Sprite;
@@ -112,9 +113,9 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
         let grid = self.context.grid();
         let mut picked = self.queries.lease();
         let rows = picked.start_list();
-        let passes = filter.test(self.roster, self.context);
-        grid.touching(&shape.into(), rows);
-        filter::retain_from(0, rows, |row| (row != self.row) & passes(row));
+        let passes = filter.subset(self.roster, grid);
+        grid.touching(&shape.into(), 1, rows);
+        filter::retain_from(0, rows, |row| (row != self.row) & passes.contains(row));
         picked.sort_distinct();
         Ids::new(self.roster, picked).map(|id| (id, grid.positions()[id.row()]))
     }
@@ -139,7 +140,7 @@ impl<R: Row> Field<R> {
     #[inline]
     pub(super) fn grant_requests(&mut self) {
         let moves = &mut self.commands.extra.moves;
-        self.bodies.expect_moves(moves.len());
+
         for Move { row, to, teleport } in moves.drain(..) {
             if teleport {
                 self.bodies.teleport(row as usize, to);

@@ -1,8 +1,9 @@
 //! Which rows a collision query may find.
 
-use super::Bodies;
-use crate::grid::Layers;
-use crate::table::{Id, Roster, Row, State, StateBits};
+use super::Field;
+use crate::collections::Bits;
+use crate::grid::{Grid, Layers, OnLayers, Subset};
+use crate::table::{Id, Roster, Row, State, StateBits, StateSet};
 use std::{fmt, ops::RangeFull};
 
 /// Which rows a collision query may find. This trait is sealed.
@@ -15,8 +16,8 @@ use std::{fmt, ops::RangeFull};
 /// | [`Where`]`(closure)` | the rows whose id it accepts |
 /// | `(first, second)` | the rows that pass both |
 ///
-/// It is applied to each row that the query looks at, so it does not make a query cheaper. Keep a rare kind
-/// of thing that is searched for from afar in a field of its own.
+/// States and layers keep lists, so a query for a rare one costs no more than its rows. `Where` is applied
+/// to each row that the query looks at: to make it cheaper, pair it with one of those.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a filter for rows of `{R}`",
     note = "use `..`, a state, an array of states, `Layers`, `Where(|id| ..)`, or a pair of those"
@@ -46,43 +47,133 @@ impl<F> fmt::Debug for Where<F> {
 }
 
 pub(crate) trait Criterion<R> {
-    fn test(self, roster: &Roster, bodies: &Bodies) -> impl Fn(usize) -> bool;
+    fn subset(self, roster: &Roster, grid: &Grid) -> impl Subset;
 }
 
+struct Everything<'a>(&'a Roster);
+
 impl<R> Criterion<R> for RangeFull {
-    fn test(self, _: &Roster, _: &Bodies) -> impl Fn(usize) -> bool {
-        |_| true
+    #[inline]
+    fn subset(self, roster: &Roster, _: &Grid) -> impl Subset {
+        Everything(roster)
     }
+}
+
+impl Subset for Everything<'_> {
+    #[inline]
+    fn contains(&self, _: usize) -> bool {
+        true
+    }
+
+    fn listed(&self) -> usize {
+        self.0.len()
+    }
+
+    fn list(&self, rows: &mut Bits) {
+        rows.insert_all(self.0.live());
+    }
+
+    #[inline]
+    fn retain(&self, _: usize, _: &mut Vec<u32>) {}
 }
 
 impl<R> Criterion<R> for Layers {
-    fn test(self, _: &Roster, bodies: &Bodies) -> impl Fn(usize) -> bool {
-        move |row| bodies.grid().layers(row).intersects(self)
+    #[inline]
+    fn subset(self, _: &Roster, grid: &Grid) -> impl Subset {
+        OnLayers(grid, self)
     }
 }
 
+struct InStates<'a>(&'a Roster, StateSet);
+
 impl<S: State, R: Row<State = S>> Criterion<R> for S {
-    fn test(self, roster: &Roster, _: &Bodies) -> impl Fn(usize) -> bool {
-        move |row| usize::from(roster.states()[row]) == self.index()
+    #[inline]
+    fn subset(self, roster: &Roster, _: &Grid) -> impl Subset {
+        InStates(roster, self.set())
     }
 }
 
 impl<S: State, R: Row<State = S>, const N: usize> Criterion<R> for [S; N] {
-    fn test(self, roster: &Roster, _: &Bodies) -> impl Fn(usize) -> bool {
-        let states = StateBits::<S>::set(self);
-        move |row| states.contains(roster.states()[row])
+    #[inline]
+    fn subset(self, roster: &Roster, _: &Grid) -> impl Subset {
+        InStates(roster, StateBits::<S>::set(self))
     }
 }
+
+impl Subset for InStates<'_> {
+    #[inline]
+    fn contains(&self, row: usize) -> bool {
+        self.1.contains(self.0.states()[row])
+    }
+
+    fn listed(&self) -> usize {
+        self.0.count_in(self.1)
+    }
+
+    fn list(&self, rows: &mut Bits) {
+        self.0.collect(self.1, rows);
+    }
+}
+
+struct Passing<'a, F>(&'a Roster, F);
 
 impl<R, F: Fn(Id<R>) -> bool> Criterion<R> for Where<F> {
-    fn test(self, roster: &Roster, _: &Bodies) -> impl Fn(usize) -> bool {
-        move |row| self.0(roster.id(row))
+    #[inline]
+    fn subset(self, roster: &Roster, _: &Grid) -> impl Subset {
+        Passing(roster, move |row| self.0(roster.id(row)))
     }
 }
 
+impl<F: Fn(usize) -> bool> Subset for Passing<'_, F> {
+    #[inline]
+    fn contains(&self, row: usize) -> bool {
+        self.1(row)
+    }
+
+    fn listed(&self) -> usize {
+        self.0.len()
+    }
+
+    fn list(&self, rows: &mut Bits) {
+        rows.insert_all(self.0.live());
+    }
+
+    fn is_listed_exactly(&self) -> bool {
+        false
+    }
+}
+
+struct Both<A, B>(A, B);
+
 impl<R, A: Criterion<R>, B: Criterion<R>> Criterion<R> for (A, B) {
-    fn test(self, roster: &Roster, bodies: &Bodies) -> impl Fn(usize) -> bool {
-        let (first, second) = (self.0.test(roster, bodies), self.1.test(roster, bodies));
-        move |row| first(row) && second(row)
+    #[inline]
+    fn subset(self, roster: &Roster, grid: &Grid) -> impl Subset {
+        Both(self.0.subset(roster, grid), self.1.subset(roster, grid))
+    }
+}
+
+impl<A: Subset, B: Subset> Subset for Both<A, B> {
+    #[inline]
+    fn contains(&self, row: usize) -> bool {
+        self.0.contains(row) && self.1.contains(row)
+    }
+
+    fn listed(&self) -> usize {
+        self.0.listed().min(self.1.listed())
+    }
+
+    fn list(&self, rows: &mut Bits) {
+        if self.0.listed() <= self.1.listed() { self.0.list(rows) } else { self.1.list(rows) }
+    }
+
+    fn is_listed_exactly(&self) -> bool {
+        false
+    }
+}
+
+impl<R: Row> Field<R> {
+    #[inline]
+    pub(super) fn subset(&self, filter: impl Filter<R>) -> impl Subset {
+        filter.subset(&self.table.roster, self.bodies.grid())
     }
 }

@@ -1,6 +1,6 @@
 //! Picking a field's rows by place, and moving them in bulk.
 
-use super::Field;
+use super::{Field, Filter};
 use crate::geom::{Bounds, Shape, point};
 use crate::grid::Layers;
 use crate::kernel::filter;
@@ -16,7 +16,7 @@ impl<R: Row> Pick<Field<R>> for Shape {
     /// In row order, so that neither the grid's history nor a scan in its place reaches a result.
     #[inline]
     fn pick(self, field: &Field<R>, picked: &mut Picked) {
-        field.bodies.grid().touching(&self, picked.start_list());
+        field.bodies.grid().touching(&self, 1, picked.start_list());
         picked.sort_distinct();
     }
 }
@@ -28,6 +28,18 @@ impl<R: Row> Pick<Field<R>> for Bounds {
 
     fn pick(self, field: &Field<R>, picked: &mut Picked) {
         Shape::from(self).pick(field, picked);
+    }
+}
+
+/// It starts from whichever of the two has fewer rows.
+impl<R: Row, F: Filter<R>, A: Into<Shape>> Pick<Field<R>> for (F, A) {
+    fn pick(self, field: &Field<R>, picked: &mut Picked) {
+        field.bodies.grid().touching_among(
+            &self.1.into(),
+            &field.subset(self.0),
+            picked.start_list(),
+        );
+        picked.sort_distinct();
     }
 }
 

@@ -61,6 +61,11 @@ impl Bounds {
         !(self.min.x <= self.max.x && self.min.y <= self.max.y)
     }
 
+    #[inline]
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
     /// Cut to finite coordinates, so that it contains nothing that is at infinity.
     #[inline]
     pub(crate) fn finite(self) -> Self {

@@ -2,6 +2,7 @@
 
 use super::{Bounds, Edges, Hitbox, RoundedBox, point, sweep};
 use glam::{DVec2, Vec2};
+use std::ops::Range;
 
 /// The path of a point, a circle or any hitbox, for finding what it hits first. Nothing tunnels through it,
 /// however fast it moves.
@@ -146,17 +147,49 @@ impl Ray {
         self.origin.is_finite() && self.motion.is_finite() && self.body.radius >= 0.0
     }
 
-    /// Cuts the path into at most `most` segments of `length`, the last of which takes all the
-    /// rest. Each comes with the time at which it ends.
-    pub(crate) fn segments(self, length: f32, most: usize) -> impl Iterator<Item = (Bounds, f64)> {
-        let step = (f64::from(length) + 2.0 * f64::from(self.body.reach())) / self.motion.length();
-        let count = ((self.end / step).ceil() as usize).clamp(1, most);
-        let at = move |time: f64| (self.origin + self.motion * time.min(1e80)).as_vec2();
-        let mut from = at(0.0);
-        (1..=count).map(move |index| {
-            let time = if index == count { self.end } else { step * index as f64 };
-            let (start, end) = (std::mem::replace(&mut from, at(time)), at(time));
-            (Bounds::new(start.min(end), start.max(end)).loosened(self.body.reach()), time)
-        })
+    /// How far what is swept reaches from the path.
+    pub(crate) fn reach(&self) -> f32 {
+        self.body.reach()
+    }
+
+    /// The time at which it ends.
+    pub(crate) fn end(&self) -> f64 {
+        self.end
+    }
+
+    /// The time that it takes to cover `distance`.
+    pub(crate) fn time_for(&self, distance: f64) -> f64 {
+        distance / self.motion.length()
+    }
+
+    /// When the path is within `margin` of `bounds`.
+    pub(crate) fn times_near(&self, bounds: Bounds, margin: f32) -> Option<Range<f64>> {
+        let bounds = Some(bounds.loosened(margin)).filter(|bounds| !bounds.is_empty())?;
+        let (min, max) = (bounds.min.as_dvec2(), bounds.max.as_dvec2());
+        let times =
+            sweep::through_box(self.origin - (min + max) / 2.0, self.motion, (max - min) / 2.0)?;
+        // Wide enough for the rounding of a ray that starts from very far away.
+        Some(times.start * (1.0 - 1e-12)..(times.end * (1.0 + 1e-12)).min(self.end))
+    }
+
+    /// A box round all that is within `margin` of the path between two times.
+    pub(crate) fn bounds(&self, times: Range<f64>, margin: f32) -> Bounds {
+        let [start, end] = [times.start, times.end]
+            .map(|time| (self.origin + self.motion * time.min(1e80)).as_vec2());
+        Bounds::new(start.min(end), start.max(end))
+            .loosened(margin + self.origin.abs().max_element() as f32 * 1e-12)
+    }
+
+    /// A test that vectorises, and lets through every position within `margin` of the path along either axis.
+    pub(crate) fn corridor(&self, margin: f32) -> impl Fn(Vec2) -> bool + Copy + use<> {
+        let Self { origin, motion, .. } = *self;
+        let bounds = self.bounds(0.0..self.end, margin);
+        let width = f64::from(margin) * motion.abs().element_sum() * (1.0 + 1e-6);
+        let slack = motion.length() * 1e-9;
+        move |position| {
+            let apart = position.as_dvec2() - origin;
+            bounds.contains(position)
+                & (apart.perp_dot(motion).abs() <= width + apart.abs().element_sum() * slack)
+        }
     }
 }

@@ -266,6 +266,18 @@ impl PointTest {
         let squared = radius * radius;
         Self::Circle { center, outer: squared * (1.0 + 1e-6), inner: squared * (1.0 - 1e-6) }
     }
+
+    /// A box round all of `bounds` that can pass. A circle from afar reaches only a thin lens of it.
+    pub(crate) fn within(self, bounds: Bounds) -> Bounds {
+        let Self::Circle { center, outer, .. } = self else { return bounds };
+        if bounds.is_empty() {
+            return bounds;
+        }
+        let gap = (center.clamp(bounds.min, bounds.max) - center).as_dvec2();
+        let chord = |gap: f64| (f64::from(outer) * (1.0 + 2e-6) - gap * gap).max(0.0).sqrt() as f32;
+        let half = Vec2::new(chord(gap.y), chord(gap.x));
+        bounds.intersection(Bounds::new(center - half, center + half).loosened(0.0))
+    }
 }
 
 impl From<Bounds> for Shape {

@@ -121,6 +121,11 @@ fn enter_circle(from: DVec2, motion: DVec2, radius: f64) -> Option<f64> {
 }
 
 fn enter_box(from: DVec2, motion: DVec2, half: DVec2) -> Option<f64> {
+    through_box(from, motion, half).map(|times| times.start)
+}
+
+/// The times from zero on at which it is in the box.
+pub(super) fn through_box(from: DVec2, motion: DVec2, half: DVec2) -> Option<std::ops::Range<f64>> {
     let (mut enter, mut leave) = (0.0_f64, f64::INFINITY);
     for axis in 0..2 {
         if motion[axis] != 0.0 {
@@ -132,5 +137,5 @@ fn enter_box(from: DVec2, motion: DVec2, half: DVec2) -> Option<f64> {
             return None;
         }
     }
-    (enter <= leave).then_some(enter + 0.0)
+    (enter <= leave).then_some(enter + 0.0..leave)
 }

@@ -1,20 +1,53 @@
-//! Packs entries into cells with a counting sort.
+//! Puts entries in cell order with a counting sort.
 //!
-//! Each thread takes a band of strips and picks its own entries out of all of them, so the
-//! result is the same for any number of threads and no buffer is needed in between.
+//! Cells come in *lines*, and a line of `n` cells has `n + 1` offsets or more, so that lines do not
+//! share any. The count of cell `i` is kept one slot late, and that slot then does three jobs in turn:
+//!
+//! ```text
+//! slot           0   1   2   3
+//! counted        .   2   0   3     cells 0, 1 and 2 have 2, 0 and 3 entries
+//! laid out      10  10  12  12     where the next entry of the cell before goes
+//! filled        10  12  12  15     which is the start of each cell, and the end of the last
+//! ```
+//!
+//! Each thread takes a band of lines and picks its own entries out of all of them, so the result is the
+//! same for any number of threads and no buffer is needed in between. Keys ascend within a cell.
 
-use super::cells::{Cells, PADDING};
-use super::layout::{Layout, STRIDE, STRIP};
 use crate::collections::{Bits, WORD, Word};
 use crate::kernel::{filter, vectorised};
 use crate::parallel;
+use crate::reuse::clone_reusing;
 use crate::work::Counter;
 use glam::Vec2;
 use smallvec::SmallVec;
 
 /// The fewest entries worth a thread.
 pub(super) const GRAIN: usize = 32_768;
+/// Readable entries past the last, so that a vector load never leaves the arrays.
+pub(super) const PADDING: usize = 32;
 
+/// Entries in cell order, as parallel arrays.
+#[derive(Debug, Default)]
+pub(super) struct Sorted {
+    pub offsets: Vec<u32>,
+    pub xs: Vec<f32>,
+    pub ys: Vec<f32>,
+    pub keys: Vec<u32>,
+}
+
+clone_reusing!(for Sorted { offsets, xs, ys, keys });
+
+/// How positions map to offsets.
+pub(super) trait Lines: Copy + Sync {
+    fn lines(self) -> usize;
+    /// Offsets per line.
+    fn stride(self) -> usize;
+    fn slot_of(self, position: Vec2) -> u32;
+    /// Turns the counts of a line into starts from `start` on, and gives the start of the next.
+    fn lay_out(self, line: &mut [u32], start: u32) -> u32;
+}
+
+/// One thread's lines, and its part of the arrays.
 struct Band<'a> {
     first_slot: usize,
     offsets: &'a mut [u32],
@@ -24,74 +57,108 @@ struct Band<'a> {
     keys: &'a mut [u32],
 }
 
-impl Cells {
-    pub fn bin(&mut self, cell_size: f32, positions: &[Vec2], members: &Bits, threads: usize) {
+impl Sorted {
+    /// `placed` is told each key and its index.
+    pub fn sort(
+        &mut self,
+        lines: impl Lines,
+        positions: &[Vec2],
+        members: &Bits,
+        threads: usize,
+        placed: impl Fn(usize, u32) + Sync,
+    ) {
         Counter::RowsBinned.add(members.len());
-        let layout = Layout::fit(cell_size, positions, members);
-        let band_slots = layout.strips().div_ceil(threads) * STRIDE;
+        let band_slots = lines.lines().div_ceil(threads) * lines.stride();
         let mut offsets = std::mem::take(&mut self.offsets);
-        offsets.clear();
-        offsets.resize(layout.strips() * STRIDE, 0);
+        offsets.resize(lines.lines() * lines.stride(), 0);
 
         let mut counts: SmallVec<[_; 16]> = offsets.chunks_mut(band_slots).enumerate().collect();
         parallel::for_each(&mut counts, &|(band, counts)| {
-            let slots = counts.len();
-            for_each_entry(layout, positions, members, *band * band_slots, slots, |_, slot| {
-                counts[slot + 1] += 1
-            });
+            let counts = &mut **counts;
+            counts.fill(0);
+            for_each_entry(
+                lines,
+                positions,
+                members,
+                *band * band_slots,
+                counts.len(),
+                |_, slot| counts[slot + 1] += 1,
+            );
         });
         drop(counts);
 
-        let length = lay_out(&mut offsets);
-        self.resize(length + PADDING);
+        let length = offsets
+            .chunks_exact_mut(lines.stride())
+            .fold(0, |start, line| lines.lay_out(line, start));
+        self.resize(length as usize + PADDING);
         let mut xs = &mut self.xs[..];
         let mut ys = &mut self.ys[..];
         let mut keys = &mut self.keys[..];
         let mut bands = SmallVec::<[Band; 16]>::new();
-        for (band, offsets) in offsets.chunks_mut(band_slots).enumerate() {
+        let mut rest = offsets.as_mut_slice();
+        while let Some(offsets) =
+            rest.split_off_mut(..band_slots.min(rest.len())).filter(|band| !band.is_empty())
+        {
             let first_entry = offsets[0] as usize;
-            let own = ..offsets[offsets.len() - 1] as usize - first_entry;
+            let own = ..*rest.first().unwrap_or(&length) as usize - first_entry;
             let parts = (xs.split_off_mut(own), ys.split_off_mut(own), keys.split_off_mut(own));
             let (Some(xs), Some(ys), Some(keys)) = parts else {
                 unreachable!("the bands fit the arrays")
             };
-            bands.push(Band { first_slot: band * band_slots, offsets, first_entry, xs, ys, keys });
+            bands.push(Band {
+                first_slot: bands.len() * band_slots,
+                offsets,
+                first_entry,
+                xs,
+                ys,
+                keys,
+            });
         }
-        parallel::for_each(&mut bands, &|band| band.fill(layout, positions, members));
+        parallel::for_each(&mut bands, &|band| band.fill(lines, positions, members, &placed));
         drop(bands);
-        self.layout = layout;
         self.offsets = offsets;
-        self.rebuild_at_len = 4 * length + 1024;
+    }
+
+    /// Grows by a sixteenth at a time: doubling would waste 12 bytes an entry.
+    pub fn resize(&mut self, length: usize) {
+        fn resize<T: Copy + Default>(values: &mut Vec<T>, length: usize) {
+            if length > values.capacity() {
+                values.reserve_exact(length + length / 16 + 256 - values.len());
+            }
+            values.resize(length, T::default());
+        }
+        resize(&mut self.xs, length);
+        resize(&mut self.ys, length);
+        resize(&mut self.keys, length);
     }
 }
 
-/// Turns the count of cell `i`, held in slot `i + 1`, into its start. Filling the cell then
-/// advances that slot to its end, which is the start of cell `i + 1`.
-fn lay_out(offsets: &mut [u32]) -> usize {
-    let mut next = 0;
-    for strip in offsets.as_chunks_mut::<STRIDE>().0 {
-        strip[0] = next;
-        for count in &mut strip[1..=STRIP] {
-            next += std::mem::replace(count, next);
-        }
-        next += 2 + (next - strip[0]) / 32;
-        strip[STRIP + 1] = next;
-    }
-    next as usize
+/// Replaces each count with the start of its cell, and gives the end of the last.
+#[inline(always)]
+pub(super) fn counts_to_starts(counts: &mut [u32], start: u32) -> u32 {
+    counts.iter_mut().fold(start, |next, count| next + std::mem::replace(count, next))
 }
 
 impl Band<'_> {
-    fn fill(&mut self, layout: Layout, positions: &[Vec2], members: &Bits) {
+    fn fill(
+        &mut self,
+        lines: impl Lines,
+        positions: &[Vec2],
+        members: &Bits,
+        placed: &impl Fn(usize, u32),
+    ) {
         let offsets = &mut *self.offsets;
         let keys = &mut *self.keys;
         let first_entry = self.first_entry;
-        for_each_entry(layout, positions, members, self.first_slot, offsets.len(), |key, slot| {
-            keys[offsets[slot + 1] as usize - first_entry] = key as u32;
-            offsets[slot + 1] += 1;
+        for_each_entry(lines, positions, members, self.first_slot, offsets.len(), |key, slot| {
+            let index = offsets[slot + 1];
+            offsets[slot + 1] = index + 1;
+            keys[index as usize - first_entry] = key as u32;
+            placed(key, index);
         });
         // One scattered write and one scattered read an entry beat three scattered writes.
         for ((x, y), &key) in self.xs.iter_mut().zip(&mut *self.ys).zip(&*keys) {
-            // The spare room holds any old key.
+            // Spare room holds any old key.
             (*x, *y) = positions.get(key as usize).copied().unwrap_or_default().into();
         }
     }
@@ -100,30 +167,22 @@ impl Band<'_> {
 /// Visits the members that fall in the `slots` slots from `first_slot`, by ascending key, with
 /// their slot counted from there.
 #[inline]
-pub(super) fn for_each_entry(
-    layout: Layout,
+fn for_each_entry(
+    lines: impl Lines,
     positions: &[Vec2],
     members: &Bits,
     first_slot: usize,
     slots: usize,
     mut visit: impl FnMut(usize, usize),
 ) {
-    let slot_of =
-        move |position| Layout::slot(layout.cell(position)).wrapping_sub(first_slot as u32);
+    let is_whole = slots == lines.lines() * lines.stride();
     vectorised!(simd => {
+        let mut found = [0; WORD];
         for word in members.words() {
             let local = Word { base: 0, ..word };
-            let mut found = [0; WORD];
-            match positions[word.base..].first_chunk::<WORD>() {
-                Some(block) if word.mask.count_ones() > 4 => {
-                    for (slot, &position) in found.iter_mut().zip(block) {
-                        *slot = slot_of(position);
-                    }
-                }
-                _ => local.for_each(|index| found[index] = slot_of(positions[word.base + index])),
-            }
-            let own = filter::passing(simd, local, &found, |slot| slot < slots as u32);
-            own.for_each(|index| visit(word.base + index, found[index] as usize));
+            filter::map_word(word, positions, &mut found, move |at| lines.slot_of(at).wrapping_sub(first_slot as u32));
+            let own = if is_whole { local } else { filter::passing(simd, local, &found, |slot| slot < slots as u32) };
+            own.for_each(#[inline(always)] |index| visit(word.base + index, found[index % WORD] as usize));
         }
     });
 }

@@ -1,216 +1,253 @@
-//! Entries packed by cell: the search through them, and edits in place.
+//! Entries packed by cell, and edits to them in place.
 //!
-//! `xs`, `ys` and `keys` hold the entries strip after strip, and cell after cell within a strip, so
-//! a query scans one contiguous span per cell row. Each strip ends in a little spare room. An edit
-//! moves one entry of each later cell of its strip; a strip that is full moves to the end.
+//! The arrays hold the entries strip after strip, and cell after cell within a strip, so a query scans
+//! one contiguous span per cell row. Each strip ends in a little spare room.
+//!
+//! ```text
+//! offsets   0     2  2        5     7      a strip of three cells, and the end of its room
+//! keys    [ a  b  |  c  d  e  .  . ]
+//! ```
+//!
+//! To insert in a cell, each later cell of the strip passes its first entry to its far end, which moves
+//! the hole down one cell at a time. Removing does the reverse. A strip that is full, or mostly empty,
+//! moves to a block of a better size, and its old block is kept for another.
 
+use super::binning::{Lines, PADDING, Sorted, counts_to_starts};
+use super::extent::{self, Extent};
 use super::layout::{Layout, STRIDE, STRIP};
-use crate::geom::{Bounds, PointTest};
-use crate::kernel::vectorised;
+use crate::collections::Bits;
 use crate::reuse::clone_reusing;
 use crate::work::Counter;
-use fearless_simd::prelude::*;
 use glam::Vec2;
-
-/// Readable entries past the last strip, so that a vector load never leaves the arrays.
-pub(super) const PADDING: usize = VECTORS_PER_BLOCK * 16;
-/// Tested with no branch between them. One block covers a typical span, so the loop is predictable.
-const VECTORS_PER_BLOCK: usize = 2;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 #[derive(Debug, Default)]
 pub(super) struct Cells {
     pub layout: Layout,
-    pub offsets: Vec<u32>,
-    pub xs: Vec<f32>,
-    pub ys: Vec<f32>,
-    pub keys: Vec<u32>,
-    /// Past this length of the arrays, moved strips have left enough waste to bin afresh.
-    pub rebuild_at_len: usize,
+    pub sorted: Sorted,
+    pub extent: Extent,
+    /// The keys that have an entry. One at NaN or infinity has none, since it is never hit.
+    pub binned: Bits,
+    /// The index of each of those, so that finding it does not depend on how crowded its cell is.
+    /// Empty in cells that are never edited.
+    places: Places,
+    /// The start and size of blocks that no strip uses, by the logarithm of their size.
+    free_blocks: Vec<Vec<(u32, u32)>>,
+    /// With this many entries the table is too small, and it is time to bin afresh.
+    rebuild_at_len: usize,
 }
 
-clone_reusing!(for Cells { layout, offsets, xs, ys, keys, rebuild_at_len });
+clone_reusing!(for Cells { layout, sorted, extent, binned, places, free_blocks, rebuild_at_len });
+
+/// Atomic only so that the threads that bin can each write their own keys.
+#[derive(Debug, Default)]
+struct Places(Vec<AtomicU32>);
+
+impl Clone for Places {
+    fn clone(&self) -> Self {
+        Self(self.0.iter().map(|place| place.load(Relaxed).into()).collect())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clear();
+        self.0.extend(source.0.iter().map(|place| AtomicU32::new(place.load(Relaxed))));
+    }
+}
+
+impl Lines for Layout {
+    fn lines(self) -> usize {
+        self.strips()
+    }
+
+    fn stride(self) -> usize {
+        STRIDE
+    }
+
+    #[inline(always)]
+    fn slot_of(self, position: Vec2) -> u32 {
+        Self::slot(self.cell(position))
+    }
+
+    #[inline(always)]
+    fn lay_out(self, strip: &mut [u32], start: u32) -> u32 {
+        strip[0] = start;
+        let end = counts_to_starts(&mut strip[1..=STRIP], start);
+        strip[STRIP + 1] = end + 2 + (end - start) / 32;
+        strip[STRIP + 1]
+    }
+}
+
+/// What to bin.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub cell_size: f32,
+    pub positions: &'a Vec<Vec2>,
+    pub members: &'a Bits,
+    /// Whether they will be edited.
+    pub is_editable: bool,
+}
 
 impl Cells {
-    /// Appends the keys that pass `test`, all of which lie in `bounds`.
-    #[inline]
-    pub fn search(&self, bounds: Bounds, test: PointTest, out: &mut Vec<u32>) {
-        vectorised!(simd => self.search_with(simd, bounds, test, out));
+    pub fn bin(&mut self, source: Source, threads: usize) {
+        let Source { cell_size, positions, members, is_editable } = source;
+        let usual = extent::sample(positions, members);
+        let limit = usual.expand(usual.size().max_element() + 32.0 * cell_size);
+        self.extent.survey(limit, positions, members, &mut self.binned);
+        self.layout = Layout::fit(cell_size, usual, self.binned.len());
+        self.free_blocks.iter_mut().for_each(Vec::clear);
+        self.rebuild_at_len = 4 * self.binned.len() + 1024;
+        if is_editable && self.places.0.len() < positions.len() {
+            self.places.0 = bytemuck::zeroed_vec(positions.capacity());
+        }
+        let places = if is_editable { self.places.0.as_slice() } else { &[] };
+        self.sorted.sort(self.layout, positions, &self.binned, threads, |key, index| {
+            places.get(key).inspect(|place| place.store(index, Relaxed));
+        });
     }
 
-    #[inline(always)]
-    fn search_with<S: Simd>(&self, simd: S, bounds: Bounds, test: PointTest, out: &mut Vec<u32>) {
-        match test {
-            PointTest::Circle { center, outer, .. } => self.scan(
-                simd,
-                bounds,
-                out,
-                #[inline(always)]
-                |x, y| {
-                    let (x, y) = (x - center.x, y - center.y);
-                    (x * x + y * y).simd_le(outer)
-                },
-            ),
-            PointTest::Rect(Bounds { min, max }) => self.scan(
-                simd,
-                bounds,
-                out,
-                #[inline(always)]
-                |x, y| x.simd_ge(min.x) & x.simd_le(max.x) & y.simd_ge(min.y) & y.simd_le(max.y),
-            ),
+    pub fn is_outgrown(&self) -> bool {
+        self.binned.len() >= self.rebuild_at_len
+    }
+
+    /// Gives `key` an entry at `position`, or none.
+    pub fn update(&mut self, key: usize, position: Option<Vec2>) {
+        Counter::RowsBinned.add(1);
+        let position = position.filter(|position| position.is_finite());
+        if self.binned.contains(key) {
+            self.extent.strays.remove(key);
+            let index = *self.places.0[key].get_mut() as usize;
+            let cell = self.layout.cell(Vec2::new(self.sorted.xs[index], self.sorted.ys[index]));
+            if let Some(position) = position.filter(|&position| self.layout.cell(position) == cell)
+            {
+                return self.write(index, key, position);
+            }
+            self.binned.remove(key);
+            self.close_hole(index, cell);
+        }
+        if let Some(position) = position {
+            self.binned.insert(key);
+            if key >= self.places.0.len() {
+                self.places.0.resize_with(key + 1, AtomicU32::default);
+            }
+            let index = self.open_hole(self.layout.cell(position));
+            self.write(index, key, position);
         }
     }
 
-    #[inline(always)]
-    fn scan<S: Simd>(
-        &self,
-        simd: S,
-        bounds: Bounds,
-        out: &mut Vec<u32>,
-        test: impl Fn(S::f32s, S::f32s) -> S::mask32s,
-    ) {
-        let lanes = S::f32s::LEN;
-        let block = VECTORS_PER_BLOCK * lanes;
-        let lane_numbers = S::u32s::from_fn(simd, |lane| lane as u32);
-        let offsets = self.offsets.as_slice();
-        let keys = self.keys.as_slice();
-        let (xs, ys) = (&self.xs[..keys.len()], &self.ys[..keys.len()]);
-        let mut found = out.len();
-        // Growing `out` ahead keeps calls, and so spilled registers, out of the loop.
-        out.extend_from_slice(&[0; 2 * PADDING]);
-        self.layout.for_each_cell_run(
-            bounds,
-            #[inline(always)]
-            |cell, count| {
-                let slot = Layout::slot(cell) as usize;
-                let mut at = offsets[slot] as usize;
-                let end = offsets[slot + count as usize] as usize;
-                Counter::EntriesTested.add(end - at);
-                loop {
-                    if out.len() < found + block {
-                        lengthen(out);
-                    }
-                    let room = &mut out[found..][..block];
-                    let xs = &xs[at..][..block];
-                    let ys = &ys[at..][..block];
-                    let keys = &keys[at..][..block];
-                    let mut kept = 0;
-                    for first in (0..VECTORS_PER_BLOCK).map(|vector| vector * lanes) {
-                        let x = S::f32s::from_slice(simd, &xs[first..][..lanes]);
-                        let y = S::f32s::from_slice(simd, &ys[first..][..lanes]);
-                        let hits =
-                            test(x, y) & (lane_numbers + first as u32).simd_lt((end - at) as u32);
-                        let keys = S::u32s::from_slice(simd, &keys[first..][..lanes]);
-                        keys.compress(hits).store_slice(&mut room[kept..][..lanes]);
-                        kept += hits.to_bitmask().count_ones() as usize;
-                    }
-                    found += kept;
-                    at += block;
-                    if at >= end {
-                        break;
-                    }
-                }
-            },
-        );
-        out.truncate(found);
+    fn write(&mut self, index: usize, key: usize, position: Vec2) {
+        (self.sorted.xs[index], self.sorted.ys[index]) = position.into();
+        self.sorted.keys[index] = key as u32;
+        *self.places.0[key].get_mut() = index as u32;
+        self.extent.add(key, position);
     }
 
-    /// False if it is time to bin afresh instead.
-    #[must_use]
-    pub fn insert(&mut self, key: u32, position: Vec2) -> bool {
-        if self.keys.len() >= self.rebuild_at_len {
-            return false;
-        }
-        let (slot, end) = self.slots(position);
-        if self.offsets[end] == self.offsets[end + 1] {
-            self.move_strip_to_end(end - STRIP);
-        }
-        let mut hole = self.offsets[end] as usize;
-        for later in (slot + 1..end).rev() {
-            self.offsets[later + 1] += 1;
-            hole = self.fill(hole, self.offsets[later] as usize);
-        }
-        self.offsets[slot + 1] += 1;
-        self.xs[hole] = position.x;
-        self.ys[hole] = position.y;
-        self.keys[hole] = key;
-        true
-    }
-
-    /// Says how many entries it had to look through.
-    pub fn remove(&mut self, key: u32, position: Vec2) -> usize {
-        let (slot, end) = self.slots(position);
-        let mut hole = self.locate(key, slot);
-        let searched = hole - self.offsets[slot] as usize;
-        for boundary in slot + 1..=end {
-            self.offsets[boundary] -= 1;
-            hole = self.fill(hole, self.offsets[boundary] as usize);
-        }
-        searched
-    }
-
-    /// Moves an entry that stays in its cell, and says how many it had to look through.
-    pub fn nudge(&mut self, key: u32, from: Vec2, to: Vec2) -> Option<usize> {
-        (self.layout.cell(from) == self.layout.cell(to)).then(|| {
-            let slot = self.slots(from).0;
-            let place = self.locate(key, slot);
-            (self.xs[place], self.ys[place]) = to.into();
-            place - self.offsets[slot] as usize
-        })
-    }
-
-    /// The slot of the position's cell, and the slot that ends its strip.
-    fn slots(&self, position: Vec2) -> (usize, usize) {
-        let cell = self.layout.cell(position);
+    /// The slot of the cell, and the slot that ends its strip.
+    fn slots(cell: u32) -> (usize, usize) {
         (Layout::slot(cell) as usize, cell as usize / STRIP * STRIDE + STRIP)
     }
 
-    fn locate(&self, key: u32, slot: usize) -> usize {
-        let cell = self.offsets[slot] as usize..self.offsets[slot + 1] as usize;
-        let place = self.keys[cell.clone()].iter().position(|&found| found == key);
-        Counter::EntriesTested.add(place.unwrap_or(0));
-        cell.start + place.expect("every entry is in the cell of its position")
+    fn open_hole(&mut self, cell: u32) -> usize {
+        let (slot, end) = Self::slots(cell);
+        if self.sorted.offsets[end] == self.sorted.offsets[end + 1] {
+            self.move_strip(end - STRIP);
+        }
+        let mut hole = self.sorted.offsets[end] as usize;
+        for later in (slot + 1..end).rev() {
+            self.sorted.offsets[later + 1] += 1;
+            hole = self.fill(hole, self.sorted.offsets[later] as usize);
+        }
+        self.sorted.offsets[slot + 1] += 1;
+        hole
+    }
+
+    fn close_hole(&mut self, mut hole: usize, cell: u32) {
+        let (slot, end) = Self::slots(cell);
+        for boundary in slot + 1..=end {
+            self.sorted.offsets[boundary] -= 1;
+            hole = self.fill(hole, self.sorted.offsets[boundary] as usize);
+        }
+        let [start, used, room] = [end - STRIP, end, end + 1].map(|slot| self.sorted.offsets[slot]);
+        // Or a crowd that wanders about would leave a large block in every strip.
+        if room - start > 8 * (used - start) + 64 {
+            self.move_strip(end - STRIP);
+        }
     }
 
     /// Moves the entry at `from` into `hole`, and gives the new hole.
-    #[inline]
+    #[inline(always)]
     fn fill(&mut self, hole: usize, from: usize) -> usize {
-        self.xs[hole] = self.xs[from];
-        self.ys[hole] = self.ys[from];
-        self.keys[hole] = self.keys[from];
+        if hole != from {
+            let Sorted { xs, ys, keys, .. } = &mut self.sorted;
+            (xs[hole], ys[hole]) = (xs[from], ys[from]);
+            keys[hole] = keys[from];
+            *self.places.0[keys[hole] as usize].get_mut() = hole as u32;
+        }
         from
     }
 
     #[cold]
-    fn move_strip_to_end(&mut self, first_slot: usize) {
-        let offsets = &mut self.offsets[first_slot..][..STRIDE];
-        let old = offsets[0] as usize..offsets[STRIP] as usize;
-        Counter::RowsBinned.add(old.len());
-        let start = self.keys.len() - PADDING;
-        let limit = start + 2 * old.len() + 8;
-        offsets.iter_mut().for_each(|offset| *offset += (start - old.start) as u32);
-        offsets[STRIP + 1] = limit as u32;
-        self.resize(limit + PADDING);
-        self.xs.copy_within(old.clone(), start);
-        self.ys.copy_within(old.clone(), start);
-        self.keys.copy_within(old, start);
-    }
-
-    /// Grows by a sixteenth at a time: doubling would waste 12 bytes an entry.
-    pub fn resize(&mut self, length: usize) {
-        fn resize<T: Copy + Default>(values: &mut Vec<T>, length: usize) {
-            if length > values.capacity() {
-                values.reserve_exact(length + length / 16 + 256 - values.len());
-            }
-            values.resize(length, T::default());
+    fn move_strip(&mut self, first_slot: usize) {
+        let [old, used, room] =
+            [0, STRIP, STRIP + 1].map(|slot| self.sorted.offsets[first_slot + slot]);
+        Counter::RowsBinned.add((used - old) as usize);
+        let size = (used - old + (used - old) / 8 + 4).next_power_of_two();
+        self.free_blocks.resize_with(32, Vec::new);
+        let (new, size) = self.free_blocks[size.ilog2() as usize].pop().unwrap_or_else(|| {
+            let end = self.sorted.keys.len();
+            self.sorted.resize(end + size as usize);
+            ((end - PADDING) as u32, size)
+        });
+        self.free_blocks[(room - old).ilog2() as usize].push((old, room - old));
+        for index in 0..used - old {
+            self.fill((new + index) as usize, (old + index) as usize);
         }
-        resize(&mut self.xs, length);
-        resize(&mut self.ys, length);
-        resize(&mut self.keys, length);
+        let offsets = &mut self.sorted.offsets[first_slot..][..STRIDE];
+        offsets.iter_mut().for_each(|offset| *offset = *offset - old + new);
+        offsets[STRIP + 1] = new + size;
     }
-}
 
-#[cold]
-#[inline(never)]
-fn lengthen(keys: &mut Vec<u32>) {
-    keys.resize(keys.len() + 8 * PADDING, 0);
+    /// `position_of` gives where a key should be, unless its entry may be out of date.
+    pub fn validate(&self, position_of: impl Fn(usize) -> Option<Vec2>) {
+        let Sorted { offsets, xs, ys, keys } = &self.sorted;
+        let mut blocks = self.free_blocks.concat();
+        let mut seen = Bits::default();
+        for (strip, offsets) in offsets.as_chunks::<STRIDE>().0.iter().enumerate() {
+            assert!(offsets.is_sorted(), "the cells of strip {strip} follow each other");
+            blocks.push((offsets[0], offsets[STRIP + 1] - offsets[0]));
+            for (cell, span) in (strip * STRIP..).zip(offsets[..=STRIP].windows(2)) {
+                for index in span[0] as usize..span[1] as usize {
+                    let key = keys[index] as usize;
+                    let position = Vec2::new(xs[index], ys[index]);
+                    assert!(!seen.contains(key), "key {key} is binned once");
+                    seen.insert(key);
+                    assert_eq!(
+                        self.layout.cell(position) as usize,
+                        cell,
+                        "key {key} is in its cell"
+                    );
+                    assert_eq!(
+                        position_of(key).unwrap_or(position),
+                        position,
+                        "key {key} is up to date"
+                    );
+                    assert!(
+                        self.places
+                            .0
+                            .get(key)
+                            .is_none_or(|place| place.load(Relaxed) as usize == index),
+                        "key {key} knows its index"
+                    );
+                    assert!(
+                        self.extent.bounds.contains(position) || self.extent.strays.contains(key),
+                        "key {key} is in the extent"
+                    );
+                }
+            }
+        }
+        assert!(seen == self.binned, "the cells know their keys");
+        blocks.sort_unstable();
+        let end =
+            blocks.iter().try_fold(0, |end, &(start, size)| (start == end).then_some(start + size));
+        assert_eq!(end, Some((keys.len() - PADDING) as u32), "the blocks tile the arrays");
+    }
 }

@@ -1,7 +1,7 @@
 //! What the grid holds, by key. The cells are only ever an index of this.
 
-use super::Layers;
-use crate::collections::{Bits, LazyColumn};
+use super::{Hitboxes, Layers};
+use crate::collections::{Bits, LazyColumn, Word};
 use crate::geom::Hitbox;
 use crate::reuse::clone_reusing;
 use glam::Vec2;
@@ -10,39 +10,30 @@ use glam::Vec2;
 const GROWTH: f32 = 8.0;
 const CLASSES: usize = 10;
 
-/// Entries of like size. Each is binned once, by its centre, in cells at least as wide as its
-/// reach, and a query looks that much further. Class 0 is the points.
-#[derive(Debug, Default)]
-pub(super) struct Class {
-    pub members: Bits,
-    /// The greatest reach since the class was last empty.
-    pub reach: f32,
-}
-
-clone_reusing!(for Class { members, reach });
-
 #[derive(Debug)]
 pub(super) struct Entries {
     pub cell_size: f32,
+    /// The values of absent keys mean nothing, here and in the other columns.
     pub positions: Vec<Vec2>,
-    pub hitboxes: LazyColumn<Hitbox>,
-    pub layers: LazyColumn<Layers>,
-    pub classes: Vec<Class>,
-    pub len: usize,
+    pub hitboxes: Hitboxes,
+    pub present: Bits,
+    /// With layer 0 flipped, so that the default is zero.
+    layers: LazyColumn<u32>,
+    /// The keys on each layer, so that a rare one is found at once. Empty while all are on layer 0 alone.
+    by_layer: Vec<Bits>,
 }
 
-clone_reusing!(for Entries { cell_size, positions, hitboxes, layers, classes, len });
+clone_reusing!(for Entries { cell_size, positions, hitboxes, present, layers, by_layer });
 
 impl Entries {
     pub fn new(cell_size: f32) -> Self {
-        let (hitboxes, layers) = Default::default();
         Self {
             cell_size,
             positions: Vec::new(),
-            hitboxes,
-            layers,
-            classes: vec![Class::default()],
-            len: 0,
+            hitboxes: Hitboxes::default(),
+            present: Bits::default(),
+            layers: LazyColumn::default(),
+            by_layer: Vec::new(),
         }
     }
 
@@ -50,72 +41,119 @@ impl Entries {
         (1..class).fold(self.cell_size, |size, _| size * GROWTH)
     }
 
-    #[inline]
-    pub fn class_of(&self, key: usize) -> usize {
+    /// The size class of an entry, and its reach.
+    #[inline(always)]
+    pub fn class_of(&self, key: usize) -> (usize, f32) {
+        if self.hitboxes.is_blank() {
+            return (0, 0.0);
+        }
         match self.hitboxes.get(key).reach() {
-            0.0 => 0,
-            reach => {
-                (1..CLASSES).find(|&class| reach <= self.cell_size_of(class)).unwrap_or(CLASSES)
-            }
+            0.0 => (0, 0.0),
+            reach => (
+                (1..CLASSES).find(|&class| reach <= self.cell_size_of(class)).unwrap_or(CLASSES),
+                reach,
+            ),
         }
     }
 
-    #[inline]
-    pub fn contains(&self, key: usize) -> bool {
-        self.classes.get(self.class_of(key)).is_some_and(|class| class.members.contains(key))
+    #[inline(always)]
+    pub fn layers(&self, key: usize) -> Layers {
+        Layers::from_bits(self.layers.get(key) ^ 1)
     }
 
-    /// `key` must be absent. Gives its class.
+    /// True only if all are on layer 0 and no other.
     #[inline]
-    pub fn add(&mut self, key: usize, position: Vec2, hitbox: Hitbox, layers: Layers) -> usize {
+    pub fn has_one_layer(&self) -> bool {
+        self.by_layer.is_empty()
+    }
+
+    /// The keys on each of `layers`.
+    pub fn on(&self, layers: Layers) -> impl Iterator<Item = &Bits> {
+        let sets =
+            if self.has_one_layer() { std::slice::from_ref(&self.present) } else { &self.by_layer };
+        numbers(layers).filter_map(|layer| sets.get(layer))
+    }
+
+    /// `key` must be absent.
+    #[inline(always)]
+    pub fn add(&mut self, key: usize, position: Vec2, hitbox: Hitbox, layers: Layers) {
         if key >= self.positions.len() {
             self.positions.resize(key + 1, Vec2::ZERO);
         }
         self.positions[key] = position;
         self.hitboxes.set(key, hitbox, self.positions.capacity());
-        self.layers.set(key, layers, self.positions.capacity());
-        let index = self.class_of(key);
-        if index >= self.classes.len() {
-            self.classes.resize_with(index + 1, Class::default);
-        }
-        let class = &mut self.classes[index];
-        if class.members.len() == 0 || hitbox.reach() > class.reach {
-            class.reach = hitbox.reach();
-        }
-        class.members.insert(key);
-        self.len += 1;
-        index
+        self.join_layers(key, layers);
+        self.present.insert(key);
     }
 
-    /// `key` must be present. Gives its class.
+    /// `key` must be present.
+    #[inline(always)]
+    pub fn remove(&mut self, key: usize) {
+        self.leave_layers(key);
+        self.present.remove(key);
+    }
+
+    /// `key` must be present.
     #[inline]
-    pub fn remove(&mut self, key: usize) -> usize {
-        let class = self.class_of(key);
-        self.classes[class].members.remove(key);
-        self.len -= 1;
-        class
+    pub fn set_layers(&mut self, key: usize, layers: Layers) {
+        if layers != self.layers(key) {
+            self.list_layers();
+            self.leave_layers(key);
+            self.join_layers(key, layers);
+        }
     }
 
-    /// The classes that have members, with their numbers.
-    #[inline]
-    pub fn filled(&self) -> impl Iterator<Item = (usize, &Class)> {
-        self.classes.iter().enumerate().filter(|(_, class)| class.members.len() > 0)
+    #[inline(always)]
+    fn join_layers(&mut self, key: usize, layers: Layers) {
+        self.layers.set(key, layers.to_bits() ^ 1, self.positions.capacity());
+        if layers != Layers::default() || !self.has_one_layer() {
+            self.list_layers();
+            numbers(layers).for_each(|layer| self.by_layer[layer].insert(key));
+        }
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = usize> {
-        self.classes.iter().flat_map(|class| class.members.iter())
+    #[inline(always)]
+    fn leave_layers(&mut self, key: usize) {
+        if !self.has_one_layer() {
+            numbers(self.layers(key)).for_each(|layer| self.by_layer[layer].remove(key));
+        }
     }
 
-    pub fn reach(&self) -> f32 {
-        self.filled().fold(0.0, |reach, (_, class)| reach.max(class.reach))
+    fn list_layers(&mut self) {
+        if self.has_one_layer() {
+            self.by_layer.push(self.present.clone());
+            self.by_layer.resize_with(32, Bits::default);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.present.clear();
+        self.by_layer.iter_mut().for_each(Bits::clear);
     }
 
     pub fn shrink_to_fit(&mut self) {
-        let length = self.keys().max().map_or(0, |last| last + 1);
+        let length = self.present.iter().last().map_or(0, |last| last + 1);
         self.positions.truncate(length);
         self.positions.shrink_to_fit();
         self.hitboxes.shrink_to(length);
         self.layers.shrink_to(length);
-        self.classes.iter_mut().for_each(|class| class.members.shrink_to_fit());
+        self.by_layer.iter_mut().chain([&mut self.present]).for_each(Bits::shrink_to_fit);
     }
+
+    pub fn validate(&self) {
+        self.present.validate();
+        for layer in 0..32 {
+            let layers = Layers::only(layer);
+            let expected = self.present.iter().filter(|&key| self.layers(key).intersects(layers));
+            assert!(
+                self.on(layers).flat_map(Bits::iter).eq(expected),
+                "layer {layer} lists its keys"
+            );
+        }
+    }
+}
+
+#[inline(always)]
+fn numbers(layers: Layers) -> Word {
+    Word { base: 0, mask: layers.to_bits().into() }
 }

@@ -3,7 +3,6 @@
 //! Cell coordinates wrap round the table, so any position has a slot and the table's size follows
 //! the number of entries, not their extent. Entries that share a slot from afar fail the exact test.
 
-use crate::collections::Bits;
 use crate::geom::Bounds;
 use glam::Vec2;
 
@@ -25,32 +24,14 @@ impl Layout {
         Self { per_unit: 1.0 / cell_size, width_bits, height_bits }
     }
 
-    /// Covers the middle nine tenths of a sample of `members` with room to spare, using between
-    /// one cell per eight entries and one per entry.
-    pub fn fit(cell_size: f32, positions: &[Vec2], members: &Bits) -> Self {
-        const SAMPLES: usize = 40;
-        let mut sample = [[0.0_f32; SAMPLES]; 2];
-        let step = members.len().div_ceil(SAMPLES).max(1);
-        let mut taken = 0;
-        let mut skip = 0;
-        for mut word in members.words() {
-            while word.mask.count_ones() as usize > skip {
-                let position = word.nth(skip).map_or(Vec2::ZERO, |key| positions[key]);
-                (sample[0][taken], sample[1][taken]) = position.into();
-                taken += 1;
-                skip = step - 1;
-            }
-            skip -= word.mask.count_ones() as usize;
-        }
-        let [width, height] = sample.map(|mut values| {
-            let values = &mut values[..taken.max(1)];
-            values.sort_unstable_by(f32::total_cmp);
-            let trim = values.len() / 20;
-            let cells = (values[values.len() - 1 - trim] - values[trim]) * 1.1 / cell_size;
-            (cells as u32).clamp(1, 1 << 24).next_power_of_two().ilog2()
-        });
+    /// Covers `usual`, where most of the entries are, with room to spare, using between one cell per eight
+    /// entries and one per entry.
+    pub fn fit(cell_size: f32, usual: Bounds, entries: usize) -> Self {
+        let [width, height] = (usual.size() * 1.1 / cell_size)
+            .to_array()
+            .map(|cells| (cells as u32).clamp(1, 1 << 24).next_power_of_two().ilog2());
         let narrowest = STRIP.ilog2();
-        let most = members.len().max(256).ilog2();
+        let most = entries.max(256).ilog2();
         let mut layout = Self::new(cell_size, width.max(narrowest), height);
         while layout.width_bits + layout.height_bits > most {
             let wide = layout.width_bits > layout.height_bits.max(narrowest);
@@ -63,19 +44,19 @@ impl Layout {
         layout
     }
 
+    /// About how many cells `bounds` covers, before wrapping.
+    #[inline(always)]
+    pub fn cells_in(self, bounds: Bounds) -> f32 {
+        (bounds.size() * self.per_unit + 1.0).element_product()
+    }
+
     pub fn strips(self) -> usize {
         (1 << (self.width_bits + self.height_bits)) / STRIP
     }
 
-    /// Never decreases as `value` grows, which is all that correctness needs. Adding 1.5 × 2²³
-    /// leaves the rounded value in the low bits, and unlike a cast it vectorises.
     #[inline(always)]
     fn coordinate(self, value: f32) -> u32 {
-        const LIMIT: f32 = 4_000_000.0;
-        let cells = value * self.per_unit - 0.5;
-        let cells = if cells > -LIMIT { cells } else { -LIMIT };
-        let cells = if cells < LIMIT { cells } else { LIMIT };
-        (cells + 12_582_912.0).to_bits()
+        coordinate(value, self.per_unit)
     }
 
     #[inline(always)]
@@ -111,4 +92,17 @@ impl Layout {
             x += cells;
         }
     }
+}
+
+/// The number of the cell along one axis, plus a constant.
+///
+/// It never decreases as `value` grows, which is all that correctness needs. Adding 1.5 × 2²³
+/// leaves the rounded value in the low bits, and unlike a cast it vectorises.
+#[inline(always)]
+pub(super) fn coordinate(value: f32, per_unit: f32) -> u32 {
+    const LIMIT: f32 = 4_000_000.0;
+    let cells = value * per_unit - 0.5;
+    let cells = if cells > -LIMIT { cells } else { -LIMIT };
+    let cells = if cells < LIMIT { cells } else { LIMIT };
+    (cells + 12_582_912.0).to_bits()
 }

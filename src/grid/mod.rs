@@ -1,32 +1,48 @@
 //! The uniform cell grid and its queries, over plain keys.
 
 mod binning;
+mod cast;
 mod cells;
+mod class;
+mod close_pairs;
 mod entries;
-mod index;
+mod extent;
+mod hitboxes;
 mod layers;
 mod layout;
+mod lazy_cells;
+mod nearest;
+mod packed;
 mod pairs;
+mod scan;
 mod search;
+mod size_groups;
+mod stencil;
+mod subset;
+mod upkeep;
 
-pub(crate) use index::EDIT_COST;
+pub(crate) use hitboxes::Hitboxes;
 pub use layers::Layers;
+pub(crate) use pairs::Side;
+pub(crate) use subset::{OnLayers, Subset};
 
-use crate::collections::Pool;
-use crate::geom::{Hitbox, point};
-use crate::reuse::{Scratch, clone_reusing};
+use crate::collections::{Bits, Pool};
+use crate::geom::{Hitbox, RoundedBox, point};
+use crate::reuse::Scratch;
+use class::Class;
 use entries::Entries;
 use glam::Vec2;
-use index::Index;
 use std::fmt;
+use upkeep::Activity;
 
 const MAX_KEYS: u32 = 1 << 28;
 
-/// Finds points, circles and boxes by where they are. A [`Field`](crate::Field) has one built in;
+/// Finds things by where they are. A [`Field`](crate::Field) has one built in;
 /// this is for things kept elsewhere, such as in an ECS.
 ///
-/// Results are exact, each hit comes once, and the same calls give the same order. Any finite
-/// coordinate works. An entry at NaN or infinity is kept but never hit.
+/// Results are exact, and each hit comes once. Any finite coordinate works, though beyond four million
+/// cells from the origin, where an `f32` can no longer tell cells apart, entries share the outermost
+/// cells and queries slow down. An entry at NaN or infinity is kept but never hit.
 ///
 /// ```
 /// use sward::{Grid, Hitbox, Layers, Shape};
@@ -42,11 +58,11 @@ const MAX_KEYS: u32 = 1 << 28;
 ///
 /// # Costs and limits
 /// Keys index arrays, so keep them dense, like row numbers or `hecs::Entity::id`. They are below
-/// 2²⁸. A point takes about 24 bytes, whatever the extent of the world.
+/// 2²⁸. A point takes about 28 bytes, whatever the extent of the world.
 ///
-/// Nothing is binned until the first query. After that an insert, removal or move is an edit in
-/// place, in O(1) for cells that are not crowded; when most entries change they are binned afresh
-/// by the next query. Queries fill a `Vec` of yours, and allocate nothing once it has grown.
+/// Nothing is binned until the first query. After that an insert, removal or move costs O(1).
+/// Entries that change in a burst are binned apart from those that stand still, and when most change, all
+/// are binned afresh by the next query. Queries fill a `Vec` of yours, and allocate nothing once it has grown.
 ///
 /// # Choosing the cell size
 /// Take about the radius of your usual query. Cells that are too small add rows to look through and
@@ -54,11 +70,20 @@ const MAX_KEYS: u32 = 1 << 28;
 /// every entry.
 pub struct Grid {
     entries: Entries,
-    index: Index,
-    buffers: Scratch<Pool<Vec<u32>>>,
+    /// By size.
+    classes: Vec<Class>,
+    activity: Activity,
+    workspaces: Scratch<Pool<Workspace>>,
 }
 
-clone_reusing!(for Grid { entries, index, buffers });
+/// The buffers of one query.
+#[derive(Debug, Default)]
+struct Workspace {
+    keys: Vec<u32>,
+    sets: [Bits; 2],
+    class_keys: Bits,
+    pairs: pairs::PairSpace,
+}
 
 impl Grid {
     /// An empty grid.
@@ -69,8 +94,9 @@ impl Grid {
         let cell_size = if cell_size > 0.0 { cell_size.clamp(1e-6, 1e9) } else { 32.0 };
         Self {
             entries: Entries::new(cell_size),
-            index: Index::default(),
-            buffers: Scratch::default(),
+            classes: Vec::new(),
+            activity: Activity::default(),
+            workspaces: Scratch::default(),
         }
     }
 
@@ -80,8 +106,9 @@ impl Grid {
     }
 
     /// The number of entries.
+    #[inline]
     pub fn len(&self) -> usize {
-        self.entries.len
+        self.entries.present.len()
     }
 
     /// Whether there are none.
@@ -89,19 +116,19 @@ impl Grid {
         self.len() == 0
     }
 
-    /// Whether `key` has an entry.
+    /// Whether `key` has an entry, in O(1).
     #[inline]
     pub fn contains(&self, key: u32) -> bool {
-        self.entries.contains(key as usize)
+        self.entries.present.contains(key as usize)
     }
 
-    /// Where `key` is, if it has an entry.
+    /// Where `key` is, if it has an entry, in O(1).
     #[inline]
     pub fn position(&self, key: u32) -> Option<Vec2> {
         self.contains(key).then(|| self.entries.positions[key as usize])
     }
 
-    /// Adds an entry on layer 0, replacing any that has this key.
+    /// Adds an entry on layer 0, replacing any that has this key, in O(1).
     ///
     /// # Panics
     /// If `key` is 2²⁸ or more.
@@ -112,114 +139,140 @@ impl Grid {
         self.add(key as usize, point(position), hitbox, Layers::default());
     }
 
-    /// Removes an entry, and says whether it was there.
+    /// Removes an entry, in O(1), and says whether it was there.
     pub fn remove(&mut self, key: u32) -> bool {
         self.contains(key).then(|| self.delete(key as usize)).is_some()
     }
 
-    /// Moves an entry, and says whether it was there.
+    /// Moves an entry, in O(1), and says whether it was there.
     #[inline]
     pub fn move_to(&mut self, key: u32, position: impl Into<[f32; 2]>) -> bool {
         self.contains(key).then(|| self.relocate(key as usize, point(position))).is_some()
     }
 
-    /// Gives every entry the position that `place` returns for its key and present position.
+    /// Gives every entry the position that `place` returns for its key and present position, in O(entries).
     pub fn move_all(&mut self, mut place: impl FnMut(u32, Vec2) -> Vec2) {
-        self.index.all_moved();
+        self.classes.iter_mut().for_each(Class::all_moved);
         let positions = self.entries.positions.as_mut_slice();
-        for word in self.entries.classes.iter().flat_map(|class| class.members.words()) {
+        for word in self.classes.iter().flat_map(|class| class.members.words()) {
             word.for_each(|key| positions[key] = place(key as u32, positions[key]));
         }
     }
 
-    /// Puts an entry on these layers, and says whether it was there.
+    /// Puts an entry on these layers, in O(1), and says whether it was there.
     pub fn set_layers(&mut self, key: u32, layers: Layers) -> bool {
-        let capacity = self.entries.positions.capacity();
-        self.contains(key)
-            .then(|| self.entries.layers.set(key as usize, layers, capacity))
-            .is_some()
+        self.contains(key).then(|| self.entries.set_layers(key as usize, layers)).is_some()
     }
 
     /// Bins now, on all threads, what the next query would otherwise bin on one. It is never needed
     /// for a right answer.
     pub fn rebin(&mut self) {
-        self.index.build_now(&self.entries);
+        self.prepare(search::ALWAYS_BIN);
     }
 
-    /// Removes every entry, keeping the memory.
+    /// Removes every entry, in O(entries), keeping the memory.
     pub fn clear(&mut self) {
-        self.index.discard();
-        self.entries.classes.iter_mut().for_each(|class| class.members.clear());
-        self.entries.len = 0;
+        self.entries.clear();
+        for class in &mut self.classes {
+            class.discard();
+            class.members.clear();
+        }
     }
 
-    /// Gives back the memory past the greatest key, and that of the cells until the next query.
+    /// Gives back the memory past the greatest key, and that of the cells until the next query. It costs
+    /// O(entries).
     pub fn shrink_to_fit(&mut self) {
         self.entries.shrink_to_fit();
-        (self.index, self.buffers) = Default::default();
+        self.classes.iter_mut().for_each(Class::shrink_to_fit);
+        self.workspaces = Scratch::default();
+    }
+
+    /// Checks every invariant, in O(entries): for tests, and for reporting a fault in sward.
+    ///
+    /// # Panics
+    /// With the first that is broken.
+    pub fn validate(&self) {
+        self.entries.validate();
+        self.classes.iter().for_each(|class| class.validate(&self.entries));
+        for key in self.entries.present.iter() {
+            let (class, reach) = self.entries.class_of(key);
+            assert!(self.classes[class].members.contains(key), "key {key} is in its size class");
+            assert!(reach <= self.classes[class].reach, "key {key} is within its class's reach");
+        }
+        let members: usize = self.classes.iter().map(|class| class.members.len()).sum();
+        assert_eq!(members, self.len(), "the size classes hold nothing else");
     }
 }
 
 /// For a field, which knows which keys are present.
 impl Grid {
-    #[inline]
-    pub(crate) fn add(&mut self, key: usize, position: Vec2, hitbox: Hitbox, layers: Layers) {
-        let class = self.entries.add(key, position, hitbox, layers);
-        self.index
-            .edit(class, self.entries.len, |cells| cells.insert(key as u32, position).then_some(0));
-    }
-
-    #[inline]
-    pub(crate) fn delete(&mut self, key: usize) {
-        let class = self.entries.remove(key);
-        let positions = &self.entries.positions;
-        self.index
-            .edit(class, self.entries.len, |cells| Some(cells.remove(key as u32, positions[key])));
-    }
-
-    #[inline]
-    pub(crate) fn relocate(&mut self, key: usize, to: Vec2) {
-        let from = std::mem::replace(&mut self.entries.positions[key], to);
-        self.index.edit(self.entries.class_of(key), self.entries.len, |cells| {
-            cells.nudge(key as u32, from, to).or_else(|| {
-                let searched = cells.remove(key as u32, from);
-                cells.insert(key as u32, to).then_some(searched)
-            })
-        });
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(crate) fn positions(&self) -> &[Vec2] {
         &self.entries.positions
     }
 
-    pub(crate) fn positions_mut(&mut self) -> &mut [Vec2] {
-        self.index.all_moved();
-        &mut self.entries.positions
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(crate) fn hitbox(&self, key: usize) -> Hitbox {
         self.entries.hitboxes.get(key)
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(crate) fn solid(&self, key: usize) -> RoundedBox {
+        self.hitbox(key).at(self.positions()[key])
+    }
+
+    #[inline(always)]
     pub(crate) fn layers(&self, key: usize) -> Layers {
-        self.entries.layers.get(key)
+        self.entries.layers(key)
     }
 
-    pub(crate) fn reserve(&mut self, additional: usize) {
-        self.entries.positions.reserve(additional);
+    /// The classes that have members.
+    #[inline(always)]
+    fn filled(&self) -> impl Iterator<Item = &Class> {
+        self.classes.iter().filter(|class| class.members.len() > 0)
     }
 
-    #[inline]
-    pub(crate) fn prepare(&mut self) {
-        self.index.prepare(&self.entries);
+    /// The furthest that any entry reaches from its position.
+    fn reach(&self) -> f32 {
+        self.filled().fold(0.0, |reach, class| reach.max(class.reach))
     }
 
-    #[inline]
-    pub(crate) fn end_tick(&mut self) {
-        self.index.end_tick();
+    /// How many entries a query that would cost `scans` would have to scan.
+    fn unbinned(&self, scans: usize) -> usize {
+        self.filled().map(|class| class.unbinned(scans)).sum()
+    }
+
+    fn note_scans(&self, scans: usize) {
+        self.filled().for_each(|class| class.note_scans(scans));
+    }
+}
+
+impl Clone for Grid {
+    fn clone(&self) -> Self {
+        Self {
+            entries: self.entries.clone(),
+            classes: self.classes.clone(),
+            activity: self.activity.clone(),
+            workspaces: Scratch::default(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        for (own, theirs) in self.classes.iter().zip(&source.classes) {
+            theirs.bin_for_rollback(&source.entries, own);
+        }
+        self.entries.clone_from(&source.entries);
+        // A class that the source lacks is emptied and not dropped, so that it keeps its buffers.
+        for (index, class) in source.classes.iter().enumerate() {
+            match self.classes.get_mut(index) {
+                Some(own) => own.clone_from(class),
+                None => self.classes.push(class.clone()),
+            }
+        }
+        for (index, class) in self.classes.iter_mut().enumerate().skip(source.classes.len()) {
+            class.clone_from(&Class::new(source.entries.cell_size_of(index)));
+        }
+        self.activity = source.activity.clone();
     }
 }
 

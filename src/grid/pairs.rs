@@ -1,17 +1,57 @@
 //! All the pairs of entries that touch.
+//!
+//! | the two sides | method | cost |
+//! | --- | --- | --- |
+//! | of like size | pack both in cell order | both sides |
+//! | a few against many that are binned | look up each of the few | the few |
+//! | a few against many that move | a stencil of the few | one quick look at each of the many |
 
-use super::{Grid, Layers, layout::Layout};
-use crate::collections::{WORD, Word};
-use crate::geom::{Bounds, Edges};
-use crate::kernel::{filter, sort, vectorised};
+use super::close_pairs::ClosePairs;
+use super::size_groups::SizeGroups;
+use super::stencil::Stencil;
+use super::{Grid, Layers, OnLayers, Subset, Workspace};
+use crate::collections::{Bits, Lease};
+use crate::geom::Edges;
+use crate::kernel::sort;
 use crate::work::Counter;
 
-/// The stencil is 512 cells square, at a bit each: it fits the first-level cache.
-const STENCIL_BITS: u32 = 9;
+/// One side is "a few" if the other has this many times as many.
+const LOPSIDED: usize = 8;
+/// A pass with a stencil costs about as much as this many scans.
+const STENCIL_SCANS: usize = 4;
+
+/// The buffers of one search for pairs.
+#[derive(Debug, Default)]
+pub(super) struct PairSpace {
+    /// The first key above the second.
+    found: Vec<u64>,
+    spare: Vec<u64>,
+    groups: [SizeGroups; 2],
+    close: ClosePairs,
+    stencil: Stencil,
+}
+
+/// The result of a search, in ascending order.
+pub(crate) struct Pairs<'a>(Lease<'a, Workspace>);
+
+impl Pairs<'_> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, usize)> {
+        self.0.pairs.found.iter().map(|&pair| ((pair >> 32) as usize, pair as u32 as usize))
+    }
+
+    fn copy_to(&self, pairs: &mut Vec<(u32, u32)>) {
+        pairs.clear();
+        pairs.extend(self.iter().map(|(a, b)| (a as u32, b as u32)));
+    }
+}
+
+/// Some entries of a grid.
+#[derive(Clone, Copy)]
+pub(crate) struct Side<'a>(pub &'a Grid, pub &'a dyn Subset);
 
 impl Grid {
     /// Fills `pairs` with each entry on `layers` here and entry on `other_layers` there that
-    /// touch, in ascending order.
+    /// touch, in ascending order. It costs the smaller side if the other stands still, and else both.
     pub fn pairs(
         &self,
         layers: Layers,
@@ -19,140 +59,169 @@ impl Grid {
         other_layers: Layers,
         pairs: &mut Vec<(u32, u32)>,
     ) {
-        pairs.clear();
-        self.for_each_pair(self.on(layers), other, other.on(other_layers), |a, b| {
-            pairs.push((a as u32, b as u32))
-        });
-        pairs.sort_unstable();
+        self.find_pairs(
+            &OnLayers(self, layers),
+            Side(other, &OnLayers(other, other_layers)),
+            Edges::Included,
+        )
+        .copy_to(pairs);
     }
 
     /// Fills `pairs` with each two entries here that touch, the first on `first` and the second on
-    /// `second`, in ascending order. A pair that fits both ways comes once, lower key first.
+    /// `second`, in ascending order. A pair that fits both ways comes once, lower key first. It costs what
+    /// [`pairs`](Self::pairs) does.
     pub fn pairs_within(&self, first: Layers, second: Layers, pairs: &mut Vec<(u32, u32)>) {
-        pairs.clear();
-        self.for_each_pair_within(self.on(first), self.on(second), |a, b| {
-            pairs.push((a as u32, b as u32))
-        });
-        pairs.sort_unstable();
+        self.find_pairs_within(&OnLayers(self, first), &OnLayers(self, second), Edges::Included)
+            .copy_to(pairs);
     }
 
-    pub(crate) fn for_each_pair(
+    /// As [`pairs`](Self::pairs), without those that only touch at their edges.
+    pub fn overlaps(
         &self,
-        keep: impl Fn(usize) -> bool,
+        layers: Layers,
         other: &Self,
-        keep_other: impl Fn(usize) -> bool,
-        mut visit: impl FnMut(usize, usize),
+        other_layers: Layers,
+        pairs: &mut Vec<(u32, u32)>,
     ) {
-        if self.len() <= other.len() {
-            self.pair_with_more(keep, other, keep_other, visit);
-        } else {
-            other.pair_with_more(keep_other, self, keep, |theirs, own| visit(own, theirs));
-        }
+        self.find_pairs(
+            &OnLayers(self, layers),
+            Side(other, &OnLayers(other, other_layers)),
+            Edges::Excluded,
+        )
+        .copy_to(pairs);
     }
 
-    pub(crate) fn for_each_pair_within(
+    /// As [`pairs_within`](Self::pairs_within), without those that only touch at their edges.
+    pub fn overlaps_within(&self, first: Layers, second: Layers, pairs: &mut Vec<(u32, u32)>) {
+        self.find_pairs_within(&OnLayers(self, first), &OnLayers(self, second), Edges::Excluded)
+            .copy_to(pairs);
+    }
+
+    pub(crate) fn find_pairs(&self, subset: &dyn Subset, other: Side, edges: Edges) -> Pairs<'_> {
+        let mut lease = self.workspaces.0.lease();
+        lease.search([Side(self, subset), other], edges, false);
+        let PairSpace { found, spare, .. } = &mut lease.pairs;
+        sort::pairs(found, spare);
+        Pairs(lease)
+    }
+
+    pub(crate) fn find_pairs_within(
         &self,
-        first: impl Fn(usize) -> bool,
-        second: impl Fn(usize) -> bool,
-        mut visit: impl FnMut(usize, usize),
-    ) {
-        self.probe(
-            self.entries.keys().filter(|&key| first(key)),
-            self.len(),
-            self,
-            |a, b| {
+        first: &dyn Subset,
+        second: &dyn Subset,
+        edges: Edges,
+    ) -> Pairs<'_> {
+        let mut lease = self.workspaces.0.lease();
+        let is_once_each = lease.search([Side(self, first), Side(self, second)], edges, true);
+        let PairSpace { found, spare, .. } = &mut lease.pairs;
+        if !is_once_each {
+            found.retain(|&pair| {
+                let (a, b) = ((pair >> 32) as usize, pair as u32 as usize);
                 // Where both orders fit, the one that starts with the lower key stands for the pair.
-                second(b) & ((a < b) | (a > b) & !(first(b) & second(a)))
-            },
-            &mut visit,
-        );
-    }
-
-    fn pair_with_more(
-        &self,
-        keep: impl Fn(usize) -> bool,
-        many: &Self,
-        keep_many: impl Fn(usize) -> bool,
-        mut visit: impl FnMut(usize, usize),
-    ) {
-        let own = self.entries.keys().filter(|&key| keep(key));
-        if many.index.is_moving() && self.len() > 2 && self.len() * 16 < many.len() {
-            // Binning the many would cost several times more than one look at each.
-            let mut suspects = many.buffers.0.lease();
-            self.stencil(own, many, &mut suspects);
-            let keys = suspects.iter().map(|&key| key as usize).filter(|&key| keep_many(key));
-            many.probe(
-                keys,
-                suspects.len(),
-                self,
-                |_, own| keep(own),
-                |theirs, own| visit(own, theirs),
-            );
-        } else {
-            self.probe(own, self.len(), many, |_, theirs| keep_many(theirs), visit);
-        }
-    }
-
-    /// Looks up each of `keys`, which number at most `count`, in `other`.
-    fn probe(
-        &self,
-        keys: impl Iterator<Item = usize>,
-        count: usize,
-        other: &Self,
-        wanted: impl Fn(usize, usize) -> bool,
-        mut visit: impl FnMut(usize, usize),
-    ) {
-        let access = other.access(count);
-        let mut close = other.buffers.0.lease();
-        let mut spare = other.buffers.0.lease();
-        Counter::RowsVisited.add(count);
-        for key in keys {
-            let position = self.positions()[key];
-            let hitbox = self.hitbox(key);
-            other.close_to(access, self.bounds_of(key), &mut close);
-            filter::retain_from(0, &mut close, |found| wanted(key, found));
-            filter::retain_from(0, &mut close, |found| {
-                hitbox
-                    .at(position)
-                    .meets(&other.hitbox(found).at(other.positions()[found]), Edges::Included)
-            });
-            // Then the pairs usually come in order already, and the caller's sort has nothing to do.
-            sort::distinct_rows(&mut close, &mut spare);
-            close.iter().for_each(|&found| visit(key, found as usize));
-        }
-    }
-
-    fn bounds_of(&self, key: usize) -> Bounds {
-        self.hitbox(key).bounds(self.positions()[key])
-    }
-
-    /// Marks the cells round each of `keys`, and finds the entries of `many` in a marked cell.
-    fn stencil(&self, keys: impl Iterator<Item = usize>, many: &Self, suspects: &mut Vec<u32>) {
-        let reach = many.entries.reach();
-        let cell_size = (self.entries.reach() + reach).max(many.cell_size() / 2.0).min(1e30);
-        let layout = Layout::new(cell_size, STENCIL_BITS, STENCIL_BITS);
-        let mut marks = [0_u32; (1 << (2 * STENCIL_BITS)) / 32];
-        for bounds in
-            keys.map(|key| self.bounds_of(key).loosened(reach)).filter(|bounds| !bounds.is_empty())
-        {
-            layout.for_each_cell_run(bounds, |cell, count| {
-                marks[cell as usize / 32] |= u32::MAX >> (32 - count) << (cell % 32);
+                a < b || a > b && !(first.contains(b) && second.contains(a))
             });
         }
-        Counter::EntriesTested.add(many.len());
-        suspects.clear();
-        let positions = many.positions();
-        vectorised!(_ => {
-            for word in many.entries.classes.iter().flat_map(|class| class.members.words()) {
-                let mut cells = [0; WORD];
-                for (cell, &position) in cells.iter_mut().zip(&positions[word.base..]) {
-                    *cell = layout.cell(position);
-                }
-                let marked = cells.iter().rev().fold(0, |bits, &cell| {
-                    bits << 1 | u64::from(marks[cell as usize / 32 % marks.len()] >> (cell % 32) & 1)
-                });
-                suspects.extend(Word { mask: word.mask & marked, ..word }.map(|key| key as u32));
+        sort::pairs(found, spare);
+        Pairs(lease)
+    }
+}
+
+impl Workspace {
+    /// Finds the pairs, in no order. It says whether it took the short cut for two sides that are the
+    /// same set `within` one grid, which gives each pair once with the lower key first.
+    fn search(&mut self, sides: [Side; 2], edges: Edges, within: bool) -> bool {
+        self.pairs.found.clear();
+        let swapped = sides[0].1.listed() > sides[1].1.listed();
+        let [Side(few, few_subset), Side(many, many_subset)] =
+            if swapped { [sides[1], sides[0]] } else { sides };
+        let [few_keys, many_keys] = &mut self.sets;
+        few_subset.collect(few_keys);
+        if few_keys.len() == 0 {
+            return false;
+        }
+        let PairSpace { found, groups, close, stencil, .. } = &mut self.pairs;
+        let mut test = |own: usize, theirs: usize, ascending: bool| {
+            if few.solid(own).meets(&many.solid(theirs), edges) {
+                let reverse = if ascending { own > theirs } else { swapped };
+                let (a, b) = if reverse { (theirs, own) } else { (own, theirs) };
+                found.push((a as u64) << 32 | b as u64);
             }
-        });
+        };
+
+        let scans = few_keys.len().min(STENCIL_SCANS);
+        let is_lopsided = few_keys.len() * LOPSIDED < many_subset.listed();
+        // Scanning the rows that move is only worth it while the subset's own list is no shorter.
+        let unbinned = many.unbinned(scans);
+        if is_lopsided && (unbinned * few_keys.len()) < STENCIL_SCANS * many_subset.listed() {
+            Counter::RowsVisited.add(few_keys.len());
+            for own in few_keys.iter() {
+                self.keys.clear();
+                many.close_to(few.hitbox(own).bounds(few.positions()[own]), 1, &mut self.keys);
+                many_subset.retain(0, &mut self.keys);
+                self.keys.iter().for_each(|&theirs| test(own, theirs as usize, false));
+            }
+            return false;
+        }
+        many_subset.collect(many_keys);
+        if is_lopsided {
+            many.note_scans(scans.min(many_keys.len() * STENCIL_SCANS / unbinned.max(1)));
+            for class in many.filled() {
+                let points: &Bits = if many.filled().count() == 1 {
+                    many_keys
+                } else {
+                    self.class_keys.refill(
+                        many_keys.words().map(|word| word.and(class.members.mask_at(word.base))),
+                    );
+                    &self.class_keys
+                };
+                let boxes = few_keys.iter().map(|own| {
+                    (few.hitbox(own).bounds(few.positions()[own]).loosened(class.reach), own as u32)
+                });
+                stencil.boxes.clear();
+                stencil.boxes.extend(boxes.filter(|(bounds, _)| !bounds.is_empty()));
+                stencil.for_each_pair(points, many.positions(), |own, theirs| {
+                    test(own, theirs, false)
+                });
+            }
+            return false;
+        }
+
+        let is_one_set = within && few_keys == many_keys;
+        let [own_groups, their_groups] = groups;
+        own_groups.classify(few_keys, &few.entries.hitboxes);
+        their_groups.classify(many_keys, &many.entries.hitboxes);
+        let least = |groups: &SizeGroups| {
+            groups
+                .groups()
+                .iter()
+                .map(|group| group.reach)
+                .filter(|&reach| reach > 0.0)
+                .reduce(f32::min)
+        };
+        let partner = least(own_groups)
+            .into_iter()
+            .chain(least(their_groups))
+            .reduce(f32::max)
+            .unwrap_or(many.cell_size());
+        own_groups.pack(few.positions(), &few.entries.hitboxes, |reach| reach + partner, false);
+        if !is_one_set {
+            their_groups.pack(
+                many.positions(),
+                &many.entries.hitboxes,
+                |reach| reach + partner,
+                false,
+            );
+        }
+        for (index, own) in own_groups.groups().iter().enumerate() {
+            for theirs in
+                if is_one_set { &own_groups.groups()[index..] } else { their_groups.groups() }
+            {
+                let (own_keys, their_keys) = (own.packed.keys(), theirs.packed.keys());
+                close.for_each(own, theirs, |a, b| {
+                    test(own_keys[a] as usize, their_keys[b] as usize, is_one_set)
+                });
+            }
+        }
+        is_one_set
     }
 }

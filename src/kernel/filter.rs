@@ -9,12 +9,22 @@ const FEW_ROWS: u32 = 4;
 
 /// One bit for each of 64 places, set where `test` holds.
 #[inline(always)]
-fn gather_bits<S: Simd>(simd: S, test: impl Fn(usize) -> bool) -> u64 {
-    let mut passed = [0_u8; WORD];
-    for (index, passed) in passed.iter_mut().enumerate() {
-        *passed = u8::from(test(index));
+pub(crate) fn gather_bits<S: Simd>(simd: S, test: impl Fn(usize) -> bool) -> u64 {
+    gather_bytes(
+        simd,
+        #[inline(always)]
+        |index| u8::from(test(index)),
+    )
+}
+
+/// One bit for each of 64 places, set where `byte` is not zero.
+#[inline(always)]
+pub(crate) fn gather_bytes<S: Simd>(simd: S, byte: impl Fn(usize) -> u8) -> u64 {
+    let mut bytes = [0_u8; WORD];
+    for (index, slot) in bytes.iter_mut().enumerate() {
+        *slot = byte(index);
     }
-    !u8x64::from_slice(simd, &passed).simd_eq(0).to_bitmask()
+    !u8x64::from_slice(simd, &bytes).simd_eq(0).to_bitmask()
 }
 
 /// The part of `word` whose values pass. `test` may also be given the word's other values.
@@ -51,6 +61,28 @@ pub(crate) fn passing_both<S: Simd, T: Copy, U: Copy>(
         }
     }
     Word { mask, ..word }
+}
+
+/// Sets `out[index]` from the value of each row of `word`, and perhaps from the word's other values.
+#[inline(always)]
+pub(crate) fn map_word<T: Copy, U>(
+    word: Word,
+    values: &[T],
+    out: &mut [U; WORD],
+    map: impl Fn(T) -> U,
+) {
+    match values[word.base..].first_chunk::<WORD>() {
+        Some(block) if word.mask.count_ones() > FEW_ROWS => {
+            for (out, &value) in out.iter_mut().zip(block) {
+                *out = map(value);
+            }
+        }
+        _ => {
+            for index in (Word { base: 0, ..word }) {
+                out[index] = map(values[word.base + index]);
+            }
+        }
+    }
 }
 
 /// Appends the rows of `word`. The first four are written whether or not they exist, since a

@@ -54,6 +54,14 @@ pub(crate) fn by_high_half(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
     }
 }
 
+/// Sorts keys ascending. Each high half should come only a few times.
+pub(crate) fn pairs(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
+    if !keys.is_sorted() {
+        by_high_half(keys, spare);
+        keys.chunk_by_mut(|a, b| a >> 32 == b >> 32).for_each(<[u64]>::sort_unstable);
+    }
+}
+
 /// Stable. Only the bits that differ between keys are sorted on.
 fn radix<T: Copy + Default>(items: &mut Vec<T>, spare: &mut Vec<T>, key: impl Fn(T) -> u32) {
     let first = key(items[0]);

@@ -13,7 +13,8 @@ use glam::Vec2;
 /// let red_and_mirrored = sward::Sprite::new().with_tint([255, 80, 80, 255]).with_scale([-1.0, 1.0]);
 /// ```
 ///
-/// A field stores 40 bytes a row for this, once any row differs from the default.
+/// A field stores 8 bytes a row for each of these that any row uses: tint, flash and variant; scale;
+/// rotation and lean; speed and phase; depth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sprite {
@@ -111,23 +112,6 @@ impl Sprite {
     #[inline]
     pub(crate) fn played_in(&self, age: u64) -> i64 {
         played(self.rate(), age)
-    }
-
-    /// Without negative zeros, which compare equal to the default and so would not always be kept.
-    #[inline]
-    pub(crate) fn normalized(self) -> Self {
-        let Self { scale, rotation, lean, speed, phase, depth, .. } = self;
-        let [rotation, lean, speed, phase] =
-            [rotation, lean, speed, phase].map(|value| value + 0.0);
-        Self {
-            scale: scale + 0.0,
-            rotation,
-            lean,
-            speed,
-            phase,
-            depth: depth.map(|depth| depth + 0.0),
-            ..self
-        }
     }
 }
 

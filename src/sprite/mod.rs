@@ -2,6 +2,7 @@
 
 mod clip;
 mod clip_table;
+mod columns;
 mod error;
 mod frame;
 mod instance;
@@ -16,6 +17,7 @@ mod visible;
 
 pub use clip::{Blend, Clip, Direction};
 pub(crate) use clip_table::ClipTable;
+pub(crate) use columns::SpriteColumns;
 pub use error::SpriteError;
 pub use frame::Frame;
 pub use instance::Instance;

@@ -1,6 +1,6 @@
 //! A field as a draw list sees it: columns by row, and no table.
 
-use super::{ClipTable, Journal, Sprite};
+use super::{ClipTable, Journal, SpriteColumns};
 use crate::collections::{Bits, LazyColumn, Word};
 use crate::geom::Bounds;
 use crate::kernel::{filter, vectorised};
@@ -45,7 +45,7 @@ pub(crate) struct DrawSource<'a> {
     pub(crate) previous: &'a [Vec2],
     /// How far between `previous` and `positions` to draw.
     pub(crate) alpha: f32,
-    pub(crate) sprites: &'a LazyColumn<Sprite>,
+    pub(crate) sprites: &'a SpriteColumns,
     /// The greatest [`Sprite::max_scale`].
     pub(crate) max_scale: f32,
     /// When each row entered its state.

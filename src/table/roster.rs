@@ -3,6 +3,7 @@
 use super::{Id, State};
 use crate::collections::Bits;
 use crate::reuse::clone_reusing;
+use crate::work::Counter;
 use std::num::NonZeroU32;
 
 /// The most rows in a table or a field, and one more than the greatest key of a grid: 2²⁸.
@@ -85,6 +86,32 @@ impl Roster {
     #[inline]
     pub(crate) fn list(&self, state: usize) -> &[u32] {
         &self.lists[state]
+    }
+
+    /// The lists of these states.
+    #[inline]
+    pub(crate) fn lists_of(&self, states: StateSet) -> impl Iterator<Item = &[u32]> + Clone {
+        (0..=u8::MAX)
+            .zip(&self.lists)
+            .filter(move |(state, _)| states.contains(*state))
+            .map(|(_, list)| list.as_slice())
+    }
+
+    #[inline]
+    pub(crate) fn count_in(&self, states: StateSet) -> usize {
+        self.lists_of(states).map(<[u32]>::len).sum()
+    }
+
+    /// Adds the rows in these states to `rows`, from their lists or as what the other lists leave.
+    pub(crate) fn collect(&self, states: StateSet, rows: &mut Bits) {
+        let count = self.count_in(states);
+        Counter::RowsVisited.add(count.min(self.len() - count));
+        if 2 * count > self.len() && rows.len() == 0 {
+            rows.insert_all(&self.live);
+            self.lists_of(StateSet(!states.0)).flatten().for_each(|&row| rows.remove(row as usize));
+        } else {
+            self.lists_of(states).flatten().for_each(|&row| rows.insert(row as usize));
+        }
     }
 
     #[inline]

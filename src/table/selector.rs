@@ -12,6 +12,7 @@ use std::ops::{self, Bound, RangeBounds};
 /// | `Grass::Idle`, `[Grass::Idle, Grass::Bent]` | the rows in these states | reproducible |
 /// | `id`, `Some(id)`, `&ids` | those that are alive, each once | by row |
 /// | a [`Shape`](crate::Shape) or [`Bounds`](crate::Bounds) | the rows of a field whose hitbox touches it | by row |
+/// | `(Grass::Idle, shape)`, or any [`Filter`](crate::Filter) and a shape | those of them that pass, starting from the cheaper side | by row |
 /// | [`Entered`](crate::Entered) | the rows of a field that entered a state in the last tick | by row |
 ///
 /// Picking costs what is picked, not what exists.

@@ -102,6 +102,7 @@ impl Pair {
             _ => {}
         }
         assert_eq!(grid.len(), model.len());
+        grid.validate();
     }
 
     fn on(&self, layers: Layers) -> impl Iterator<Item = (u32, &Entry)> + Clone {

@@ -1,0 +1,101 @@
+//! Where a set of entries lies.
+
+use crate::collections::{Bits, WORD, Word};
+use crate::geom::Bounds;
+use crate::kernel::{filter, vectorised};
+use crate::reuse::clone_reusing;
+use glam::Vec2;
+
+/// A tight box round nearly all of the entries, and the rest by name. With it, a ray or a huge query
+/// stops where the entries do, and one stray bullet cannot stretch the box to the horizon.
+#[derive(Debug)]
+pub(super) struct Extent {
+    /// Holds every entry that is not a stray.
+    pub bounds: Bounds,
+    pub strays: Bits,
+    /// How far `bounds` may grow.
+    limit: Bounds,
+}
+
+clone_reusing!(for Extent { bounds, strays, limit });
+
+impl Default for Extent {
+    fn default() -> Self {
+        Self { bounds: Bounds::NOTHING, strays: Bits::default(), limit: Bounds::NOTHING }
+    }
+}
+
+/// The middle nine tenths, along each axis, of a sample of the members that are somewhere.
+pub(super) fn sample(positions: &[Vec2], members: &Bits) -> Bounds {
+    const SAMPLES: usize = 40;
+    let mut sample = [[0.0_f32; SAMPLES]; 2];
+    let step = members.len().div_ceil(SAMPLES).max(1);
+    let mut taken = 0;
+    let mut skip = 0;
+    for mut word in members.words() {
+        while word.mask.count_ones() as usize > skip {
+            let position = word.nth(skip).map_or(Vec2::NAN, |key| positions[key]);
+            (sample[0][taken], sample[1][taken]) = position.into();
+            taken += usize::from(position.is_finite());
+            skip = step - 1;
+        }
+        skip -= word.mask.count_ones() as usize;
+    }
+    let [[left, right], [top, bottom]] = sample.map(|mut values| {
+        let values = &mut values[..taken];
+        values.sort_unstable_by(f32::total_cmp);
+        if taken == 0 { [0.0; 2] } else { [values[taken / 20], values[taken - 1 - taken / 20]] }
+    });
+    Bounds::new([left, top], [right, bottom])
+}
+
+impl Extent {
+    /// Starts afresh, and leaves in `placed` the members that are not at NaN or infinity. Those outside
+    /// `limit` are strays.
+    pub fn survey(&mut self, limit: Bounds, positions: &[Vec2], members: &Bits, placed: &mut Bits) {
+        let limit = limit.finite();
+        self.limit = limit;
+        self.bounds = Bounds::NOTHING;
+        self.strays.clear();
+        placed.clear();
+        // Eight positions side by side, as x, y, x, y and so on.
+        let mut low = [f32::INFINITY; 16];
+        let mut high = [f32::NEG_INFINITY; 16];
+        vectorised!(simd => {
+            for word in members.words() {
+                placed.insert_word(word);
+                // The positions of absent keys can only widen the box within the limit, which is harmless.
+                let whole = Word { mask: u64::MAX, ..word };
+                match positions[word.base..].first_chunk::<WORD>() {
+                    Some(block) if word.mask.count_ones() > 32 && filter::passing(simd, whole, positions, |at| limit.contains(at)) == whole => {
+                        for values in bytemuck::cast_slice::<Vec2, [f32; 16]>(block) {
+                            for lane in 0..16 {
+                                low[lane] = if values[lane] < low[lane] { values[lane] } else { low[lane] };
+                                high[lane] = if values[lane] > high[lane] { values[lane] } else { high[lane] };
+                            }
+                        }
+                    }
+                    _ => word.for_each(|key| {
+                        if positions[key].is_finite() { self.add(key, positions[key]) } else { placed.remove(key) }
+                    }),
+                }
+            }
+        });
+        for (low, high) in low.as_chunks().0.iter().zip(high.as_chunks().0) {
+            self.bounds = Bounds::new(
+                self.bounds.min.min(Vec2::from_array(*low)),
+                self.bounds.max.max(Vec2::from_array(*high)),
+            );
+        }
+    }
+
+    /// For a finite `position`.
+    #[inline(always)]
+    pub fn add(&mut self, key: usize, position: Vec2) {
+        if self.limit.contains(position) {
+            self.bounds = Bounds::new(self.bounds.min.min(position), self.bounds.max.max(position));
+        } else {
+            self.strays.insert(key);
+        }
+    }
+}
