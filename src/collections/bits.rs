@@ -150,6 +150,22 @@ impl Bits {
         filled.map(|index| Word { base: index * WORD, mask: self.words[index] })
     }
 
+    /// Appends [`words`](Self::words), with no branch for each where they are dense.
+    pub fn append_words(&self, out: &mut Vec<Word>) {
+        for (group, &mask) in self.summary.iter().enumerate() {
+            let first = group * WORD;
+            if mask == u64::MAX {
+                let masks = self.words[first..][..WORD].iter().enumerate();
+                out.extend(masks.map(|(index, &mask)| Word { base: (first + index) * WORD, mask }));
+            } else {
+                out.extend(
+                    Word { base: first, mask }
+                        .map(|index| Word { base: index * WORD, mask: self.words[index] }),
+                );
+            }
+        }
+    }
+
     /// The members in `range`, as non-empty words.
     pub fn words_in(&self, range: Range<usize>) -> impl Iterator<Item = Word> {
         let indices = range.start / WORD..range.end.div_ceil(WORD).min(self.words.len());

@@ -28,6 +28,12 @@ impl<T: Pod + PartialEq> LazyColumn<T> {
         self.values[..self.used].get(base..)?.first_chunk()
     }
 
+    /// The first rows, after which all are zero.
+    #[inline(always)]
+    pub fn written(&self) -> &[T] {
+        &self.values[..self.used]
+    }
+
     /// True only if every row is zero.
     #[inline(always)]
     pub fn is_blank(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Which rows entered each state.
+//! Which rows entered each state, and which timers removed.
 
 use super::Field;
 use crate::reuse::clone_reusing;
@@ -6,7 +6,7 @@ use crate::table::{Id, Pick, Picked, Row, State};
 use glam::Vec2;
 use std::fmt;
 
-/// A row that entered a state, from [`Field::entered`].
+/// A row that entered a state, from [`Field::entered`], or that a timer removed, from [`Field::expired`].
 #[non_exhaustive]
 pub struct Arrival<R> {
     /// The row, which may since have moved on or gone.
@@ -56,6 +56,13 @@ impl<R: Row> Field<R> {
             Arrival { id: self.table.roster.id(row), position: self.bodies.positions()[row] };
         self.arrivals.pending[state.index()].push(arrival);
     }
+
+    #[inline]
+    pub(super) fn note_expiry(&mut self, row: usize, state: R::State) {
+        let expiry =
+            Arrival { id: self.table.roster.id(row), position: self.bodies.positions()[row] };
+        self.arrivals.expired[state.index()].push(expiry);
+    }
 }
 
 /// By state.
@@ -64,14 +71,16 @@ pub(crate) struct Arrivals<R> {
     pub published: Vec<Vec<Arrival<R>>>,
     /// Since then.
     pub pending: Vec<Vec<Arrival<R>>>,
+    /// The rows that the last step removed.
+    pub expired: Vec<Vec<Arrival<R>>>,
 }
 
-clone_reusing!(impl[R] for Arrivals<R> { published, pending });
+clone_reusing!(impl[R] for Arrivals<R> { published, pending, expired });
 
 impl<R: Row> Arrivals<R> {
     pub fn new() -> Self {
         let lists = vec![Vec::new(); R::State::ALL.len()];
-        Self { published: lists.clone(), pending: lists }
+        Self { published: lists.clone(), expired: lists.clone(), pending: lists }
     }
 
     #[inline]
@@ -81,6 +90,6 @@ impl<R: Row> Arrivals<R> {
     }
 
     pub fn lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Arrival<R>>> {
-        self.published.iter_mut().chain(&mut self.pending)
+        self.published.iter_mut().chain(&mut self.pending).chain(&mut self.expired)
     }
 }

@@ -3,13 +3,17 @@
 use super::Body;
 use super::ages::{Ages, Start};
 use super::motion::Motion;
-use crate::collections::{Bits, Rows, Word};
+use crate::collections::{Rows, Word};
 use crate::geom::{Bounds, Hitbox};
 use crate::grid::{Grid, Layers};
-use crate::kernel::apply;
+use crate::kernel::{Input, apply};
 use crate::reuse::clone_reusing;
-use crate::sprite::{Clip, ClipTable, DrawSource, Journal, Locate, Sprite, SpriteColumns};
+use crate::sprite::{
+    Clip, ClipTable, DrawSource, Fade, Flash, Flashes, Journal, Locate, Reaches, Sprite,
+    SpriteColumns,
+};
 use crate::table::Roster;
+use crate::work::Counter;
 use glam::Vec2;
 use std::sync::Arc;
 
@@ -22,12 +26,13 @@ pub(crate) struct Bodies {
     motion: Motion,
     ages: Ages,
     sprites: SpriteColumns,
-    max_scale: f32,
+    flashes: Flashes,
+    reaches: Reaches,
     clip_table: Arc<ClipTable>,
     journal: Journal,
 }
 
-clone_reusing!(for Bodies { grid, motion, ages, sprites, max_scale, clip_table, journal });
+clone_reusing!(for Bodies { grid, motion, ages, sprites, flashes, reaches, clip_table, journal });
 
 /// Reading.
 impl Bodies {
@@ -66,16 +71,58 @@ impl Bodies {
         }
     }
 
+    /// How many rows the dense columns have room for.
+    #[inline]
+    pub(crate) fn capacity(&self) -> usize {
+        self.ages.since.capacity()
+    }
+
+    #[inline]
+    pub(crate) fn flash(&self, row: usize) -> Option<Flash> {
+        self.flashes.get(row, self.ages.now)
+    }
+
+    /// How much of its clip `row` has played, if both states show it the same one. Else zero.
+    pub(crate) fn playhead_kept(&self, row: usize, from: usize, to: usize) -> i64 {
+        let sprite = self.sprite(row);
+        match [from, to].map(|state| self.clip_table.clip(state as u8, sprite.variant)) {
+            [Some(old), Some(new)] if old.is_same(new) => {
+                self.ages.shifts.get(row).saturating_add(sprite.played_in(self.ages.age(row)))
+            }
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn validate(&self, roster: &Roster) {
+        self.grid.validate();
+        self.motion.validate(roster.live());
+        assert_eq!(self.grid.len(), roster.len(), "the grid holds only live rows");
+        for row in roster.live().iter() {
+            assert!(self.grid.contains(row as u32), "row {row} is in the grid");
+            assert!(
+                self.ages.since[row] <= self.ages.now,
+                "row {row} entered its state in the past"
+            );
+            let reach = self.clip_table.reach_of(roster.states()[row], &self.sprite(row));
+            assert!(
+                reach <= self.reaches.margin_of(row),
+                "row {row} is culled with room for its sprite"
+            );
+        }
+    }
+
     pub(crate) fn draw_source<'a>(&'a self, roster: &'a Roster) -> DrawSource<'a> {
         DrawSource {
             live: roster.live(),
             states: roster.states(),
             positions: self.positions(),
-            moving: &self.motion.moving,
+            travelling: self.motion.travelling(),
+            unsettled: [&self.motion.current, &self.motion.last],
             previous: &self.motion.previous,
             alpha: 1.0,
             sprites: &self.sprites,
-            max_scale: self.max_scale,
+            flashes: &self.flashes,
+            reaches: &self.reaches,
             since: &self.ages.since,
             shifts: &self.ages.shifts,
             now: self.ages.now,
@@ -94,7 +141,8 @@ impl Bodies {
             motion: Motion::default(),
             ages: Ages::new(),
             sprites: SpriteColumns::default(),
-            max_scale: 1.0,
+            flashes: Flashes::default(),
+            reaches: Reaches::new(&clip_table),
             clip_table,
             journal: Journal::default(),
         }
@@ -105,37 +153,80 @@ impl Bodies {
         self.ages.since.reserve(additional);
     }
 
+    /// `roster` has the row's state already, here and below.
     #[inline]
-    pub(crate) fn add(&mut self, row: usize, body: &Body, start: Start) {
-        self.ages.set_start(row, start);
+    pub(crate) fn add(&mut self, row: usize, body: &Body, start: Start, roster: &Roster) {
         self.grid.add(row, body.position, body.hitbox, body.layers);
-        self.store_sprite(row, body.sprite);
-        self.journal.moved(row);
+        self.dress(row, body, start, roster);
+    }
+
+    /// All that a new occupant of `row` needs outside the grid.
+    #[inline(always)]
+    fn dress(&mut self, row: usize, body: &Body, start: Start, roster: &Roster) {
+        self.ages.set_start(row, start);
+        self.flashes.set(row, None, 0);
+        self.store_sprite(row, &body.sprite, roster);
+        self.journal.moved(Word::of(row));
     }
 
     #[inline]
     pub(crate) fn remove(&mut self, row: usize) {
         self.grid.delete(row);
-        self.motion.moving.remove(row);
-        self.journal.moved(row);
+        self.motion.forget(row);
+        self.reaches.remove(row);
+        self.journal.moved(Word::of(row));
+    }
+
+    /// Moves a body to the free row `new`.
+    pub(crate) fn rename(&mut self, old: usize, new: usize, roster: &Roster) {
+        self.add(new, &self.body(old), self.ages.start(old), roster);
+        self.set_flash(new, self.flash(old));
+        self.remove(old);
     }
 
     pub(crate) fn clear(&mut self) {
         self.grid.clear();
-        self.motion.moving.clear();
+        self.motion.clear();
+        self.reaches.clear(&self.clip_table);
         self.journal.all_changed();
-        self.max_scale = 1.0;
     }
 
     #[inline]
-    pub(crate) fn restart(&mut self, row: usize, start: Start) {
+    pub(crate) fn restart(&mut self, row: usize, start: Start, roster: &Roster) {
         self.ages.set_start(row, start);
-        self.journal.restyled(row);
+        self.classify(row, roster);
+        self.journal.restyled(Word::of(row));
     }
 
-    pub(crate) fn set_clips(&mut self, state: usize, clips: &[Clip]) {
+    #[inline]
+    fn classify(&mut self, row: usize, roster: &Roster) {
+        if self.reaches.is_mixed() {
+            self.reaches
+                .set(row, self.clip_table.reach_of(roster.states()[row], &self.sprite(row)));
+        }
+    }
+
+    pub(crate) fn set_clips(&mut self, state: usize, clips: &[Clip], roster: &Roster) {
         self.clip_table = Arc::new(self.clip_table.with(state, clips));
+        self.reaches.note_clips(&self.clip_table, roster.live());
+        if self.reaches.is_mixed() {
+            Counter::RowsVisited.add(roster.list(state).len());
+            roster.list(state).iter().for_each(|&row| self.classify(row as usize, roster));
+        }
         self.journal.all_changed();
+    }
+
+    pub(crate) fn set_fade(&mut self, state: usize, fade: Fade) {
+        if fade != self.clip_table.fade(state) {
+            Arc::make_mut(&mut self.clip_table).set_fade(state, fade);
+            self.journal.all_changed();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_flash(&mut self, row: usize, flash: Option<Flash>) {
+        self.flashes.set(row, flash, self.capacity());
+        self.journal.restyled(Word::of(row));
     }
 
     pub(crate) fn set_hitbox(&mut self, row: usize, hitbox: Hitbox) {
@@ -149,7 +240,7 @@ impl Bodies {
 
     /// The clip carries on from where it was, whatever the new speed.
     #[inline]
-    pub(crate) fn set_sprite(&mut self, row: usize, sprite: Sprite) {
+    pub(crate) fn set_sprite(&mut self, row: usize, sprite: Sprite, roster: &Roster) {
         let old = self.sprite(row);
         if sprite.speed != old.speed {
             let age = self.ages.age(row);
@@ -157,45 +248,64 @@ impl Bodies {
             start.shift = start.shift.saturating_add(old.played_in(age) - sprite.played_in(age));
             self.ages.set_start(row, start);
         }
-        self.store_sprite(row, sprite);
+        self.store_sprite(row, &sprite, roster);
         if sprite.depth == old.depth {
-            self.journal.restyled(row);
+            self.journal.restyled(Word::of(row));
         } else {
-            self.journal.moved(row);
+            self.journal.moved(Word::of(row));
         }
     }
 
-    #[inline]
-    fn store_sprite(&mut self, row: usize, sprite: Sprite) {
-        self.max_scale = self.max_scale.max(sprite.max_scale());
-        self.sprites.set(row, &sprite, self.ages.since.capacity());
+    #[inline(always)]
+    fn store_sprite(&mut self, row: usize, sprite: &Sprite, roster: &Roster) {
+        self.sprites.set(row, sprite, self.capacity());
+        self.reaches.note_scale(sprite.max_scale(), roster.live());
+        self.classify(row, roster);
     }
 
     #[inline]
     pub(crate) fn move_to(&mut self, row: usize, position: Vec2) {
-        self.motion.begin(self.positions().len(), &mut self.journal);
+        self.motion.begin(self.grid.position_column());
         self.motion.remember(Word::of(row), self.grid.positions());
         self.grid.relocate(row, position);
     }
 
     pub(crate) fn teleport(&mut self, row: usize, position: Vec2) {
-        self.motion.moving.remove(row);
+        self.motion.forget(row);
         self.grid.relocate(row, position);
-        self.journal.moved(row);
+        self.journal.moved(Word::of(row));
     }
 
-    /// `position = step(position, other)`, where `other` is in the same row of `others`.
-    pub(crate) fn move_rows<U: Copy + Sync>(
+    /// The positions, of which the caller is about to move those of `rows`.
+    pub(crate) fn positions_to_move(&mut self, rows: Rows) -> &mut [Vec2] {
+        self.motion.begin(self.grid.position_column());
+        rows.for_each_word(|word| self.motion.remember(word, self.grid.positions()));
+        self.grid.positions_mut(rows)
+    }
+
+    /// `position = step(position, other)`, where `other` is in the same row of `others`. Free rows may be
+    /// shown to `step` too.
+    pub(crate) fn move_rows<I: Input>(
         &mut self,
         rows: Rows,
-        others: &[U],
-        step: impl Fn(Vec2, U) -> Vec2 + Sync + Copy,
+        roster: &Roster,
+        others: I,
+        step: impl Fn(Vec2, I::Item) -> Vec2 + Sync + Copy,
     ) {
-        self.motion.begin(self.positions().len(), &mut self.journal);
-        rows.for_each_word(|word| self.motion.remember(word, self.grid.positions()));
+        let length = self.positions().len();
+        let are_all =
+            2 * roster.len() > length && rows.work() >= roster.len() && rows.len() == roster.len();
+        if !are_all || self.motion.current.len() > 0 {
+            return apply::combine(rows, self.positions_to_move(rows), others, step);
+        }
+        // The new positions go into the other buffer, which leaves the old ones remembered with no copy.
+        self.motion.begin(self.grid.position_column());
+        self.motion.remember_all(roster.live());
         let positions = self.grid.positions_mut(rows);
-        let length = positions.len().min(others.len());
-        apply::combine::<Vec2, U>(rows, &mut positions[..length], &others[..length], step);
+        std::mem::swap(positions, &mut self.motion.previous);
+        let old = (self.motion.previous.as_slice(), others);
+        let all = Rows::Span(0, length.min(roster.states().len()));
+        apply::combine(all, positions, old, move |_, (position, other)| step(position, other));
     }
 
     /// Bins on all threads, if the next query would otherwise do it on one.
@@ -211,19 +321,24 @@ impl Bodies {
         self.ages.advance(elapsed);
     }
 
-    pub(crate) fn shrink_to_fit(&mut self, live: &Bits) {
-        self.motion.settle(&mut self.journal);
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.journal.all_changed();
         self.motion = Motion::default();
         self.grid.shrink_to_fit();
         let rows = self.positions().len();
         self.sprites.shrink_to(rows);
+        self.flashes.shrink_to(rows);
+        self.reaches.shrink_to_fit();
         self.ages.shrink_to(rows);
-        self.max_scale = live.iter().map(|row| self.sprite(row).max_scale()).fold(1.0, f32::max);
     }
 }
 
 impl Locate for Bodies {
     fn locate(&self, area: Bounds, out: &mut Vec<u32>) {
         self.grid.positioned_in(area, 1, out);
+    }
+
+    fn cost_of(&self, area: Bounds) -> usize {
+        self.grid.cost_of(area)
     }
 }

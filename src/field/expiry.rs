@@ -1,55 +1,55 @@
 //! Starts rows' timers, and moves on those whose time is up.
 
-use super::{Field, rules::Wait, timers::Timers};
-use crate::clock::FOREVER;
+use super::Field;
 use crate::kernel::sort;
+use crate::sprite::Wait;
 use crate::table::{Host, Row, State};
+use crate::work::Counter;
 
 impl<R: Row> Field<R> {
-    /// When `row` leaves `state`, if it is in it.
+    /// What orders `row` among those waiting in `state`, and how long after that it leaves. For a fixed wait
+    /// the key is when it came, so that changing the wait disturbs no order.
     #[inline]
-    fn deadline(&self, state: usize, row: usize) -> Option<u64> {
-        let wait = match self.rules[state].wait {
-            Wait::Never => return None,
-            Wait::For(wait) => wait,
+    fn timer_of(&self, state: usize, row: usize) -> Option<(u64, u64)> {
+        let since = || self.bodies.ages().since[row];
+        match self.rules[state].wait {
+            Wait::Never => None,
+            Wait::For(wait) => Some((since(), wait)),
             Wait::ClipEnd => {
                 let sprite = self.bodies.sprite(row);
                 let clip = self.bodies.clip_table().clip(state as u8, sprite.variant)?;
-                let left = clip
-                    .length()
-                    .saturating_add_signed(self.bodies.ages().shifts.get(row).saturating_neg());
-                Some(sprite.pace(clip, 0).age_for(left)).filter(|&wait| wait < FOREVER)?
+                Some((since() + sprite.age_at_end(clip, self.bodies.ages().shifts.get(row))?, 0))
             }
-        };
-        Some(self.bodies.ages().since[row] + wait)
+        }
+    }
+
+    /// For a row that is not waiting.
+    #[inline]
+    pub(super) fn start_timer(&mut self, state: usize, row: usize) {
+        if let Some((key, wait)) = self.timer_of(state, row) {
+            self.next_deadline = self.next_deadline.min(key + wait);
+            self.timers.start(state, row, key, self.bodies.capacity());
+        }
     }
 
     #[inline]
-    pub(super) fn start_timer(&mut self, state: usize, row: usize) {
-        let Some(deadline) = self.deadline(state, row) else { return };
-        self.next_deadline = self.next_deadline.min(deadline);
-        let timers = &mut self.rules[state].timers;
-        timers.push(deadline, row);
-        // Rows that keep leaving a long wait early must not pile up entries.
-        if timers.len() > 4 * self.table.roster.list(state).len() + 256 {
-            self.restart_timers(state);
-        }
+    pub(super) fn restart_timer(&mut self, row: usize) {
+        let state = usize::from(self.table.roster.states()[row]);
+        self.timers.stop(state, row);
+        self.start_timer(state, row);
     }
 
-    #[cold]
+    /// For when the keys of all the rows in `state` may have changed.
     pub(crate) fn restart_timers(&mut self, state: usize) {
-        let mut timers = std::mem::take(&mut self.rules[state].timers);
-        let rows = self.table.roster.list(state).iter();
-        timers.refill(rows.filter_map(|&row| Some((self.deadline(state, row as usize)?, row))));
-        self.next_deadline = self.next_deadline.min(timers.next_deadline());
-        self.rules[state].timers = timers;
-    }
-
-    pub(super) fn shrink_timers(&mut self) {
-        for state in 0..self.rules.len() {
-            self.rules[state].timers = Timers::default();
-            self.restart_timers(state);
-        }
+        let rows = self.table.roster.list(state);
+        Counter::RowsVisited.add(rows.len());
+        rows.iter().for_each(|&row| self.timers.stop(state, row as usize));
+        let mut keyed: Vec<_> = rows
+            .iter()
+            .filter_map(|&row| Some((self.timer_of(state, row as usize)?, row)))
+            .collect();
+        keyed.sort_unstable();
+        keyed.into_iter().for_each(|(_, row)| self.start_timer(state, row as usize));
     }
 
     /// Finds all that are due before it moves any, so that none moves twice, and moves them in row
@@ -59,19 +59,21 @@ impl<R: Row> Field<R> {
         due.clear();
         self.next_deadline = u64::MAX;
         for state in 0..self.rules.len() {
-            while let Some((deadline, row)) =
-                self.rules[state].timers.pop_due(self.bodies.ages().now)
-            {
-                let still_there =
-                    self.table.roster.states().get(row as usize) == Some(&(state as u8));
-                if still_there && self.deadline(state, row as usize) == Some(deadline) {
-                    due.push(row);
+            for queue in 0..2 {
+                while let Some(row) = self.timers.heads(state)[queue] {
+                    let (key, wait) =
+                        self.timer_of(state, row).expect("a row that waits has an exit");
+                    if key + wait > self.bodies.ages().now {
+                        self.next_deadline = self.next_deadline.min(key + wait);
+                        break;
+                    }
+                    self.timers.stop(state, row);
+                    due.push(row as u32);
                 }
             }
-            self.next_deadline = self.next_deadline.min(self.rules[state].timers.next_deadline());
         }
+        Counter::RowsVisited.add(due.len());
         sort::rows(&mut due, &mut spare);
-        due.dedup();
         for row in due.iter().map(|&row| row as usize) {
             let state: R::State = self.table.roster.state(row);
             match self.rules[state.index()].next {
@@ -80,9 +82,24 @@ impl<R: Row> Field<R> {
                     self.note_arrival(row, next);
                 }
                 Some(next) => self.switch_row(row, next),
-                None => self.despawn_row(row),
+                None => {
+                    self.note_expiry(row, state);
+                    self.despawn_row(row);
+                }
             }
         }
         self.due.0 = (due, spare);
+    }
+
+    pub(super) fn validate_timers(&self) {
+        for state in 0..self.rules.len() {
+            let rows = self.table.roster.list(state);
+            self.timers.validate(state, rows, |row| self.timer_of(state, row).map(|timer| timer.0));
+            let mut timers = rows.iter().filter_map(|&row| self.timer_of(state, row as usize));
+            assert!(
+                timers.all(|(key, wait)| key + wait >= self.next_deadline),
+                "no timer is due unnoticed"
+            );
+        }
     }
 }

@@ -24,7 +24,7 @@ pub use rules::{Despawn, Next, StateRules};
 
 use crate::clock;
 use crate::reuse::{Scratch, clone_reusing};
-use crate::sprite::{AsDrawSource, ClipTable, DrawSource};
+use crate::sprite::{AsDrawSource, ClipTable, DrawSource, Wait};
 use crate::table::{
     CommandBuffer, Container, EqColumns, Host, Id, Parts, Query, Row, Selection, Selector, State,
     Table, by_id,
@@ -32,8 +32,9 @@ use crate::table::{
 use arrivals::Arrivals;
 use bodies::Bodies;
 use cursor::Requests;
-use rules::{Rule, Wait};
+use rules::Rule;
 use std::{fmt, sync::Arc};
+use timers::Timers;
 
 /// Rows of `R` that stand somewhere, can be hit, and are drawn. This is what most games use.
 ///
@@ -78,6 +79,7 @@ pub struct Field<R: Row> {
     pub(crate) table: Table<R>,
     pub(crate) bodies: Bodies,
     rules: Vec<Rule<R::State>>,
+    timers: Timers,
     /// No timer is due before this.
     next_deadline: u64,
     pub(crate) arrivals: Arrivals<R>,
@@ -86,7 +88,7 @@ pub struct Field<R: Row> {
 }
 
 clone_reusing!(impl[R: Row] for Field<R> where [R::Columns: Clone] {
-    table, bodies, rules, next_deadline, arrivals, commands, due
+    table, bodies, rules, timers, next_deadline, arrivals, commands, due
 });
 
 impl<R: Row> Field<R> {
@@ -97,7 +99,11 @@ impl<R: Row> Field<R> {
         Self {
             table: Table::new(),
             bodies: Bodies::new(cell_size, Arc::new(ClipTable::new(states.len()))),
-            rules: states.iter().map(|_| Rule::new(Wait::Never, None)).collect(),
+            rules: vec![
+                Rule { wait: Wait::Never, next: None, keeps_playhead: false };
+                states.len()
+            ],
+            timers: Timers::new(states.len()),
             next_deadline: u64::MAX,
             arrivals: Arrivals::new(),
             commands: CommandBuffer::default(),
@@ -110,7 +116,7 @@ impl<R: Row> Field<R> {
     pub(crate) fn with_same_rules(&self) -> Self {
         let mut field = Self::new(self.cell_size());
         field.bodies = Bodies::new(self.cell_size(), self.bodies.clip_table().clone());
-        field.rules = self.rules.iter().map(|rule| Rule::new(rule.wait, rule.next)).collect();
+        field.rules = self.rules.clone();
         field
     }
 
@@ -132,7 +138,7 @@ impl<R: Row> Field<R> {
     pub fn spawn(&mut self, state: R::State, body: impl Into<Body>, values: R) -> Id<R> {
         let body = body.into();
         let id = self.table.spawn(state, values);
-        self.bodies.add(id.row(), &body, self.bodies.ages().fresh());
+        self.bodies.add(id.row(), &body, self.bodies.ages().fresh(), &self.table.roster);
         self.start_timer(state.index(), id.row());
         id
     }
@@ -162,14 +168,18 @@ impl<R: Row> Field<R> {
     pub fn step(&mut self, dt: f32) {
         self.commit();
         self.bodies.end_tick(clock::units(dt));
+        self.arrivals.expired.iter_mut().for_each(Vec::clear);
         if self.next_deadline <= self.bodies.ages().now {
             self.expire();
         }
         self.arrivals.publish();
     }
 
+    /// Carries out now what passes have asked for: despawns, then switches, then spawns. [`step`](Self::step) does
+    /// this too. Call it when a query later in the tick should see them, or before saving between steps. It costs
+    /// the requests.
     #[inline]
-    fn commit(&mut self) {
+    pub fn commit(&mut self) {
         if !self.commands.is_empty() {
             CommandBuffer::commit(self, |field, requests: &Requests, index, state, values| {
                 field.spawn(state, requests.bodies[index], values);
@@ -191,9 +201,19 @@ impl<R: Row> Field<R> {
         &self.arrivals.published[state.index()]
     }
 
+    /// The rows that a [`Despawn`] rule removed from `state` in the last [`step`](Self::step), in row order, and
+    /// where they were: for loot and puffs of smoke. Their ids are dead.
+    #[inline]
+    pub fn expired(&self, state: R::State) -> &[Arrival<R>] {
+        &self.arrivals.expired[state.index()]
+    }
+
     /// Despawns every row, and forgets what passes have asked for. Rules, time and memory are kept,
     /// and rows are handed out from zero again.
     pub fn clear(&mut self) {
+        for row in self.table.roster.live().iter() {
+            self.timers.stop(self.table.roster.states()[row].into(), row);
+        }
         self.bodies.clear();
         self.commands.clear();
         self.arrivals.lists_mut().for_each(Vec::clear);
@@ -203,8 +223,8 @@ impl<R: Row> Field<R> {
     /// Gives back the memory past the last live row. See also [`compact`](Self::compact).
     pub fn shrink_to_fit(&mut self) {
         self.table.shrink_to_fit();
-        self.bodies.shrink_to_fit(self.table.roster.live());
-        self.shrink_timers();
+        self.bodies.shrink_to_fit();
+        self.timers.shrink_to(self.table.roster.states().len());
         self.arrivals.lists_mut().for_each(Vec::shrink_to_fit);
         self.commands.shrink_to_fit();
         self.due = Scratch::default();
@@ -217,10 +237,10 @@ impl<R: Row> Field<R> {
         self.commit();
         let renames = self.table.fill_holes();
         for &(old, new) in &renames {
-            let body = self.bodies.body(old.row());
-            let start = self.bodies.ages().start(old.row());
-            self.bodies.remove(old.row());
-            self.bodies.add(new.row(), &body, start);
+            let state = self.table.roster.states()[new.row()].into();
+            self.timers.stop(state, old.row());
+            self.bodies.rename(old.row(), new.row(), &self.table.roster);
+            self.start_timer(state, new.row());
         }
         for arrival in self.arrivals.lists_mut().flatten() {
             if let Ok(index) = renames.binary_search_by_key(&arrival.id, |&(old, _)| old) {
@@ -229,6 +249,16 @@ impl<R: Row> Field<R> {
         }
         self.shrink_to_fit();
         renames.into_iter().for_each(|(old, new)| renamed(old, new));
+    }
+
+    /// Checks every invariant, in O(rows): for tests, and for reporting a fault in sward.
+    ///
+    /// # Panics
+    /// With the first that is broken.
+    pub fn validate(&self) {
+        self.table.validate();
+        self.bodies.validate(&self.table.roster);
+        self.validate_timers();
     }
 
     by_id!();
@@ -254,7 +284,12 @@ impl<R: Row> Host<R> for Field<R> {
 
     #[inline]
     fn note_switch(&mut self, row: usize, from: R::State, to: R::State) {
-        self.bodies.restart(row, self.bodies.ages().fresh());
+        self.timers.stop(from.index(), row);
+        let mut start = self.bodies.ages().fresh();
+        if self.rules[to.index()].keeps_playhead {
+            start.shift = self.bodies.playhead_kept(row, from.index(), to.index());
+        }
+        self.bodies.restart(row, start, &self.table.roster);
         self.start_timer(to.index(), row);
         if from != to {
             self.note_arrival(row, to);
@@ -263,6 +298,7 @@ impl<R: Row> Host<R> for Field<R> {
 
     #[inline]
     fn despawn_row(&mut self, row: usize) {
+        self.timers.stop(self.table.roster.states()[row].into(), row);
         self.bodies.remove(row);
         self.table.despawn_row(row);
     }

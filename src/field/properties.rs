@@ -1,10 +1,10 @@
 //! One row's position, age, hitbox and sprite, by id.
 
-use super::{Field, ages::Start, rules::Wait};
+use super::{Field, ages::Start};
 use crate::clock;
 use crate::geom::{Hitbox, point};
 use crate::grid::Layers;
-use crate::sprite::Sprite;
+use crate::sprite::{Sprite, Wait};
 use crate::table::{Id, Row};
 use glam::Vec2;
 use std::fmt;
@@ -20,8 +20,8 @@ impl<R: Row> Field<R> {
 
     /// Moves it. An interpolating draw list shows it travelling there.
     ///
-    /// A move after [`step`](Self::step) begins the next tick's motion, and so ends the drawing of the last
-    /// tick's. Between a step and drawing, use [`teleport`](Self::teleport).
+    /// A row that is moved between [`step`](Self::step) and drawing jumps, and the others travel on. Once most
+    /// of those have moved again, it is the new moves that are drawn.
     #[inline]
     pub fn move_to(&mut self, id: Id<R>, position: impl Into<[f32; 2]>) -> bool {
         self.row_of(id).map(|row| self.bodies.move_to(row, point(position))).is_some()
@@ -44,8 +44,9 @@ impl<R: Row> Field<R> {
         self.bodies.restart(
             row,
             Start { since: self.bodies.ages().now - clock::units(seconds), shift: 0 },
+            &self.table.roster,
         );
-        self.start_timer(self.table.roster.states()[row].into(), row);
+        self.restart_timer(row);
         true
     }
 
@@ -93,10 +94,10 @@ impl<R: Row> Field<R> {
         if sprite == old {
             return;
         }
-        self.bodies.set_sprite(row, sprite);
+        self.bodies.set_sprite(row, sprite, &self.table.roster);
         let retimed = (sprite.speed, sprite.variant) != (old.speed, old.variant);
         if retimed && self.rules[usize::from(state)].wait == Wait::ClipEnd {
-            self.start_timer(state.into(), row);
+            self.restart_timer(row);
         }
     }
 }

@@ -1,10 +1,9 @@
 //! What each state shows, and what follows it.
 
-use super::{Field, timers::Timers};
+use super::Field;
 use crate::clock::{self, FOREVER};
 
-use crate::reuse::clone_reusing;
-use crate::sprite::Clip;
+use crate::sprite::{Clip, Fade, Wait};
 use crate::table::{Row, State};
 use std::fmt;
 
@@ -34,32 +33,19 @@ impl<S: State> Successor<S> for Despawn {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Wait {
-    Never,
-    For(u64),
-    ClipEnd,
-}
-
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Rule<S> {
     pub wait: Wait,
     /// `None` despawns.
     pub next: Option<S>,
-    pub timers: Timers,
-}
-
-clone_reusing!(impl[S: Copy] for Rule<S> { wait, next, timers });
-
-impl<S> Rule<S> {
-    pub fn new(wait: Wait, next: Option<S>) -> Self {
-        Self { wait, next, timers: Timers::default() }
-    }
+    pub keeps_playhead: bool,
 }
 
 /// Says what one state shows and what follows it. It comes from [`Field::rules`].
 ///
-/// Rules can change at any time, and then hold for the rows already in the state too.
+/// Rules can change at any time, and then hold for the rows already in the state too. Setting what is set
+/// already costs nothing, as does a new time for [`after`](Self::after). A first exit, or other clips, may cost the
+/// rows in the state.
 pub struct StateRules<'a, R: Row> {
     pub(super) field: &'a mut Field<R>,
     pub(super) state: usize,
@@ -75,8 +61,14 @@ impl<R: Row> StateRules<'_, R> {
     /// kinds of grass, or the letters of a font.
     pub fn clips(self, clips: impl IntoIterator<Item: Into<Clip>>) -> Self {
         let clips: Vec<_> = clips.into_iter().map(Into::into).collect();
-        self.field.bodies.set_clips(self.state, &clips);
-        self.field.restart_timers(self.state);
+        let Field { bodies, table, rules, .. } = &mut *self.field;
+        let old = bodies.clip_table().clips_of(self.state);
+        if old.len() != clips.len() || old.iter().zip(&clips).any(|(old, new)| !old.is_same(new)) {
+            bodies.set_clips(self.state, &clips, &table.roster);
+            if rules[self.state].wait == Wait::ClipEnd {
+                self.field.restart_timers(self.state);
+            }
+        }
         self
     }
 
@@ -96,12 +88,48 @@ impl<R: Row> StateRules<'_, R> {
         self.exit(Wait::ClipEnd, next.state())
     }
 
+    /// A row that comes from a state in which it showed the same clip carries on with it, instead of starting
+    /// again: from walking to chasing, say.
+    pub fn keep_playhead(self) -> Self {
+        self.field.rules[self.state].keeps_playhead = true;
+        self
+    }
+
+    /// Rows go from clear to their own alpha in their first `seconds` in this state. Like animation, it is worked
+    /// out only for sprites in view.
+    pub fn fade_in(self, seconds: f32) -> Self {
+        self.fade(|fade| fade.fade_in = clock::units(seconds))
+    }
+
+    /// Rows go from their own alpha to clear in the last `seconds` before this state's exit.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Number {} enum Life { Rising } }
+    /// # let mut numbers = Field::<Number>::new(16.0);
+    /// numbers.rules(Life::Rising).after(0.8, Despawn).fade_out(0.3);
+    /// ```
+    pub fn fade_out(self, seconds: f32) -> Self {
+        self.fade(|fade| fade.fade_out = clock::units(seconds))
+    }
+
+    fn fade(self, change: impl FnOnce(&mut Fade)) -> Self {
+        let mut fade = self.field.bodies.clip_table().fade(self.state);
+        change(&mut fade);
+        fade.exit = if fade.fade_out > 0 { self.field.rules[self.state].wait } else { Wait::Never };
+        self.field.bodies.set_fade(self.state, fade);
+        self
+    }
+
     fn exit(self, wait: Wait, next: Option<R::State>) -> Self {
         let rule = &mut self.field.rules[self.state];
-        rule.wait = wait;
         rule.next = next;
-        self.field.restart_timers(self.state);
-        self
+        match (std::mem::replace(&mut rule.wait, wait), wait) {
+            (old, new) if old == new => {}
+            (Wait::For(_), Wait::For(_)) => self.field.next_deadline = 0,
+            _ => self.field.restart_timers(self.state),
+        }
+        self.fade(|_| {})
     }
 }
 

@@ -1,9 +1,11 @@
 //! Picking a field's rows by place, and moving them in bulk.
 
 use super::{Field, Filter};
+use crate::clock;
 use crate::geom::{Bounds, Shape, point};
 use crate::grid::Layers;
-use crate::kernel::filter;
+use crate::kernel::{Same, filter};
+use crate::sprite::Flash;
 use crate::table::{Column, Pick, Picked, Query, Row, Selection};
 use glam::Vec2;
 
@@ -95,7 +97,23 @@ impl<R: Row> Selection<'_, Field<R>> {
         self.change(|field, picked| {
             let rows = picked.rows(&field.table.roster);
             let steps = (column.values)(&field.table.columns);
-            field.bodies.move_rows(rows, steps, move |position, step| position + step * factor);
+            field.bodies.move_rows(
+                rows,
+                &field.table.roster,
+                steps.as_slice(),
+                move |position, step| position + step * factor,
+            );
+        });
+        self
+    }
+
+    /// Turns each row white, fading back over `seconds`: for a hit. Like animation, it needs no pass, and is worked
+    /// out only for sprites in view. It lasts through changes of state, and zero ends it.
+    pub fn flash(mut self, seconds: f32) -> Self {
+        self.change(|field, picked| {
+            let length = clock::units(seconds);
+            let flash = Some(Flash { end: field.bodies.ages().now + length, length });
+            picked.rows(&field.table.roster).for_each(|row| field.bodies.set_flash(row, flash));
         });
         self
     }
@@ -104,10 +122,10 @@ impl<R: Row> Selection<'_, Field<R>> {
     pub fn move_by(mut self, offset: impl Into<[f32; 2]>) -> Self {
         let offset = point(offset);
         self.change(|field, picked| {
-            let nothing = vec![(); field.table.roster.states().len()];
             field.bodies.move_rows(
                 picked.rows(&field.table.roster),
-                &nothing,
+                &field.table.roster,
+                Same(()),
                 move |position, ()| position + offset,
             );
         });

@@ -1,62 +1,165 @@
-//! When rows are due to leave their states.
+//! The rows of each state in the order in which they are due to leave it.
 //!
-//! Rows that wait equally long expire in the order they entered, so a queue finds them without
-//! looking at the rest. A row that leaves early keeps its entry, which is ignored when it comes up.
+//! Rows that wait equally long leave in the order they came, so most go on the end of a list that is linked
+//! through a column. The rest (clips at other speeds, rows given an age) go in a heap. Either way a row knows
+//! its place, so leaving early takes it out at once and nothing is ever left to clean up.
+//!
+//! ```text
+//! first → 7 ⇄ 2 ⇄ 9 ← last        links[2] = [7, 9]
+//! heap  [(key, 4), (key, 0)]      links[0] = [IN_HEAP, 1]
+//! ```
 
+use crate::collections::LazyColumn;
 use crate::reuse::clone_reusing;
 use crate::work::Counter;
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
 
-/// A deadline and a row.
-type Timer = (u64, u32);
+/// In place of a row: before the first, or after the last.
+const END: u32 = u32::MAX - 1;
+/// In place of the row before, when the other half is an index into the heap.
+const IN_HEAP: u32 = u32::MAX;
+/// No row is both before and after another, so this can mean that it is not waiting.
+const IDLE: [u32; 2] = [0; 2];
 
-#[derive(Debug, Default)]
-pub(super) struct Timers {
-    in_order: VecDeque<Timer>,
-    /// Those that would not have fitted the order: clips at other speeds, or rows given an age.
-    others: BinaryHeap<Reverse<Timer>>,
+#[derive(Debug)]
+struct Queue {
+    first: u32,
+    last: u32,
+    /// No row of the list has a greater key.
+    last_key: u64,
+    /// Keys and rows, with the least key first.
+    heap: Vec<(u64, u32)>,
 }
 
-clone_reusing!(for Timers { in_order, others });
+clone_reusing!(for Queue { first, last, last_key, heap });
+
+/// A row's *key* orders it among those of its state, and must not change while it waits.
+#[derive(Debug)]
+pub(super) struct Timers {
+    queues: Vec<Queue>,
+    links: LazyColumn<[u32; 2]>,
+}
+
+clone_reusing!(for Timers { queues, links });
 
 impl Timers {
+    pub fn new(states: usize) -> Self {
+        let queue = Queue { first: END, last: END, last_key: 0, heap: Vec::new() };
+        Self { queues: vec![queue; states], links: LazyColumn::default() }
+    }
+
+    /// `row` must not be waiting. `capacity` is that of the field's dense columns.
     #[inline]
-    pub fn push(&mut self, deadline: u64, row: usize) {
-        if self.in_order.back().is_none_or(|&(last, _)| last <= deadline) {
-            self.in_order.push_back((deadline, row as u32));
+    pub fn start(&mut self, state: usize, row: usize, key: u64, capacity: usize) {
+        let links = self.links.first_rows_mut(row + 1, capacity);
+        let queue = &mut self.queues[state];
+        match queue.last {
+            END => queue.first = row as u32,
+            last if queue.last_key <= key => links[last as usize][1] = row as u32,
+            _ => {
+                queue.heap.push((key, row as u32));
+                return queue.sift(queue.heap.len() - 1, links);
+            }
+        }
+        links[row] = [queue.last, END];
+        queue.last = row as u32;
+        queue.last_key = key;
+    }
+
+    /// Does nothing for a row that is not waiting.
+    #[inline]
+    pub fn stop(&mut self, state: usize, row: usize) {
+        let queue = &mut self.queues[state];
+        if queue.first == END && queue.heap.is_empty() || self.links.get(row) == IDLE {
+            return;
+        }
+        let links = self.links.first_rows_mut(0, 0);
+        let [before, after] = std::mem::replace(&mut links[row], IDLE);
+        if before == IN_HEAP {
+            queue.heap.swap_remove(after as usize);
+            if (after as usize) < queue.heap.len() {
+                queue.sift(after as usize, links);
+            }
         } else {
-            self.others.push(Reverse((deadline, row as u32)));
+            *links.get_mut(before as usize).map_or(&mut queue.first, |link| &mut link[1]) = after;
+            *links.get_mut(after as usize).map_or(&mut queue.last, |link| &mut link[0]) = before;
         }
     }
 
+    /// The rows at the head of the list and of the heap, one of which is due first.
     #[inline]
-    pub fn pop_due(&mut self, now: u64) -> Option<Timer> {
+    pub fn heads(&self, state: usize) -> [Option<usize>; 2] {
+        let queue = &self.queues[state];
+        [
+            (queue.first != END).then_some(queue.first as usize),
+            queue.heap.first().map(|&(_, row)| row as usize),
+        ]
+    }
+
+    pub fn shrink_to(&mut self, rows: usize) {
+        self.links.shrink_to(rows);
+        self.queues.iter_mut().for_each(|queue| queue.heap.shrink_to_fit());
+    }
+
+    /// `key_of` gives the key of each of `rows`, which are the state's, that should be waiting.
+    pub fn validate(&self, state: usize, rows: &[u32], key_of: impl Fn(usize) -> Option<u64>) {
+        let queue = &self.queues[state];
+        let mut waiting = Vec::new();
+        let mut next = queue.first;
+        while next != END {
+            let [before, after] = self.links.get(next as usize);
+            assert_eq!(
+                before,
+                waiting.last().copied().unwrap_or(END),
+                "row {next} is linked both ways"
+            );
+            waiting.push(std::mem::replace(&mut next, after));
+        }
+        assert_eq!(
+            queue.last,
+            waiting.last().copied().unwrap_or(END),
+            "a timer list knows its end"
+        );
+        let keys = waiting.iter().map(|&row| key_of(row as usize));
+        assert!(keys.chain([Some(queue.last_key)]).is_sorted(), "a timer list is in order");
+        for (index, &(key, row)) in queue.heap.iter().enumerate() {
+            assert_eq!(
+                self.links.get(row as usize),
+                [IN_HEAP, index as u32],
+                "row {row} knows its place"
+            );
+            assert_eq!(key_of(row as usize), Some(key), "row {row} has kept its key");
+            assert!(queue.heap[index.saturating_sub(1) / 2].0 <= key, "a timer heap is in order");
+            waiting.push(row);
+        }
+        let mut expected: Vec<_> =
+            rows.iter().copied().filter(|&row| key_of(row as usize).is_some()).collect();
+        expected.sort_unstable();
+        waiting.sort_unstable();
+        assert_eq!(waiting, expected, "each row that has an exit is waiting for it");
+    }
+}
+
+impl Queue {
+    /// Moves the heap's entry at `index` up or down to where it belongs.
+    fn sift(&mut self, mut index: usize, links: &mut [[u32; 2]]) {
+        let heap = self.heap.as_mut_slice();
+        let entry = heap[index];
         Counter::RowsVisited.add(1);
-        if self.in_order.front().is_some_and(|&(deadline, _)| deadline <= now) {
-            return self.in_order.pop_front();
+        loop {
+            let left = 2 * index + 1;
+            let child =
+                left + usize::from(left + 1 < heap.len() && heap[left + 1].0 < heap[left].0);
+            let next = match index.checked_sub(1).map(|index| index / 2) {
+                Some(parent) if entry.0 < heap[parent].0 => parent,
+                _ if heap.get(child).is_some_and(|child| child.0 < entry.0) => child,
+                _ => index,
+            };
+            heap[index] = if next == index { entry } else { heap[next] };
+            links[heap[index].1 as usize] = [IN_HEAP, index as u32];
+            if next == index {
+                return;
+            }
+            index = next;
         }
-        self.others.peek().filter(|Reverse((deadline, _))| *deadline <= now)?;
-        self.others.pop().map(|Reverse(timer)| timer)
-    }
-
-    #[inline]
-    pub fn next_deadline(&self) -> u64 {
-        let first = |timer: Option<&Timer>| timer.map_or(u64::MAX, |timer| timer.0);
-        first(self.in_order.front()).min(first(self.others.peek().map(|timer| &timer.0)))
-    }
-
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.in_order.len() + self.others.len()
-    }
-
-    /// Replaces all entries with `timers`.
-    pub fn refill(&mut self, timers: impl Iterator<Item = Timer>) {
-        self.others.clear();
-        self.in_order.clear();
-        self.in_order.extend(timers);
-        Counter::RowsVisited.add(self.in_order.len());
-        self.in_order.make_contiguous().sort_unstable();
     }
 }

@@ -133,12 +133,6 @@ impl Sorted {
     }
 }
 
-/// Replaces each count with the start of its cell, and gives the end of the last.
-#[inline(always)]
-pub(super) fn counts_to_starts(counts: &mut [u32], start: u32) -> u32 {
-    counts.iter_mut().fold(start, |next, count| next + std::mem::replace(count, next))
-}
-
 impl Band<'_> {
     fn fill(
         &mut self,

@@ -12,10 +12,11 @@
 //! the hole down one cell at a time. Removing does the reverse. A strip that is full, or mostly empty,
 //! moves to a block of a better size, and its old block is kept for another.
 
-use super::binning::{Lines, PADDING, Sorted, counts_to_starts};
+use super::binning::{Lines, PADDING, Sorted};
 use super::extent::{self, Extent};
 use super::layout::{Layout, STRIDE, STRIP};
 use crate::collections::Bits;
+use crate::kernel::sort::counts_to_starts;
 use crate::reuse::clone_reusing;
 use crate::work::Counter;
 use glam::Vec2;

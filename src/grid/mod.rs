@@ -211,6 +211,12 @@ impl Grid {
         &self.entries.positions
     }
 
+    /// The same, for a column that is to grow as they do.
+    #[inline(always)]
+    pub(crate) fn position_column(&self) -> &Vec<Vec2> {
+        &self.entries.positions
+    }
+
     #[inline(always)]
     pub(crate) fn hitbox(&self, key: usize) -> Hitbox {
         self.entries.hitboxes.get(key)

@@ -9,11 +9,12 @@
 //! line below    . . o o o o o o o o o o . .
 //! ```
 
-use super::binning::{self, Lines, Sorted, counts_to_starts};
+use super::binning::{self, Lines, Sorted};
 use super::extent::Extent;
 use super::layout::coordinate;
 use crate::collections::Bits;
 use crate::geom::Bounds;
+use crate::kernel::sort::counts_to_starts;
 use crate::parallel;
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 use glam::Vec2;

@@ -73,7 +73,7 @@ impl Grid {
     }
 
     /// About how many entries a search of `bounds` would test.
-    fn cost_of(&self, bounds: Bounds) -> usize {
+    pub(crate) fn cost_of(&self, bounds: Bounds) -> usize {
         self.filled().map(|class| class.cost_of(bounds)).sum()
     }
 

@@ -1,134 +1,180 @@
 //! Changes the selected values of a column in place.
 
-use super::vectorised;
+use super::{Input, Same, vectorised};
 use crate::collections::{Rows, WORD, Word};
 use crate::parallel;
 use crate::work::Counter;
+use bytemuck::Pod;
 
 /// Below this many bytes per thread, waking the pool costs more than it saves.
 const GRAIN_BYTES: usize = 2 << 20;
 /// A word with fewer rows than this is walked bit by bit.
 const FEW_ROWS: u32 = 6;
 
+/// Each byte of a mask as eight lanes of all ones or all zeros.
+static LANE_MASKS: [[u32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        table[index / 8][index % 8] = 0_u32.wrapping_sub((index / 8 >> (index % 8)) as u32 & 1);
+        index += 1;
+    }
+    table
+};
+
 /// `value = op(value)`. `op` sees only selected values, but may see one more than once.
 #[inline]
-pub(crate) fn update<T: Copy + Send>(
+pub(crate) fn update<T: Pod + Send>(
     rows: Rows,
     values: &mut [T],
     op: impl Fn(T) -> T + Sync + Copy,
 ) {
-    let nothing = vec![(); values.len()];
-    combine::<T, ()>(rows, values, &nothing, move |value, ()| op(value));
+    combine(rows, values, Same(()), move |value, ()| op(value));
 }
 
 /// `value = op(value, other)`, where `other` is in the same row of `others`.
 #[inline]
-pub(crate) fn combine<T: Copy + Send, U: Copy + Sync>(
+pub(crate) fn combine<T: Pod + Send, I: Input>(
     rows: Rows,
     values: &mut [T],
-    others: &[U],
-    op: impl Fn(T, U) -> T + Sync + Copy,
+    others: I,
+    op: impl Fn(T, I::Item) -> T + Sync + Copy,
+) {
+    combine_as(rows, values, others, (|value| value, |value| value), op);
+}
+
+/// As [`combine`], for a column of any type that `read` and `write` convert to plain numbers and back.
+#[inline]
+pub(crate) fn combine_as<V: Copy + Send, T: Pod, I: Input>(
+    rows: Rows,
+    values: &mut [V],
+    others: I,
+    (read, write): (impl Fn(V) -> T + Sync + Copy, impl Fn(T) -> V + Sync + Copy),
+    op: impl Fn(T, I::Item) -> T + Sync + Copy,
 ) {
     Counter::RowsVisited.add(rows.work());
+    let change = move |value, other| write(op(read(value), other));
     if let Rows::List(list) = rows {
         for &row in list {
             let row = row as usize;
-            values[row] = op(values[row], others[row]);
+            values[row] = change(values[row], others.at(row));
         }
         return;
     }
+    // Holes borrow a selected value, and their results are thrown away.
+    let blend = move |mask, stand_in, value, other| {
+        let value = read(value);
+        write(select(mask, op(select(mask, value, read(stand_in)), other), value))
+    };
     let threads = parallel::threads_for(rows.work(), GRAIN_BYTES / size_of::<T>());
-    let whole = Piece { rows, first: 0, values, others };
-    parallel::split(whole, threads, &Piece::halve, &|Piece { rows, first, values, others }| {
-        vectorised!(_ => on_this_thread::<T, U>(rows, first, values, others, op));
+    parallel::split(Piece { rows, first: 0, values }, threads, &Piece::halve, &|piece| {
+        vectorised!(_ => piece.run(others, change, blend));
     });
 }
 
-/// Some rows, with the parts of two columns that start at row `first`.
-struct Piece<'a, T, U> {
-    rows: Rows<'a>,
-    first: usize,
-    values: &'a mut [T],
-    others: &'a [U],
-}
-
-impl<T, U> Piece<'_, T, U> {
-    fn halve(self) -> Result<(Self, Self), Self> {
-        let Some((low, middle, high)) = self.rows.halves() else { return Err(self) };
-        let values = self.values.split_at_mut(middle - self.first);
-        let others = self.others.split_at(middle - self.first);
-        Ok((
-            Self { rows: low, first: self.first, values: values.0, others: others.0 },
-            Self { rows: high, first: middle, values: values.1, others: others.1 },
-        ))
+/// By bits, since a compiler turns the plain choice into masked stores, which some processors run slowly.
+#[inline(always)]
+fn select<T: Pod>(mask: u32, chosen: T, other: T) -> T {
+    let pick = |chosen: u32, other: u32| other ^ (chosen ^ other) & mask;
+    match size_of::<T>() {
+        4 => bytemuck::cast(pick(bytemuck::cast(chosen), bytemuck::cast(other))),
+        8 => {
+            let [chosen, other]: [[u32; 2]; 2] = [bytemuck::cast(chosen), bytemuck::cast(other)];
+            bytemuck::cast([pick(chosen[0], other[0]), pick(chosen[1], other[1])])
+        }
+        _ if mask == 0 => other,
+        _ => chosen,
     }
 }
 
-#[inline(always)]
-fn on_this_thread<T: Copy, U: Copy>(
-    rows: Rows,
+/// Some rows, with the part of a column that starts at row `first`.
+struct Piece<'a, V> {
+    rows: Rows<'a>,
     first: usize,
-    values: &mut [T],
-    others: &[U],
-    op: impl Fn(T, U) -> T + Copy,
-) {
-    match rows {
-        Rows::Span(start, end) => {
-            let span = start - first..end - first;
-            let values = &mut values[span.clone()];
-            let others = &others[span];
-            // A store that straddles two cache lines costs double, so reach a boundary first.
-            let head = values.as_ptr().align_offset(64).min(values.len());
-            let values = values.split_at_mut(head);
-            let others = others.split_at(head);
-            zip(values.0, others.0, op);
-            zip(values.1, others.1, op);
-        }
-        Rows::Words(words) => {
-            for &word in words {
-                let values = &mut values[word.base - first..];
-                let others = &others[word.base - first..];
-                match (values.first_chunk_mut::<WORD>(), others.first_chunk::<WORD>()) {
-                    (Some(values), Some(others)) if word.mask == u64::MAX => {
-                        zip(values, others, op)
-                    }
-                    (Some(values), Some(others)) if word.mask.count_ones() >= FEW_ROWS => {
-                        blend(word.mask, values, others, op);
-                    }
-                    _ => {
-                        for index in (Word { base: 0, ..word }) {
-                            values[index] = op(values[index], others[index]);
+    values: &'a mut [V],
+}
+
+impl<V: Copy> Piece<'_, V> {
+    fn halve(self) -> Result<(Self, Self), Self> {
+        let Some((low, middle, high)) = self.rows.halves() else { return Err(self) };
+        let values = self.values.split_at_mut(middle - self.first);
+        Ok((
+            Self { rows: low, first: self.first, values: values.0 },
+            Self { rows: high, first: middle, values: values.1 },
+        ))
+    }
+
+    #[inline(always)]
+    fn run<I: Input>(
+        self,
+        others: I,
+        change: impl Fn(V, I::Item) -> V + Copy,
+        blend: impl Fn(u32, V, V, I::Item) -> V + Copy,
+    ) {
+        let Self { rows, first, values } = self;
+        match rows {
+            Rows::Span(start, end) => {
+                let values = &mut values[start - first..end - first];
+                // A store that straddles two cache lines costs double, so reach a boundary first.
+                let head = values.as_ptr().align_offset(64).min(values.len());
+                let values = values.split_at_mut(head);
+                zip(values.0, others.cut(start..start + head), change);
+                zip(values.1, others.cut(start + head..end), change);
+            }
+            Rows::Words(words) => {
+                for &word in words {
+                    let values = &mut values[word.base - first..];
+                    match values.first_chunk_mut::<WORD>() {
+                        Some(values) if word.mask == u64::MAX => {
+                            zip(values, others.cut(word.base..word.base + WORD), change);
+                        }
+                        Some(values) if word.mask.count_ones() >= FEW_ROWS => {
+                            masked(
+                                word.mask,
+                                values,
+                                others.cut(word.base..word.base + WORD),
+                                blend,
+                            );
+                        }
+                        _ => {
+                            for index in (Word { base: 0, ..word }) {
+                                values[index] = change(values[index], others.at(word.base + index));
+                            }
                         }
                     }
                 }
             }
+            Rows::List(_) => unreachable!("lists are not vectorised"),
         }
-        Rows::List(_) => unreachable!("lists are not vectorised"),
+    }
+}
+
+/// `others` has a row for each of `values`.
+#[inline(always)]
+pub(crate) fn zip<V: Copy, I: Input>(values: &mut [V], others: I, op: impl Fn(V, I::Item) -> V) {
+    let others = others.cut(0..values.len());
+    #[allow(
+        clippy::needless_range_loop,
+        reason = "one index for both is what removes the bounds checks"
+    )]
+    for index in 0..values.len() {
+        values[index] = op(values[index], others.at(index));
     }
 }
 
 #[inline(always)]
-pub(crate) fn zip<T: Copy, U: Copy>(values: &mut [T], others: &[U], op: impl Fn(T, U) -> T) {
-    for (value, &other) in values.iter_mut().zip(others) {
-        *value = op(*value, other);
-    }
-}
-
-#[inline(always)]
-fn blend<T: Copy, U: Copy>(
+fn masked<V: Copy, I: Input>(
     mask: u64,
-    values: &mut [T; WORD],
-    others: &[U; WORD],
-    op: impl Fn(T, U) -> T,
+    values: &mut [V; WORD],
+    others: I,
+    blend: impl Fn(u32, V, V, I::Item) -> V,
 ) {
-    // Holes borrow a selected value, and their results are thrown away.
-    let stand_in = values[mask.trailing_zeros() as usize];
-    let halves = values.as_chunks_mut::<32>().0.iter_mut().zip(others.as_chunks::<32>().0);
-    for ((values, others), mask) in halves.zip([mask as u32, (mask >> 32) as u32]) {
-        for lane in 0..32 {
-            let selected = mask & (1 << lane) != 0;
-            let changed = op(if selected { values[lane] } else { stand_in }, others[lane]);
-            values[lane] = if selected { changed } else { values[lane] };
-        }
+    let stand_in = values[mask.trailing_zeros() as usize % WORD];
+    let mut lanes = [[0; 8]; 8];
+    for (lanes, byte) in lanes.iter_mut().zip(mask.to_le_bytes()) {
+        *lanes = LANE_MASKS[usize::from(byte)];
     }
+    zip(values, (lanes.as_flattened(), others), |value, (mask, other)| {
+        blend(mask, stand_in, value, other)
+    });
 }

@@ -1,6 +1,6 @@
 //! Finds the rows whose values pass a test, 64 at a time.
 
-use super::{Scalar, apply, vectorised};
+use super::{Same, Scalar, apply, vectorised};
 use crate::collections::{Rows, WORD, Word};
 use fearless_simd::{prelude::*, u8x64};
 
@@ -89,6 +89,9 @@ pub(crate) fn map_word<T: Copy, U>(
 /// branch on a random count costs more than the stores.
 #[inline(always)]
 pub(crate) fn append(mut word: Word, out: &mut Vec<u32>) {
+    if word.mask == u64::MAX {
+        return out.extend(word.base as u32..(word.base + WORD) as u32);
+    }
     let end = out.len() + word.mask.count_ones() as usize;
     loop {
         out.extend_from_slice(&std::array::from_fn::<u32, 4, _>(|_| {
@@ -147,7 +150,7 @@ pub(crate) fn count_down<T: Scalar>(rows: Rows, values: &mut [T], amount: T, out
         Rows::Span(start, end) => vectorised!(simd => {
             let (blocks, rest) = values[start..end].as_chunks_mut::<WORD>();
             for (index, block) in blocks.iter_mut().enumerate() {
-                apply::zip(block, &[(); WORD], |value, ()| value.minus(amount));
+                apply::zip(block, Same(()), |value, ()| value.minus(amount));
                 let mask = gather_bits(simd, |lane| expired(block[lane]));
                 append(Word { base: start + index * WORD, mask }, out);
             }

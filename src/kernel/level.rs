@@ -15,7 +15,7 @@ pub(crate) use vectorised;
 #[inline]
 pub(crate) fn level() -> Level {
     static CHOSEN: LazyLock<Level> = LazyLock::new(|| {
-        let Some(name) = std::env::var_os("SWARD_SIMD") else {
+        let Some(name) = std::env::var_os("SWARD_SIMD").filter(|name| !name.is_empty()) else {
             return Level::new();
         };
         let named = available().find(|(known, _)| name == *known);

@@ -5,10 +5,12 @@
 
 pub(crate) mod apply;
 pub(crate) mod filter;
+mod input;
 mod level;
 mod number;
 pub(crate) mod reduce;
 pub(crate) mod sort;
 
+pub(crate) use input::{Input, Same};
 pub(crate) use level::{level, vectorised};
 pub use number::{Number, Scalar};

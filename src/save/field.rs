@@ -74,7 +74,7 @@ impl<R: SavedRow> Part for Field<R> {
             let since = now
                 .checked_sub(age)
                 .ok_or_else(|| SaveError::corrupt("a row's age is impossible"))?;
-            bodies.add(row, &body, Start { since, shift });
+            bodies.add(row, &body, Start { since, shift }, roster);
         }
         reader.finish()?;
         (0..states).for_each(|state| field.restart_timers(state));

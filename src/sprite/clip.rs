@@ -99,7 +99,7 @@ pub(crate) struct Step {
     pub rect: [u16; 4],
     pub pivot: [f32; 2],
     /// From the start of the cycle.
-    end: u64,
+    pub end: u64,
     frame: u32,
 }
 
@@ -239,6 +239,31 @@ impl Clip {
     /// The index into [`frames`](Self::frames) that shows `seconds` after the start.
     pub fn frame_at(&self, seconds: impl Into<f64>) -> usize {
         self.step_at(clock::units(seconds)).0.frame as usize
+    }
+
+    /// Whether it was made just as `other` was.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let (own, other) = (&*self.0, &*other.0);
+        std::ptr::eq(own, other)
+            || (&own.texture, own.direction, own.passes, own.blend, &own.name, &own.frames)
+                == (
+                    &other.texture,
+                    other.direction,
+                    other.passes,
+                    other.blend,
+                    &other.name,
+                    &other.frames,
+                )
+    }
+
+    /// One cycle.
+    pub(super) fn steps(&self) -> &[Step] {
+        &self.0.steps
+    }
+
+    /// When it reaches the step that it stays on, unless it loops.
+    pub(super) fn rest_time(&self) -> Option<u64> {
+        self.0.finish.map(|finish| finish.start)
     }
 
     pub(crate) fn length(&self) -> u64 {

@@ -1,6 +1,7 @@
 //! The clips of one field, by state.
 
-use super::{Blend, Clip, Texture};
+use super::reel::Reel;
+use super::{Blend, Clip, Fade, Sprite, Texture};
 use std::ops::Range;
 
 /// What a batch has in common.
@@ -11,26 +12,32 @@ pub(super) struct Material {
 }
 
 impl Material {
-    /// The place of the clip's material in `known`, where it is added if it is new.
-    pub fn intern(clip: &Clip, known: &mut Vec<Self>) -> u32 {
-        let found = known
-            .iter()
-            .rposition(|known| known.texture == *clip.texture() && known.blend == clip.blend());
+    /// The place of this material in `known`, where it is added if it is new.
+    pub fn intern(texture: &Texture, blend: Blend, known: &mut Vec<Self>) -> u32 {
+        let found =
+            known.iter().rposition(|known| known.texture == *texture && known.blend == blend);
         found.unwrap_or_else(|| {
-            known.push(Self { texture: clip.texture().clone(), blend: clip.blend() });
+            known.push(Self { texture: texture.clone(), blend });
             known.len() - 1
         }) as u32
     }
 }
 
-#[derive(Debug, Default)]
+/// It is shared with draw lists and snapshots, and replaced whole when a rule changes.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ClipTable {
     /// Each state's variants, one state after another.
     pub(super) clips: Vec<Clip>,
     pub(super) material_of_clip: Vec<u32>,
     pub(super) materials: Vec<Material>,
     states: Vec<Range<u32>>,
-    pub(super) reach: f32,
+    /// By state, and empty until one fades.
+    fades: Vec<Fade>,
+    /// The different reaches of the clips.
+    pub(super) reaches: Vec<f32>,
+    pub(super) reel: Reel,
+    /// Whether every state has a clip.
+    pub(super) shows_all: bool,
 }
 
 impl ClipTable {
@@ -40,17 +47,51 @@ impl ClipTable {
 
     /// A copy in which `state` has these clips.
     pub fn with(&self, state: usize, clips: &[Clip]) -> Self {
-        let mut clip_table = Self::default();
+        let mut clip_table = Self { fades: self.fades.clone(), ..Self::default() };
         for index in 0..self.states.len() {
             let start = clip_table.clips.len() as u32;
             for clip in if index == state { clips } else { self.clips_of(index) } {
-                clip_table.material_of_clip.push(Material::intern(clip, &mut clip_table.materials));
-                clip_table.reach = clip_table.reach.max(clip.reach());
+                let material =
+                    Material::intern(clip.texture(), clip.blend(), &mut clip_table.materials);
+                clip_table.material_of_clip.push(material);
+                clip_table.reel.add(clip, material);
+                clip_table.reaches.push(clip.reach());
                 clip_table.clips.push(clip.clone());
             }
             clip_table.states.push(start..clip_table.clips.len() as u32);
         }
+        clip_table.reaches.sort_unstable_by(f32::total_cmp);
+        clip_table.reaches.dedup();
+        clip_table.shows_all = !clip_table.states.iter().any(Range::is_empty);
         clip_table
+    }
+
+    #[inline]
+    pub fn fade(&self, state: usize) -> Fade {
+        self.fades.get(state).copied().unwrap_or_default()
+    }
+
+    pub fn set_fade(&mut self, state: usize, fade: Fade) {
+        self.fades.resize(self.states.len(), Fade::default());
+        self.fades[state] = fade;
+    }
+
+    /// False only if no state fades.
+    #[inline]
+    pub(super) fn has_fades(&self) -> bool {
+        !self.fades.is_empty()
+    }
+
+    /// How many clips `state` has. That of a free row has none.
+    #[inline]
+    pub(super) fn variants(&self, state: u8) -> usize {
+        self.states.get(usize::from(state)).map_or(0, Range::len)
+    }
+
+    /// How far a sprite in `state` is drawn from its position.
+    #[inline]
+    pub fn reach_of(&self, state: u8, sprite: &Sprite) -> f32 {
+        self.clip(state, sprite.variant).map_or(0.0, |clip| clip.reach() * sprite.max_scale())
     }
 
     pub fn clips_of(&self, state: usize) -> &[Clip] {

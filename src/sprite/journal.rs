@@ -1,48 +1,60 @@
 //! The recent changes to a field, from which each draw list patches what it kept.
 
+use crate::collections::{Bits, WORD, Word};
 use std::sync::Arc;
 
-/// A list that has missed more changes than this starts afresh, which by then is as cheap.
-const CAPACITY: usize = 1 << 14;
-const MOVED: u32 = 1 << 31;
+/// A list that has missed more changes than the ring holds starts afresh. It holds at least this many, and
+/// enough for every row of the field to change in bulk several times.
+const LEAST_CAPACITY: usize = 1 << 14;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Change {
-    /// Its look changed, but not its place in the order.
-    Restyled(usize),
-    /// It came, went, moved, or changed depth.
-    Moved(usize),
+/// Something happened to some of 64 rows.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Change {
+    mask: u64,
+    base: u32,
+    /// Whether they came, went, moved or changed depth. If not, only their look changed.
+    pub is_move: bool,
+}
+
+impl Change {
+    #[inline]
+    pub fn rows(self) -> Word {
+        Word { base: self.base as usize, mask: self.mask }
+    }
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Journal {
     /// Each reader holds a clone, which both names the journal and shows that it is being read.
     token: Arc<()>,
-    ring: Vec<u32>,
+    /// Its length is a power of two.
+    ring: Vec<Change>,
+    /// The changes ever written, and how many of those are out of reach whatever the ring holds.
     written: u64,
+    lost: u64,
 }
 
 impl Journal {
     #[inline]
-    pub fn restyled(&mut self, row: usize) {
-        self.write(row as u32);
+    pub fn restyled(&mut self, rows: Word) {
+        self.write(rows, false);
     }
 
     #[inline]
-    pub fn moved(&mut self, row: usize) {
-        self.write(row as u32 | MOVED);
+    pub fn moved(&mut self, rows: Word) {
+        self.write(rows, true);
     }
 
-    pub fn many_moved(&mut self, count: usize, rows: impl Iterator<Item = usize>) {
-        if count < CAPACITY && self.is_read() {
-            rows.for_each(|row| self.moved(row));
-        } else {
-            self.all_changed();
+    #[inline]
+    pub fn all_moved(&mut self, rows: &Bits) {
+        if rows.len() > 0 && self.is_read() {
+            rows.words().for_each(|word| self.moved(word));
         }
     }
 
     pub fn all_changed(&mut self) {
-        self.written += CAPACITY as u64 + 1;
+        self.written += 1;
+        self.lost = self.written;
     }
 
     #[inline]
@@ -51,13 +63,26 @@ impl Journal {
     }
 
     #[inline]
-    fn write(&mut self, entry: u32) {
+    fn write(&mut self, rows: Word, is_move: bool) {
         if self.is_read() {
-            if self.ring.is_empty() {
-                self.ring.resize(CAPACITY, 0);
+            if self.ring.len() <= 4 * rows.base / WORD {
+                self.grow(rows.base);
             }
-            self.ring[self.written as usize % CAPACITY] = entry;
+            let index = self.written as usize & (self.ring.len() - 1);
+            self.ring[index] = Change { mask: rows.mask, base: rows.base as u32, is_move };
             self.written += 1;
+        }
+    }
+
+    /// Repeating the old entries leaves each where the longer ring looks for it.
+    #[cold]
+    fn grow(&mut self, row: usize) {
+        if self.ring.is_empty() {
+            self.ring.resize(LEAST_CAPACITY, Change::default());
+        }
+        self.lost = self.lost.max(self.written.saturating_sub(self.ring.len() as u64));
+        while self.ring.len() <= 4 * row / WORD {
+            self.ring.extend_from_within(..);
         }
     }
 
@@ -73,18 +98,14 @@ impl Journal {
     pub(super) fn since(
         &self,
         bookmark: &Bookmark,
-    ) -> Option<impl ExactSizeIterator<Item = Change> + use<'_>> {
+    ) -> Option<impl Iterator<Item = Change> + use<'_>> {
         let read = bookmark.read;
-        let count = self
-            .written
-            .checked_sub(read)
-            .filter(|&count| count <= CAPACITY as u64 && self.owns(bookmark))?;
-        Some((0..count as usize).map(move |index| {
-            match self.ring[(read + index as u64) as usize % CAPACITY] {
-                entry if entry & MOVED != 0 => Change::Moved((entry & !MOVED) as usize),
-                entry => Change::Restyled(entry as usize),
-            }
-        }))
+        let is_whole = self.owns(bookmark)
+            && read >= self.lost
+            && self.written - read <= self.ring.len() as u64;
+        is_whole.then(|| {
+            (read..self.written).map(|index| self.ring[index as usize & (self.ring.len() - 1)])
+        })
     }
 }
 

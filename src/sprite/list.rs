@@ -1,13 +1,14 @@
 //! The draw list.
 
 use super::clip_table::Material;
-use super::merge::{Cut, Source, merge};
-use super::visible::VisibleCache;
+use super::merge::{Cut, Merge, Source};
+use super::order::{Order, Ranking};
+use super::visible::{Changed, VisibleCache};
 use super::{Blend, Clip, DrawSource, Drawable, Instance, Sprite, Texture};
 use crate::clock;
 use crate::geom::{Bounds, point};
 use crate::kernel::{sort, vectorised};
-use smallvec::SmallVec;
+
 use std::fmt;
 
 /// One frame's sprites from back to front, in batches: plain data for any renderer.
@@ -39,8 +40,8 @@ use std::fmt;
 /// # Ok::<(), sward::SpriteError>(())
 /// ```
 ///
-/// A field is culled by position, with a margin of the largest sprite it has had, so a few sprites
-/// just outside the view are listed too.
+/// A row is culled by its position, with a margin for the sprites of about its size, so a few just outside
+/// the view are listed too.
 pub struct DrawList<M = ()> {
     view: Bounds,
     alpha: f32,
@@ -51,11 +52,11 @@ pub struct DrawList<M = ()> {
     loose: Loose,
     marks: Vec<M>,
     mark_keys: Vec<u64>,
-    merged: Vec<Instance>,
-    cuts: Vec<Cut>,
+    merge: Merge,
     is_merged: bool,
 }
 
+/// The sprites that are in no field.
 #[derive(Default)]
 struct Loose {
     /// The depth rank above the index into `given`.
@@ -64,6 +65,8 @@ struct Loose {
     materials: Vec<Material>,
     instances: Vec<Instance>,
     material_indices: Vec<u32>,
+    /// The keys, materials and material indices of the last merge, to tell whether the order still holds.
+    merged: (Vec<u64>, Vec<Material>, Vec<u32>),
 }
 
 /// One step of drawing a [`DrawList`].
@@ -99,8 +102,7 @@ impl<M> DrawList<M> {
             loose: Loose::default(),
             marks: Vec::new(),
             mark_keys: Vec::new(),
-            merged: Vec::new(),
-            cuts: Vec::new(),
+            merge: Merge::default(),
             is_merged: false,
         }
     }
@@ -109,17 +111,23 @@ impl<M> DrawList<M> {
     pub fn begin(&mut self, view: impl Into<Bounds>) -> &mut Self {
         self.view = view.into();
         self.alpha = 1.0;
-        self.is_merged = false;
+        if !std::mem::take(&mut self.is_merged) {
+            self.merge.release();
+            self.loose.merged.1.clear();
+        }
         self.caches[self.added..].iter_mut().for_each(VisibleCache::release);
-        self.spare_styled
-            .extend(self.caches.iter_mut().rev().filter_map(|cache| cache.styled.take()));
+        for cache in self.caches.iter_mut().rev() {
+            if let Some(styled) = cache.styled.take() {
+                self.spare_styled.push(styled);
+                cache.was_styled = true;
+            }
+        }
         self.added = 0;
         self.loose.keys.clear();
         self.loose.given.clear();
         self.loose.materials.clear();
         self.marks.clear();
         self.mark_keys.clear();
-        self.cuts.clear();
         self
     }
 
@@ -131,9 +139,32 @@ impl<M> DrawList<M> {
         self
     }
 
-    /// Adds the rows of a field that are in view and whose state has a clip.
+    /// Adds the rows of a field that are in view and whose state has a clip. It costs the rows that changed or
+    /// move, plus at most those in view.
     pub fn add(&mut self, field: &impl Drawable) -> &mut Self {
-        self.add_source(field.draw_source());
+        self.add_source(field.draw_source(), Order::ByDepth);
+        self
+    }
+
+    /// Adds a field as one flat layer at `depth`, with no sorting by place: for bullets, sparks and decals. The rows
+    /// that entered their state last are on top, and those that did so in one tick go by row. Their own depths are
+    /// ignored. `f32::MIN` is in front of everything, and `f32::MAX` behind.
+    #[doc(alias = "particles")]
+    pub fn add_unsorted(&mut self, field: &impl Drawable, depth: f32) -> &mut Self {
+        self.add_source(
+            field.draw_source(),
+            Order::Flat { rank: sort::rank(-depth), is_grouped: false },
+        );
+        self
+    }
+
+    /// As [`add_unsorted`](Self::add_unsorted), with one batch for each texture and blend mode, however the rows
+    /// mix them. The batches come in the order of the states and clips that first use them.
+    pub fn add_grouped(&mut self, field: &impl Drawable, depth: f32) -> &mut Self {
+        self.add_source(
+            field.draw_source(),
+            Order::Flat { rank: sort::rank(-depth), is_grouped: true },
+        );
         self
     }
 
@@ -145,7 +176,7 @@ impl<M> DrawList<M> {
         mut effect: impl FnMut(&mut Instance),
     ) -> &mut Self {
         let mut styled = self.spare_styled.pop().unwrap_or_default();
-        let cache = self.add_source(field.draw_source());
+        let cache = self.add_source(field.draw_source(), Order::ByDepth);
         styled.clear();
         vectorised!(_ => {
             // In pieces that are still in the cache when the effect runs.
@@ -159,9 +190,9 @@ impl<M> DrawList<M> {
         self
     }
 
-    fn add_source(&mut self, source: DrawSource) -> &mut VisibleCache {
+    fn add_source(&mut self, source: DrawSource, order: Order) -> &mut VisibleCache {
         let waiting = &self.caches[self.added..];
-        let kept = waiting.iter().position(|cache| cache.follows(&source));
+        let kept = waiting.iter().position(|cache| cache.follows(&source, order));
         let offset = kept
             .or_else(|| waiting.iter().position(VisibleCache::is_free))
             .unwrap_or(waiting.len());
@@ -169,10 +200,13 @@ impl<M> DrawList<M> {
             self.caches.push(VisibleCache::default());
         }
         self.caches.swap(self.added, self.added + offset);
+        if offset > 0 {
+            self.merge.release();
+        }
         self.added += 1;
         self.is_merged = false;
         let cache = &mut self.caches[self.added - 1];
-        cache.update(&DrawSource { alpha: self.alpha, ..source }, self.view);
+        cache.update(&DrawSource { alpha: self.alpha, ..source }, self.view, order);
         cache
     }
 
@@ -190,10 +224,13 @@ impl<M> DrawList<M> {
         {
             let (step, _) = sprite.pace(clip, 0).step_at(clip, clock::units(seconds));
             let loose = &mut self.loose;
-            loose.keys.push(u64::from(sprite.rank(position.y)) << 32 | loose.given.len() as u64);
+            loose.keys.push(
+                u64::from(Ranking::by_depth(position.y, sprite.depth)) << 32
+                    | loose.given.len() as u64,
+            );
             loose.given.push((
                 Instance::new(position, &sprite, step),
-                Material::intern(clip, &mut loose.materials),
+                Material::intern(clip.texture(), clip.blend(), &mut loose.materials),
             ));
             self.is_merged = false;
         }
@@ -222,36 +259,17 @@ impl<M> DrawList<M> {
     /// What to draw, in order. Batches are cut only where the texture or the blend mode changes, and
     /// at marks. The first call in a frame does the merging.
     pub fn commands(&mut self) -> impl Iterator<Item = Command<'_, M>> {
-        let merge_now = !std::mem::replace(&mut self.is_merged, true);
-        if merge_now {
-            self.loose.sort();
-            self.mark_keys.sort_unstable();
-            self.merged.clear();
-            self.cuts.clear();
+        if !std::mem::replace(&mut self.is_merged, true) {
+            self.merge();
         }
-        let fields = self.caches[..self.added].iter().map(|cache| Source {
-            keys: &cache.shown.keys,
-            instances: cache.styled.as_ref().unwrap_or(&cache.shown.instances),
-            material_indices: &cache.shown.materials,
-            materials: &cache.clip_table.materials,
-        });
-        let Loose { keys, instances, material_indices, materials, .. } = &self.loose;
-        let all = fields.chain([Source { keys, instances, material_indices, materials }]);
-        let mut sources: SmallVec<[Source; 32]> =
-            all.filter(|source| !source.keys.is_empty()).collect();
-        // A single source is in order as it stands, and needs no copy.
-        let only = if let [only] = sources.as_slice() { Some(only.instances) } else { None };
-        if merge_now {
-            merge(
-                &mut sources,
-                &self.mark_keys,
-                only.is_none().then_some(&mut self.merged),
-                &mut self.cuts,
-            );
-        }
-        let instances = only.unwrap_or(&self.merged);
+        let instances = match self.merge.only {
+            Some(only) => {
+                source(&self.caches[..self.added], &self.loose, only, Changed::Order).instances
+            }
+            None => &self.merge.instances,
+        };
         let marks = &self.marks;
-        self.cuts.iter().map(move |cut| match cut {
+        self.merge.cuts.iter().map(move |cut| match cut {
             Cut::Batch(Material { texture, blend }, range) => Command::Batch(Batch {
                 texture,
                 blend: *blend,
@@ -262,8 +280,62 @@ impl<M> DrawList<M> {
     }
 }
 
+impl<M> DrawList<M> {
+    fn merge(&mut self) {
+        let loose_change = self.loose.sort();
+        self.mark_keys.sort_unstable();
+        let caches = &self.caches[..self.added];
+        self.merge.update(
+            caches.len() + 1,
+            |index| source(caches, &self.loose, index, loose_change),
+            &self.mark_keys,
+        );
+        for cache in &mut self.caches[..self.added] {
+            cache.changed = Changed::Listed;
+            cache.touched.clear();
+            cache.was_styled = false;
+        }
+    }
+}
+
+/// The fields in order, and then the loose sprites.
+fn source<'a>(
+    caches: &'a [VisibleCache],
+    loose: &'a Loose,
+    index: usize,
+    loose_change: Changed,
+) -> Source<'a> {
+    let Some(cache) = caches.get(index) else {
+        let Loose { keys, instances, material_indices, materials, .. } = loose;
+        return Source {
+            keys,
+            flat: None,
+            instances,
+            material_indices,
+            materials,
+            changed: loose_change,
+            touched: &[],
+        };
+    };
+    let is_styled = cache.styled.is_some() || cache.was_styled;
+    Source {
+        keys: &cache.shown.keys,
+        flat: if let Order::Flat { rank, .. } = cache.ranking.order { Some(rank) } else { None },
+        instances: cache.styled.as_ref().unwrap_or(&cache.shown.instances),
+        material_indices: &cache.shown.materials,
+        materials: &cache.clip_table.materials,
+        changed: if is_styled && cache.changed == Changed::Listed {
+            Changed::Looks
+        } else {
+            cache.changed
+        },
+        touched: &cache.touched,
+    }
+}
+
 impl Loose {
-    fn sort(&mut self) {
+    /// Says how they differ from the last time.
+    fn sort(&mut self) -> Changed {
         self.keys.sort_unstable();
         let sorted = self.keys.iter().map(|&key| self.given[key as u32 as usize]);
         self.instances.clear();
@@ -272,6 +344,15 @@ impl Loose {
             self.instances.push(instance);
             self.material_indices.push(material);
         }
+        let (keys, materials, indices) = &mut self.merged;
+        if (&*keys, &*materials, &*indices) == (&self.keys, &self.materials, &self.material_indices)
+        {
+            return if keys.is_empty() { Changed::Listed } else { Changed::Looks };
+        }
+        keys.clone_from(&self.keys);
+        materials.clone_from(&self.materials);
+        indices.clone_from(&self.material_indices);
+        Changed::Order
     }
 }
 

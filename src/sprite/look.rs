@@ -3,7 +3,7 @@
 use super::{Clip, clip::Step};
 use crate::clock::{self, FOREVER};
 use crate::geom::point;
-use crate::kernel::sort;
+
 use glam::Vec2;
 
 /// How one sprite differs from its clip. The default draws the clip as it is, at one world unit to
@@ -79,12 +79,6 @@ impl Sprite {
         with_variant(variant: u16) = variant;
     }
 
-    /// Ascends from back to front.
-    #[inline]
-    pub(crate) fn rank(&self, y: f32) -> u32 {
-        sort::rank(self.depth.map_or(y, |depth| -depth))
-    }
-
     /// The most by which it can stretch its clip's reach.
     #[inline]
     pub(crate) fn max_scale(&self) -> f32 {
@@ -106,6 +100,13 @@ impl Sprite {
     #[inline]
     fn rate(&self) -> f32 {
         if self.speed > 0.0 { self.speed.min(1e6) } else { 0.0 }
+    }
+
+    /// The age at which it has played `clip` through, if it ever does.
+    #[inline]
+    pub(crate) fn age_at_end(&self, clip: &Clip, shift: i64) -> Option<u64> {
+        let left = clip.length().saturating_add_signed(shift.saturating_neg());
+        Some(self.pace(clip, 0).age_for(left)).filter(|&age| age < FOREVER)
     }
 
     /// How much of its clip it plays in `age`.

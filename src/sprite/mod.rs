@@ -3,6 +3,8 @@
 mod clip;
 mod clip_table;
 mod columns;
+mod cull;
+mod effects;
 mod error;
 mod frame;
 mod instance;
@@ -10,20 +12,26 @@ mod journal;
 mod list;
 mod look;
 mod merge;
+mod order;
+mod reaches;
+mod reel;
 mod sorted;
 mod source;
+mod staging;
 mod texture;
 mod visible;
 
 pub use clip::{Blend, Clip, Direction};
 pub(crate) use clip_table::ClipTable;
 pub(crate) use columns::SpriteColumns;
+pub(crate) use effects::{Fade, Flash, Flashes, Wait};
 pub use error::SpriteError;
 pub use frame::Frame;
 pub use instance::Instance;
 pub(crate) use journal::Journal;
 pub use list::{Batch, Command, DrawList};
 pub use look::Sprite;
+pub(crate) use reaches::Reaches;
 pub use source::Drawable;
 pub(crate) use source::{AsDrawSource, DrawSource, Locate};
 #[cfg(feature = "macroquad")]

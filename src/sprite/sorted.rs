@@ -1,19 +1,16 @@
 //! Sprites in drawing order, with what it takes to keep them animating.
 
 use super::look::Pace;
-use super::{DrawSource, Instance, Sprite};
+use super::{DrawSource, Instance};
 use crate::collections::Word;
-use crate::kernel::filter;
-use crate::parallel;
+use crate::kernel::{filter, vectorised};
 use crate::work::Counter;
-use glam::Vec2;
-use smallvec::SmallVec;
 use std::ops::Range;
 
-/// The fewest sprites worth a thread.
-const GRAIN: usize = 8192;
 /// Reading this many before using any lets their cache misses overlap.
 const BLOCK: usize = 32;
+/// In place of a clip: the sprite has to be worked out from its row.
+const FROM_ROW: u32 = u32::MAX;
 
 /// Copied out of the field, where it would be three cache misses away.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,16 +20,26 @@ struct Playhead {
     clip: u32,
 }
 
-/// Parallel arrays, ascending by key.
+/// Parallel arrays, ascending by key. The last two are empty until the sprites are kept for a second frame.
 #[derive(Debug, Default)]
 pub(super) struct SortedSprites {
-    /// The depth rank above the row, so that equal depths keep row order.
+    /// The rank above the row, so that equal ranks keep row order.
     pub keys: Vec<u64>,
     pub instances: Vec<Instance>,
+    /// May be empty while the field has only one.
     pub materials: Vec<u32>,
-    /// When its frame may next change, counted from the owner's epoch.
+    /// When its look may next change, counted from the owner's epoch.
     due: Vec<u32>,
     playheads: Vec<Playhead>,
+    /// None is due before this.
+    next_due: u32,
+}
+
+/// Some sprites that stay together through a splice.
+#[derive(Clone, Debug)]
+pub(super) struct Segment {
+    from: Range<usize>,
+    to: usize,
 }
 
 #[inline]
@@ -45,136 +52,165 @@ fn due(now: u64, steady: u64, epoch: u64) -> u32 {
     (now - epoch + steady).min(u32::MAX.into()) as u32
 }
 
-/// What is read of a row.
-#[derive(Clone, Copy, Default)]
-struct Subject {
-    since: u64,
-    shift: i64,
-    position: Vec2,
-    sprite: Sprite,
-    state: u8,
-}
-
-impl Subject {
-    #[inline(always)]
-    fn of(source: &DrawSource, key: u64) -> Self {
-        let row = row_of(key);
-        Self {
-            since: source.since[row],
-            shift: source.shifts.get(row),
-            position: source.position(row),
-            sprite: source.sprites.get(row),
-            state: source.states[row],
-        }
-    }
-}
-
-#[inline(always)]
-fn describe(source: &DrawSource, subject: &Subject, epoch: u64) -> (Instance, u32, u32, Playhead) {
-    let Subject { since, shift, position, sprite, state } = subject;
-    let clip_table = &**source.clip_table;
-    let index = clip_table.index_of(*state, sprite.variant).expect("a row with a key has a clip");
-    let clip = &clip_table.clips[index as usize];
-    let (step, due, playhead) = match clip.still() {
-        Some(step) => (step, u32::MAX, Playhead::default()),
-        None => {
-            let playhead = Playhead { since: *since, pace: sprite.pace(clip, *shift), clip: index };
-            let (step, steady) = playhead.pace.step_at(clip, source.now - playhead.since);
-            (step, due(source.now, steady, epoch), playhead)
-        }
-    };
-    (
-        Instance::new(*position, sprite, step),
-        clip_table.material_of_clip[index as usize],
-        due,
-        playhead,
-    )
-}
-
 impl SortedSprites {
     pub fn len(&self) -> usize {
         self.keys.len()
     }
 
-    /// Works out everything else from `keys`.
-    pub fn fill(&mut self, source: &DrawSource, epoch: u64) {
-        let len = self.len();
-        Counter::SpritesFilled.add(len);
-        self.instances.resize(len, Instance::default());
-        self.materials.resize(len, 0);
-        self.due.resize(len, 0);
-        self.playheads.resize(len, Playhead::default());
-        let share = len.div_ceil(parallel::threads_for(len, GRAIN)).max(1);
-        let mut shares: SmallVec<[_; 16]> =
-            (self.keys.chunks(share).zip(self.instances.chunks_mut(share)))
-                .zip(self.materials.chunks_mut(share).zip(self.due.chunks_mut(share)))
-                .zip(self.playheads.chunks_mut(share))
-                .collect();
-        parallel::for_each(&mut shares, &|(((keys, instances), (materials, due)), playheads)| {
-            let mut subjects = [Subject::default(); BLOCK];
-            for (first, keys) in (0..).step_by(subjects.len()).zip(keys.chunks(subjects.len())) {
-                subjects
-                    .iter_mut()
-                    .zip(keys)
-                    .for_each(|(subject, &key)| *subject = Subject::of(source, key));
-                for (index, subject) in (first..).zip(&subjects[..keys.len()]) {
-                    (instances[index], materials[index], due[index], playheads[index]) =
-                        describe(source, subject, epoch);
-                }
-            }
-        });
+    /// Gives the keys, and the arrays to fill from them.
+    pub fn start_afresh(&mut self, has_materials: bool) -> (&[u64], &mut [Instance], &mut [u32]) {
+        self.instances.resize(self.len(), Instance::default());
+        self.materials.resize(if has_materials { self.len() } else { 0 }, 0);
+        self.due.clear();
+        self.playheads.clear();
+        (&self.keys, &mut self.instances, &mut self.materials)
     }
 
+    /// Starts to keep time for sprites that were filled afresh. Each gets its playhead when next animated.
+    pub fn keep(&mut self, source: &DrawSource) {
+        let is_still = !source.has_effects()
+            && source.clip_table.clips.iter().all(|clip| clip.still().is_some());
+        self.next_due = if is_still { u32::MAX } else { 0 };
+        self.materials.resize(self.len(), 0);
+        self.due.resize(self.len(), self.next_due);
+        self.playheads.resize(self.len(), Playhead { clip: FROM_ROW, ..Playhead::default() });
+    }
+
+    /// Works out everything else from the key at `index`.
+    #[inline]
     pub fn refill(&mut self, index: usize, source: &DrawSource, epoch: u64) {
-        (self.instances[index], self.materials[index], self.due[index], self.playheads[index]) =
-            describe(source, &Subject::of(source, self.keys[index]), epoch);
+        let row = row_of(self.keys[index]);
+        let sprite = source.sprites.get(row);
+        let clip_table = &**source.clip_table;
+        let number = clip_table
+            .index_of(source.states[row], sprite.variant)
+            .expect("a row with a key has a clip");
+        let clip = &clip_table.clips[number as usize];
+        let mut playhead = Playhead {
+            since: source.since[row],
+            pace: sprite.pace(clip, source.shifts.get(row)),
+            clip: number,
+        };
+        let (step, mut steady) = playhead.pace.step_at(clip, source.now - playhead.since);
+        let mut instance = Instance::new(source.position(row), &sprite, step);
+        if source.has_effects() {
+            let lasts = source.apply_effects(row, &mut instance.tint, &mut instance.flash);
+            if due(source.now, lasts, epoch) < u32::MAX {
+                steady = steady.min(lasts);
+                playhead.clip = FROM_ROW;
+            }
+        }
+        self.instances[index] = instance;
+        self.materials[index] = clip_table.material_of_clip[number as usize];
+        self.due[index] = due(source.now, steady, epoch);
+        self.next_due = self.next_due.min(self.due[index]);
+        self.playheads[index] = playhead;
     }
 
-    /// Brings the sprites whose frame has changed up to date. `late` is working space.
+    /// Brings the sprites whose look has changed up to date, and adds their indices to `late`.
     pub fn animate(&mut self, source: &DrawSource, epoch: u64, late: &mut Vec<u32>) {
         let now = source.now;
-        let clips = source.clip_table.clips.as_slice();
-        Counter::SpritesCopied.add(self.len());
         let elapsed = (now - epoch) as u32;
-        late.clear();
+        if elapsed < self.next_due {
+            return;
+        }
+        Counter::SpritesCopied.add(self.len());
+        let start = late.len();
         filter::collect_words(
             Word::covering(0..self.len()),
             &self.due,
             move |due| due <= elapsed,
             late,
         );
-        let instances = self.instances.as_mut_slice();
-        let dues = self.due.as_mut_slice();
+        if late.len() == start {
+            self.next_due =
+                vectorised!(_ => self.due.iter().fold(u32::MAX, |least, &due| least.min(due)));
+        }
+        let clips = source.clip_table.clips.as_slice();
         let mut playheads = [Playhead::default(); BLOCK];
-        for indices in late.chunks(BLOCK) {
+        for indices in late[start..].chunks(BLOCK) {
             playheads
                 .iter_mut()
                 .zip(indices)
                 .for_each(|(playhead, &index)| *playhead = self.playheads[index as usize]);
             for (&Playhead { since, pace, clip }, &index) in playheads.iter().zip(indices) {
-                let (step, steady) = pace.step_at(&clips[clip as usize], now - since);
-                let instance = &mut instances[index as usize];
-                instance.rect = step.rect;
-                instance.pivot = step.pivot.into();
-                dues[index as usize] = due(now, steady, epoch);
+                let index = index as usize;
+                let Some(clip) = clips.get(clip as usize) else {
+                    Counter::SpritesFilled.add(1);
+                    self.refill(index, source, epoch);
+                    continue;
+                };
+                let (step, steady) = pace.step_at(clip, now - since);
+                self.instances[index].rect = step.rect;
+                self.instances[index].pivot = step.pivot.into();
+                self.due[index] = due(now, steady, epoch);
             }
         }
     }
 
-    pub fn clear(&mut self) {
-        self.keys.clear();
-        self.instances.clear();
-        self.materials.clear();
-        self.due.clear();
-        self.playheads.clear();
+    /// Takes out the sprites at `outgoing` and puts in `incoming`, both ascending, and leaves in `outgoing` where the
+    /// new ones are, for the caller to [`refill`](Self::refill). Only what lies between a gap and a newcomer moves.
+    ///
+    /// ```text
+    /// before   a b X c d e f        X goes, and Y comes after d
+    /// after    a b c d Y e f        c and d move down; a, b, e and f are not touched
+    /// ```
+    pub fn splice(
+        &mut self,
+        outgoing: &mut Vec<u32>,
+        incoming: &[u64],
+        segments: &mut Vec<Segment>,
+    ) {
+        let (old_len, going) = (self.len(), outgoing.len());
+        let new_len = old_len - going + incoming.len();
+        segments.clear();
+        let (mut read, mut written, mut gone) = (0, 0, 0);
+        for newcomer in incoming.iter().map(Some).chain([None]) {
+            let place = newcomer
+                .map_or(old_len, |&key| read + gallop(&self.keys[read..], |shown| shown < key));
+            while read < place {
+                let gap = outgoing[gone..going]
+                    .first()
+                    .map(|&gap| gap as usize)
+                    .filter(|&gap| gap < place);
+                let end = gap.unwrap_or(place);
+                if written != read && read < end {
+                    segments.push(Segment { from: read..end, to: written });
+                }
+                written += end - read;
+                read = end + usize::from(gap.is_some());
+                gone += usize::from(gap.is_some());
+            }
+            outgoing.push(written as u32);
+            written += 1;
+        }
+        outgoing.pop();
+        outgoing.drain(..going);
+        Counter::SpritesCopied.add(segments.iter().map(|segment| segment.from.len()).sum());
+        shift(&mut self.keys, segments, new_len);
+        shift(&mut self.instances, segments, new_len);
+        shift(&mut self.materials, segments, new_len);
+        shift(&mut self.due, segments, new_len);
+        shift(&mut self.playheads, segments, new_len);
+        outgoing.iter().zip(incoming).for_each(|(&index, &key)| self.keys[index as usize] = key);
     }
+}
 
-    pub fn extend_from(&mut self, other: &Self, range: Range<usize>) {
-        Counter::SpritesCopied.add(range.len());
-        self.keys.extend_from_slice(&other.keys[range.clone()]);
-        self.instances.extend_from_slice(&other.instances[range.clone()]);
-        self.materials.extend_from_slice(&other.materials[range.clone()]);
-        self.due.extend_from_slice(&other.due[range.clone()]);
-        self.playheads.extend_from_slice(&other.playheads[range]);
+/// Those that move down go first to last, and those that move up last to first, so that none is overwritten.
+fn shift<T: Copy + Default>(values: &mut Vec<T>, segments: &[Segment], new_len: usize) {
+    values.resize(values.len().max(new_len), T::default());
+    let down = segments.iter().filter(|segment| segment.to < segment.from.start);
+    let up = segments.iter().rev().filter(|segment| segment.to > segment.from.start);
+    down.chain(up).for_each(|segment| values.copy_within(segment.from.clone(), segment.to));
+    values.truncate(new_len);
+}
+
+/// The length of the prefix that passes, in time logarithmic in that length.
+#[inline]
+pub(super) fn gallop(keys: &[u64], passes: impl Fn(u64) -> bool) -> usize {
+    let mut end = 1;
+    while end < keys.len() && passes(keys[end]) {
+        end *= 2;
     }
+    end / 2 + keys[end / 2..end.min(keys.len())].partition_point(|&key| passes(key))
 }

@@ -1,9 +1,9 @@
 //! A field as a draw list sees it: columns by row, and no table.
 
-use super::{ClipTable, Journal, SpriteColumns};
-use crate::collections::{Bits, LazyColumn, Word};
+use super::{ClipTable, Fade, Flashes, Journal, Reaches, SpriteColumns};
+use crate::clock::FOREVER;
+use crate::collections::{Bits, LazyColumn};
 use crate::geom::Bounds;
-use crate::kernel::{filter, vectorised};
 use glam::Vec2;
 use std::sync::Arc;
 
@@ -33,6 +33,8 @@ impl<T: AsDrawSource> AsDrawSource for &mut T {
 pub(crate) trait Locate: Sync {
     /// Appends the rows whose position is in `area`, in any order.
     fn locate(&self, area: Bounds, out: &mut Vec<u32>);
+    /// About how many rows that would look at.
+    fn cost_of(&self, area: Bounds) -> usize;
 }
 
 #[derive(Clone, Copy)]
@@ -40,14 +42,16 @@ pub(crate) struct DrawSource<'a> {
     pub(crate) live: &'a Bits,
     pub(crate) states: &'a [u8],
     pub(crate) positions: &'a [Vec2],
-    /// The rows that moved in the last tick. Only they have a `previous`.
-    pub(crate) moving: &'a Bits,
+    /// The rows that are drawn on their way from `previous`.
+    pub(crate) travelling: &'a Bits,
+    /// The rows whose moves are not in the journal yet, those among them.
+    pub(crate) unsettled: [&'a Bits; 2],
     pub(crate) previous: &'a [Vec2],
     /// How far between `previous` and `positions` to draw.
     pub(crate) alpha: f32,
     pub(crate) sprites: &'a SpriteColumns,
-    /// The greatest [`Sprite::max_scale`].
-    pub(crate) max_scale: f32,
+    pub(crate) flashes: &'a Flashes,
+    pub(crate) reaches: &'a Reaches,
     /// When each row entered its state.
     pub(crate) since: &'a [u64],
     pub(crate) shifts: &'a LazyColumn<i64>,
@@ -57,61 +61,55 @@ pub(crate) struct DrawSource<'a> {
     pub(crate) locator: &'a dyn Locate,
 }
 
+/// Where something is drawn, `alpha` of the way through a move.
 #[inline(always)]
-fn between(previous: Vec2, position: Vec2, alpha: f32) -> Vec2 {
-    if alpha == 1.0 { position } else { previous + (position - previous) * alpha }
+pub(super) fn between(previous: Vec2, position: Vec2, alpha: f32) -> Vec2 {
+    previous + (position - previous) * alpha
 }
 
 impl DrawSource<'_> {
-    #[inline]
+    /// Those of the 64 rows from `base` that are not drawn where they stand.
+    #[inline(always)]
+    pub(super) fn travelling_at(&self, base: usize) -> u64 {
+        if self.alpha == 1.0 { 0 } else { self.travelling.mask_at(base) }
+    }
+
+    #[inline(always)]
     pub(super) fn position(&self, row: usize) -> Vec2 {
         let position = self.positions[row];
-        if self.moving.contains(row) {
+        if self.alpha != 1.0 && self.travelling.contains(row) {
             between(self.previous[row], position, self.alpha)
         } else {
             position
         }
     }
 
-    /// Its depth rank above its row, if it lives and has a clip.
+    /// Whether any sprite may flash or fade.
     #[inline]
-    pub(super) fn key(&self, row: usize) -> Option<u64> {
-        let state = *self.states.get(row)?;
-        let sprite = self.sprites.get(row);
-        self.clip_table.index_of(state, sprite.variant)?;
-        Some(u64::from(sprite.rank(self.position(row).y)) << 32 | row as u64)
+    pub(super) fn has_effects(&self) -> bool {
+        self.clip_table.has_fades() || !self.flashes.is_blank()
     }
 
-    /// Fills `rows` with those that are drawn in `area`, in any order.
-    pub(super) fn rows_in(&self, area: Bounds, rows: &mut Vec<u32>) {
-        rows.clear();
-        if self.moving.len() * 2 < self.live.len() {
-            self.locator.locate(area, rows);
-            if self.moving.len() > 0 {
-                rows.retain(|&row| !self.moving.contains(row as usize));
-                self.scan(self.moving, area, rows);
+    /// Gives the tint and the flash of a row their timed effects, and a time within which those will not change.
+    #[inline]
+    pub(super) fn apply_effects(&self, row: usize, tint: &mut [u8; 4], flash: &mut u8) -> u64 {
+        let state = self.states[row];
+        let fade = self.clip_table.fade(state.into());
+        let mut steady = FOREVER;
+        if fade != Fade::default() {
+            let sprite = self.sprites.get(row);
+            if let Some(clip) = self.clip_table.clip(state, sprite.variant) {
+                steady = fade.apply(
+                    self.now - self.since[row],
+                    (&sprite, clip, self.shifts.get(row)),
+                    &mut tint[3],
+                );
             }
-        } else {
-            self.scan(self.live, area, rows);
         }
-    }
-
-    fn scan(&self, among: &Bits, area: Bounds, rows: &mut Vec<u32>) {
-        let alpha = self.alpha;
-        vectorised!(simd => {
-            for word in among.words() {
-                let moving = if alpha == 1.0 { 0 } else { word.mask & self.moving.mask_at(word.base) };
-                let mut mask = 0;
-                if moving != word.mask {
-                    let still = Word { mask: word.mask & !moving, ..word };
-                    mask |= filter::passing(simd, still, self.positions, |at| area.contains(at)).mask;
-                }
-                if moving != 0 {
-                    let inside = |from: Vec2, to: Vec2| area.contains(from + (to - from) * alpha);
-                    mask |= filter::passing_both(simd, Word { mask: moving, ..word }, self.previous, self.positions, inside).mask;
-                }
-                filter::append(Word { mask, ..word }, rows);
-            }
-        });
+        if let Some(timed) = self.flashes.get(row, self.now) {
+            *flash = timed.strength(self.now).max(*flash);
+            steady = 1;
+        }
+        steady
     }
 }

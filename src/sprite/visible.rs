@@ -2,39 +2,77 @@
 //!
 //! However it got there, the result is what culling, sorting and filling from nothing would give.
 
+use super::cull::Cull;
 use super::journal::{Bookmark, Change};
-use super::sorted::{SortedSprites, row_of};
+use super::order::{EPOCH_LENGTH, Order, Ranking};
+use super::sorted::{Segment, SortedSprites, gallop, row_of};
+use super::staging::Staging;
 use super::{ClipTable, DrawSource, Instance};
-use crate::collections::Bits;
+use crate::collections::{Bits, LazyColumn};
 use crate::geom::Bounds;
-use crate::kernel::sort;
+use crate::kernel::{filter, sort, vectorised};
+use crate::work::Counter;
 use std::sync::Arc;
 
-/// Times in the sorted sprites are 32 bits from the epoch, so it is rebuilt after some 50 minutes.
-const EPOCH_LENGTH: u64 = 1 << 31;
+/// Patching a sprite costs about as much as filling this many afresh.
+const PATCH_COST: usize = 8;
+
+/// What has changed since the list last merged its sources.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub(super) enum Changed {
+    /// The instances that [`VisibleCache::touched`] lists.
+    Listed,
+    /// Any instance, but not their order or their materials.
+    Looks,
+    #[default]
+    Order,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct VisibleCache {
     pub shown: SortedSprites,
     pub clip_table: Arc<ClipTable>,
+    pub ranking: Ranking,
     /// `shown.instances` after the caller's effect, if there is one this frame.
     pub styled: Option<Vec<Instance>>,
+    /// Whether there was one at the last merge.
+    pub was_styled: bool,
+    pub changed: Changed,
+    pub touched: Vec<u32>,
     bookmark: Option<Bookmark>,
-    /// The view, widened by the largest sprite. A row is shown when its position is in here.
+    /// The view with the usual margin.
     area: Bounds,
-    epoch: u64,
+    /// The rows of `shown`, and those of them that need a wider margin.
+    rows: Bits,
+    larger: Bits,
+    /// Whether `shown` has been made ready for patching, which is wasted on a field that keeps moving.
+    is_kept: bool,
+    /// If so, the rank of each of its rows, by which that row is found.
+    ranks: LazyColumn<u32>,
+    staging: Staging,
+    patch: Patch,
+}
 
-    stale: Bits,
-    incoming: SortedSprites,
-    outgoing: Vec<u32>,
-    spare: SortedSprites,
-    rows: Vec<u32>,
-    spare_rows: Vec<u32>,
+/// The working space of one frame.
+#[derive(Debug, Default)]
+struct Patch {
+    moved: Bits,
+    restyled: Bits,
+    /// Rows that have not changed, but may have come into view or left it.
+    suspects: Bits,
+    /// Rows that were shown and may have another key, and rows that are shown now and need one.
+    leaving: Vec<u32>,
+    coming: Vec<u32>,
+    keys: Vec<u64>,
+    spare_keys: Vec<u64>,
+    indices: Vec<u32>,
+    segments: Vec<Segment>,
 }
 
 impl VisibleCache {
-    pub fn follows(&self, source: &DrawSource) -> bool {
-        self.bookmark.as_ref().is_some_and(|bookmark| source.journal.owns(bookmark))
+    pub fn follows(&self, source: &DrawSource, order: Order) -> bool {
+        self.ranking.order == order
+            && self.bookmark.as_ref().is_some_and(|bookmark| source.journal.owns(bookmark))
     }
 
     pub fn is_free(&self) -> bool {
@@ -48,127 +86,168 @@ impl VisibleCache {
         }
     }
 
-    pub fn update(&mut self, source: &DrawSource, view: Bounds) {
-        let area = if view.is_empty() {
-            view
-        } else {
-            view.expand(source.clip_table.reach * source.max_scale)
+    pub fn update(&mut self, source: &DrawSource, view: Bounds, order: Order) {
+        let cull = Cull::new(source, view);
+        if self.changed > Changed::Listed || !self.touched.is_empty() {
+            // No merge has taken the last frame's changes.
+            self.changed = Changed::Order;
+            self.touched.clear();
         }
-        .finite();
-        // Patching a row costs several times what filling it does.
-        let budget = 64 + self.shown.len() / 3;
+        let Patch { moved, restyled, suspects, .. } = &mut self.patch;
+        [&mut self.rows, &mut self.larger, moved, restyled, suspects]
+            .into_iter()
+            .for_each(|set| set.reserve(source.states.len()));
+        let moving = source.unsettled[0].len() + source.unsettled[1].len();
         let changes = self.bookmark.take().and_then(|bookmark| source.journal.since(&bookmark));
-        let changes = changes.filter(|changes| {
-            changes.len() + source.moving.len() < budget
-                && source.now.wrapping_sub(self.epoch) < EPOCH_LENGTH
-                && mostly_shared(self.area, area)
+        let changes = changes.filter(|_| {
+            self.ranking.order == order
+                && source.now.wrapping_sub(self.ranking.epoch) < EPOCH_LENGTH
+                && mostly_shared(self.area, cull.area)
+                // Otherwise most of what is shown has moved.
+                && 2 * (source.live.len() - moving) >= self.shown.len()
         });
-        match changes {
-            Some(changes) => self.patch(source, area, changes),
-            None => self.rebuild(source, area),
+        if changes.is_some_and(|changes| self.find_changes(source, cull, changes)) {
+            self.apply_changes(source);
+        } else {
+            self.rebuild(source, cull, order);
         }
+        self.larger.clear();
+        cull.add_shown_larger(&self.rows, &mut self.larger);
         self.bookmark = Some(source.journal.bookmark());
-        self.area = area;
+        self.area = cull.area;
     }
 
-    fn rebuild(&mut self, source: &DrawSource, area: Bounds) {
+    fn rebuild(&mut self, source: &DrawSource, cull: Cull, order: Order) {
         self.clip_table = source.clip_table.clone();
-        self.epoch = source.now;
-        source.rows_in(area, &mut self.rows);
-        sort::rows(&mut self.rows, &mut self.spare_rows);
-        self.shown.keys.clear();
-        self.shown.keys.extend(self.rows.iter().filter_map(|&row| source.key(row as usize)));
-        sort::by_high_half(&mut self.shown.keys, &mut self.spare.keys);
-        self.shown.fill(source, self.epoch);
+        self.ranking = Ranking::new(order, &self.clip_table, source.now);
+        cull.all(&mut self.rows, &mut self.patch.indices, &mut self.patch.suspects);
+        self.staging.fill(source, &self.rows, self.ranking, &mut self.shown);
+        self.is_kept = false;
+        self.changed = Changed::Order;
     }
 
-    fn patch(&mut self, source: &DrawSource, area: Bounds, changes: impl Iterator<Item = Change>) {
-        self.stale.reserve(source.states.len());
-        source.moving.words().for_each(|word| self.stale.insert_word(word));
+    /// Lists the rows that leave and come, and says whether they are few enough to patch.
+    fn find_changes(
+        &mut self,
+        source: &DrawSource,
+        cull: Cull,
+        changes: impl Iterator<Item = Change>,
+    ) -> bool {
+        let Patch { moved, restyled, suspects, leaving, coming, indices, .. } = &mut self.patch;
+        [&mut *moved, restyled, suspects].into_iter().for_each(Bits::clear);
+        leaving.clear();
+        coming.clear();
         for change in changes {
-            match change {
-                Change::Restyled(row) if self.restyle(source, row) => {}
-                Change::Restyled(row) | Change::Moved(row) => self.stale.insert(row),
-            }
+            // In a flat layer, a new state means a new place.
+            let is_move = change.is_move || self.ranking.order != Order::ByDepth;
+            if is_move { &mut *moved } else { &mut *restyled }.insert_word(change.rows());
         }
-        if self.stale.len() > 0 || area != self.area {
-            self.find_incoming(source, area);
-            self.find_outgoing(area);
-            self.stale.clear();
-            if self.incoming.len() + self.outgoing.len() > 0 {
-                self.splice();
-            }
+        source.unsettled.iter().for_each(|rows| moved.insert_all(rows));
+        for edge in uncovered(self.area, cull.area).chain(uncovered(cull.area, self.area)) {
+            cull.add_located(edge, indices, suspects);
         }
-        self.shown.animate(source, self.epoch, &mut self.rows);
+        cull.add_larger(indices, suspects);
+        [&self.larger, moved, restyled].into_iter().for_each(|rows| suspects.insert_all(rows));
+        Counter::RowsVisited.add(suspects.len());
+
+        let budget = 64 + self.shown.len() / PATCH_COST;
+        let mut spent = 0;
+        vectorised!(simd => {
+            for word in suspects.words() {
+                let was = word.and(self.rows.mask_at(word.base));
+                let is = cull.visible(simd, word);
+                let stays = was.mask & is.mask & !moved.mask_at(word.base);
+                restyled.remove_word(word.and(!stays));
+                if was.mask | is.mask == 0 {
+                    continue;
+                }
+                spent += ((was.mask | is.mask) & !stays | restyled.mask_at(word.base)).count_ones() as usize;
+                if spent > budget {
+                    return false;
+                }
+                filter::append(was.and(!stays), leaving);
+                filter::append(is.and(!stays), coming);
+                self.rows.remove_word(was);
+                self.rows.insert_word(is);
+            }
+            true
+        })
     }
 
-    /// False if the row may have gained or lost its clip, and so has to be placed afresh.
-    fn restyle(&mut self, source: &DrawSource, row: usize) -> bool {
-        if !(source.live.contains(row) && self.area.contains(source.position(row))) {
-            return true;
+    fn apply_changes(&mut self, source: &DrawSource) {
+        if !std::mem::replace(&mut self.is_kept, true) {
+            self.keep(source);
         }
-        let index = source.key(row).and_then(|key| self.shown.keys.binary_search(&key).ok());
-        index.map(|index| self.shown.refill(index, source, self.epoch)).is_some()
-    }
-
-    fn find_incoming(&mut self, source: &DrawSource, area: Bounds) {
-        self.rows.clear();
-        for edge in uncovered(self.area, area) {
-            source.locator.locate(edge, &mut self.rows);
-        }
-        let revealed = self.rows.iter().map(|&row| row as usize);
-        let revealed = revealed.filter(|&row| !self.area.contains(source.positions[row]));
-        let rows = revealed.chain(self.stale.iter().filter(|&row| source.live.contains(row)));
-        let keys = &mut self.incoming.keys;
-        keys.clear();
-        keys.extend(
-            rows.filter(|&row| area.contains(source.position(row)))
-                .filter_map(|row| source.key(row)),
-        );
-        keys.sort_unstable();
-        keys.dedup();
-        self.incoming.fill(source, self.epoch);
-    }
-
-    fn find_outgoing(&mut self, area: Bounds) {
-        self.outgoing.clear();
-        let any_stale = self.stale.len() > 0;
-        let shifted = area != self.area;
-        for (index, (&key, instance)) in
-            self.shown.keys.iter().zip(&self.shown.instances).enumerate()
-        {
-            if any_stale && self.stale.contains(row_of(key))
-                || shifted && !area.contains(instance.position)
-            {
-                self.outgoing.push(index as u32);
+        let epoch = self.ranking.epoch;
+        let Patch { restyled, leaving, coming, keys, spare_keys, indices, segments, .. } =
+            &mut self.patch;
+        let mut find = |rows: &mut dyn Iterator<Item = usize>,
+                        shown: &[u64],
+                        ranks: &LazyColumn<u32>,
+                        out: &mut Vec<u32>| {
+            keys.clear();
+            keys.extend(rows.map(|row| u64::from(ranks.get(row)) << 32 | row as u64));
+            sort::by_high_half(keys, spare_keys);
+            let mut index = 0;
+            out.extend(keys.iter().map(|&key| {
+                index += gallop(&shown[index..], |shown| shown < key);
+                index as u32
+            }));
+        };
+        find(&mut restyled.iter(), &self.shown.keys, &self.ranks, &mut self.touched);
+        Counter::SpritesFilled.add(self.touched.len() + coming.len());
+        for index in self.touched.iter().map(|&index| index as usize) {
+            let material = self.shown.materials[index];
+            self.shown.refill(index, source, epoch);
+            if self.shown.materials[index] != material {
+                self.changed = Changed::Order;
             }
         }
+        if leaving.len() + coming.len() > 0 {
+            indices.clear();
+            find(
+                &mut leaving.iter().map(|&row| row as usize),
+                &self.shown.keys,
+                &self.ranks,
+                indices,
+            );
+            keys.clear();
+            for row in coming.iter().map(|&row| row as usize) {
+                let rank = rank_of(source, self.ranking, row);
+                self.ranks.set(row, rank, source.states.len());
+                keys.push(u64::from(rank) << 32 | row as u64);
+            }
+            sort::by_high_half(keys, spare_keys);
+            self.shown.splice(indices, keys, segments);
+            indices.iter().for_each(|&index| self.shown.refill(index as usize, source, epoch));
+            self.changed = Changed::Order;
+        }
+        self.shown.animate(source, epoch, &mut self.touched);
     }
 
-    /// Copies what stays and what comes into the spare arrays, in runs, and swaps it in.
-    fn splice(&mut self) {
-        let Self { shown, incoming, spare, .. } = self;
-        spare.clear();
-        let mut kept = 0;
-        let mut taken = 0;
-        for end in self.outgoing.iter().map(|&index| index as usize).chain([shown.len()]) {
-            let limit = shown.keys.get(end).copied();
-            while let Some(&key) =
-                incoming.keys.get(taken).filter(|&&key| limit.is_none_or(|limit| key < limit))
-            {
-                let place = kept + shown.keys[kept..end].partition_point(|&shown| shown < key);
-                spare.extend_from(shown, kept..place);
-                spare.extend_from(incoming, taken..taken + 1);
-                kept = place;
-                taken += 1;
-            }
-            if kept < end {
-                spare.extend_from(shown, kept..end);
-            }
-            kept = end + 1;
+    fn keep(&mut self, source: &DrawSource) {
+        Counter::SpritesCopied.add(self.shown.len());
+        for key in &mut self.shown.keys {
+            let row = self.staging.rows[row_of(*key)];
+            self.ranks.set(row as usize, (*key >> 32) as u32, source.states.len());
+            *key = *key >> 32 << 32 | u64::from(row);
         }
-        std::mem::swap(shown, spare);
+        self.shown.keep(source);
     }
+}
+
+/// For a row that is in view.
+#[inline]
+fn rank_of(source: &DrawSource, ranking: Ranking, row: usize) -> u32 {
+    let sprite = source.sprites.get(row);
+    if ranking.order == Order::ByDepth {
+        return Ranking::by_depth(source.position(row).y, sprite.depth);
+    }
+    let clip = source
+        .clip_table
+        .index_of(source.states[row], sprite.variant)
+        .expect("a row in view has a clip");
+    ranking.by_age(source.since[row], source.clip_table.material_of_clip[clip as usize])
 }
 
 fn mostly_shared(old: Bounds, new: Bounds) -> bool {

@@ -105,7 +105,11 @@ impl Picked {
         }
         self.form = Form::Words;
         self.words.clear();
-        roster.live().words_in(range).for_each(|word| self.words.push(word));
+        if range.len() == roster.states().len() {
+            roster.live().append_words(&mut self.words);
+        } else {
+            roster.live().words_in(range).for_each(|word| self.words.push(word));
+        }
     }
 
     #[inline]

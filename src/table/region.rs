@@ -200,7 +200,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
             let op = move |value: T, other: T| value.plus(other.scaled(factor));
             for column in columns.iter().filter(|column| column.name != other.name) {
                 let mut values = std::mem::take((column.values_mut)(&mut table.columns));
-                apply::combine::<T, T>(rows, &mut values, (other.values)(&table.columns), op);
+                apply::combine(rows, &mut values, (other.values)(&table.columns).as_slice(), op);
                 *(column.values_mut)(&mut table.columns) = values;
             }
             if own {
@@ -258,8 +258,9 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
                 let values = (column.values_mut)(&mut table.columns);
                 vectorised!(_ => {
                     for run in picked.rows(&table.roster).runs() {
-                        apply::zip(&mut values[run.clone()], others, op);
-                        others = &others[run.len().min(others.len())..];
+                        let count = run.len().min(others.len());
+                        apply::zip(&mut values[run.start..][..count], others, op);
+                        others = &others[count..];
                     }
                 });
             }

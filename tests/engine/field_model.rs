@@ -235,6 +235,7 @@ impl Model {
 
     fn check_rows_and_queries(&self, dice: &mut Dice) {
         let field = &self.field;
+        field.validate();
         assert_eq!(field.query(..).ids().collect::<Vec<_>>(), self.ids_where(|_| true));
         for (&id, row) in &self.rows {
             assert_eq!(

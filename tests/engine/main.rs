@@ -8,6 +8,8 @@ mod common;
 #[path = "../../examples/support/dice.rs"]
 mod dice;
 mod draw_list;
+mod draw_model;
+mod effects;
 mod field;
 mod field_model;
 mod grid;
@@ -22,5 +24,5 @@ mod threads;
 
 #[test]
 fn every_vector_level_agrees() {
-    common::at_every_vector_level(&["regions::", "grid::", "field_model::"]);
+    common::at_every_vector_level(&["regions::", "grid::", "field_model::", "draw_model::"]);
 }

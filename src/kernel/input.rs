@@ -1,0 +1,58 @@
+//! What a vector loop reads beside the column that it changes.
+
+use std::ops::Range;
+
+/// A value for each row: a column, a constant, or a pair of those.
+pub(crate) trait Input: Copy + Send + Sync {
+    type Item: Copy;
+
+    /// Just these rows, counted from the first. Cutting all inputs to one length removes their bounds checks.
+    fn cut(self, rows: Range<usize>) -> Self;
+    fn at(self, index: usize) -> Self::Item;
+}
+
+impl<T: Copy + Sync> Input for &[T] {
+    type Item = T;
+
+    #[inline(always)]
+    fn cut(self, rows: Range<usize>) -> Self {
+        &self[rows]
+    }
+
+    #[inline(always)]
+    fn at(self, index: usize) -> T {
+        self[index]
+    }
+}
+
+/// One value for every row.
+#[derive(Clone, Copy)]
+pub(crate) struct Same<T>(pub T);
+
+impl<T: Copy + Send + Sync> Input for Same<T> {
+    type Item = T;
+
+    #[inline(always)]
+    fn cut(self, _: Range<usize>) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn at(self, _: usize) -> T {
+        self.0
+    }
+}
+
+impl<A: Input, B: Input> Input for (A, B) {
+    type Item = (A::Item, B::Item);
+
+    #[inline(always)]
+    fn cut(self, rows: Range<usize>) -> Self {
+        (self.0.cut(rows.clone()), self.1.cut(rows))
+    }
+
+    #[inline(always)]
+    fn at(self, index: usize) -> Self::Item {
+        (self.0.at(index), self.1.at(index))
+    }
+}

@@ -1,0 +1,54 @@
+//! The order of one field's sprites.
+
+use super::ClipTable;
+use crate::kernel::sort;
+
+/// Ages are ranked in steps of this many bits, which is 1.4 ms.
+const AGE_STEP: u32 = 10;
+/// A list keeps its times as 32 bits from its epoch, so it starts afresh after this: some 50 minutes.
+pub(super) const EPOCH_LENGTH: u64 = 1 << 31;
+
+/// How a field was added to a list.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Order {
+    #[default]
+    ByDepth,
+    /// All at the depth of this rank, with the newest on top.
+    Flat { rank: u32, is_grouped: bool },
+}
+
+/// Gives each sprite the *rank* that it is sorted on. Equal ranks go by row.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ranking {
+    pub order: Order,
+    pub epoch: u64,
+    /// How many of a flat rank's top bits hold the material.
+    material_bits: u32,
+}
+
+impl Ranking {
+    pub fn new(order: Order, clip_table: &ClipTable, epoch: u64) -> Self {
+        let material_bits = match order {
+            Order::Flat { is_grouped: true, .. } => {
+                clip_table.materials.len().next_power_of_two().ilog2()
+            }
+            _ => 0,
+        };
+        Self { order, epoch, material_bits }
+    }
+
+    #[inline(always)]
+    pub fn by_depth(y: f32, depth: Option<f32>) -> u32 {
+        sort::rank(depth.map_or(y, |depth| -depth))
+    }
+
+    /// Rows that are older than the bits can tell, which takes an hour at the least, count as equally old.
+    #[inline(always)]
+    pub fn by_age(self, since: u64, material: u32) -> u32 {
+        let latest = u32::MAX >> self.material_bits;
+        let steps = ((self.epoch + EPOCH_LENGTH) >> AGE_STEP).wrapping_sub(since >> AGE_STEP);
+        let steps = steps >> self.material_bits.saturating_sub(9);
+        let group = if self.material_bits == 0 { 0 } else { material << (32 - self.material_bits) };
+        group | (latest - (steps as i64).min(latest.into()) as u32)
+    }
+}
