@@ -88,13 +88,14 @@ pub use asset::{
 pub use backend::{PaintError, Painter};
 pub use clock::Clock;
 pub use field::{
-    Arrival, Body, Despawn, Entered, Field, Filter, Next, SpriteMut, StateRules, Where,
+    Arrival, Body, Contact, Crowding, Despawn, Entered, Facing, Field, Filter, Neighborhood, Next,
+    PerRow, SpriteMut, StateRules, Summable, Targets, Vector, Where,
 };
 pub use geom::{Bounds, Hit, Hitbox, Ray, Shape};
 /// glam 0.27's, which is also macroquad's.
 #[doc(no_inline)]
 pub use glam::Vec2;
-pub use grid::{Grid, Layers};
+pub use grid::{Grid, Layers, Matches};
 pub use kernel::{Number, Scalar};
 #[cfg(feature = "serde")]
 pub use save::{Save, SaveError};
@@ -118,8 +119,8 @@ pub mod prelude {
     pub use crate::Painter;
     #[doc(no_inline)]
     pub use crate::{
-        Blend, Body, Bounds, Clip, Clock, Despawn, DrawList, Entered, Field, Frame, Hitbox, Id,
-        Layers, Ray, Shape, Sprite, State as _, Table, Texture, Vec2, table,
+        Blend, Body, Bounds, Clip, Clock, Crowding, Despawn, DrawList, Entered, Facing, Field,
+        Frame, Hitbox, Id, Layers, Ray, Shape, Sprite, State as _, Table, Texture, Vec2, table,
     };
 }
 

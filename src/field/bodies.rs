@@ -3,9 +3,9 @@
 use super::Body;
 use super::ages::{Ages, Start};
 use super::motion::Motion;
-use crate::collections::{Rows, Word};
+use crate::collections::{LazyColumn, Rows, WORD, Word};
 use crate::geom::{Bounds, Hitbox};
-use crate::grid::{Grid, Layers};
+use crate::grid::{Entry, Grid, Layers};
 use crate::kernel::{Input, apply};
 use crate::reuse::clone_reusing;
 use crate::sprite::{
@@ -24,6 +24,8 @@ pub(crate) struct Bodies {
     /// Owns the positions, hitboxes and layers.
     grid: Grid,
     motion: Motion,
+    /// The share of its step that each row gives up, for the crowd ahead of it.
+    slowness: LazyColumn<f32>,
     ages: Ages,
     sprites: SpriteColumns,
     flashes: Flashes,
@@ -32,7 +34,7 @@ pub(crate) struct Bodies {
     journal: Journal,
 }
 
-clone_reusing!(for Bodies { grid, motion, ages, sprites, flashes, reaches, clip_table, journal });
+clone_reusing!(for Bodies { grid, motion, slowness, ages, sprites, flashes, reaches, clip_table, journal });
 
 /// Reading.
 impl Bodies {
@@ -63,12 +65,8 @@ impl Bodies {
 
     #[inline]
     pub(crate) fn body(&self, row: usize) -> Body {
-        Body {
-            position: self.positions()[row],
-            hitbox: self.grid.hitbox(row),
-            layers: self.grid.layers(row),
-            sprite: self.sprite(row),
-        }
+        let Entry { position, hitbox, footprint, layers } = self.grid.entry(row);
+        Body { position, hitbox, footprint, layers, sprite: self.sprite(row) }
     }
 
     /// How many rows the dense columns have room for.
@@ -80,6 +78,17 @@ impl Bodies {
     #[inline]
     pub(crate) fn flash(&self, row: usize) -> Option<Flash> {
         self.flashes.get(row, self.ages.now)
+    }
+
+    #[inline]
+    pub(crate) fn slowness(&self, row: usize) -> f32 {
+        self.slowness.get(row)
+    }
+
+    /// Where `row` stood at the last step, if it has moved since.
+    #[cfg(feature = "serde")]
+    pub(crate) fn moved_from(&self, row: usize) -> Option<Vec2> {
+        self.motion.current.contains(row).then(|| self.motion.previous[row])
     }
 
     /// How much of its clip `row` has played, if both states show it the same one. Else zero.
@@ -139,6 +148,7 @@ impl Bodies {
         Self {
             grid: Grid::new(cell_size),
             motion: Motion::default(),
+            slowness: LazyColumn::default(),
             ages: Ages::new(),
             sprites: SpriteColumns::default(),
             flashes: Flashes::default(),
@@ -156,8 +166,35 @@ impl Bodies {
     /// `roster` has the row's state already, here and below.
     #[inline]
     pub(crate) fn add(&mut self, row: usize, body: &Body, start: Start, roster: &Roster) {
-        self.grid.add(row, body.position, body.hitbox, body.layers);
+        self.grid.add(row, body.entry());
         self.dress(row, body, start, roster);
+    }
+
+    /// Whether every row has the default [`Body`] but for its position, no other state, and no cells to keep up. Then
+    /// [`replace_plain`](Self::replace_plain) will do.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.grid.is_plain()
+            && self.sprites.is_blank()
+            && self.flashes.is_blank()
+            && self.slowness.is_blank()
+            && self.ages.shifts.is_blank()
+            && !self.reaches.is_mixed()
+    }
+
+    #[inline(always)]
+    pub(crate) fn replace_plain(&mut self, row: usize, position: Vec2) {
+        self.motion.forget(row);
+        self.grid.relocate_plain(row, position);
+        self.ages.since[row] = self.ages.now;
+        self.journal.moved(Word::of(row));
+    }
+
+    /// As removing and adding it.
+    #[inline(always)]
+    pub(crate) fn replace(&mut self, row: usize, body: &Body, roster: &Roster) {
+        self.motion.forget(row);
+        self.grid.replace(row, body.entry());
+        self.dress(row, body, self.ages.fresh(), roster);
     }
 
     /// All that a new occupant of `row` needs outside the grid.
@@ -165,6 +202,7 @@ impl Bodies {
     fn dress(&mut self, row: usize, body: &Body, start: Start, roster: &Roster) {
         self.ages.set_start(row, start);
         self.flashes.set(row, None, 0);
+        self.slowness.set(row, 0.0, 0);
         self.store_sprite(row, &body.sprite, roster);
         self.journal.moved(Word::of(row));
     }
@@ -181,6 +219,7 @@ impl Bodies {
     pub(crate) fn rename(&mut self, old: usize, new: usize, roster: &Roster) {
         self.add(new, &self.body(old), self.ages.start(old), roster);
         self.set_flash(new, self.flash(old));
+        self.set_slowness(new, self.slowness(old));
         self.remove(old);
     }
 
@@ -230,8 +269,29 @@ impl Bodies {
     }
 
     pub(crate) fn set_hitbox(&mut self, row: usize, hitbox: Hitbox) {
-        let body = self.body(row);
-        self.grid.replace(row, body.position, hitbox, body.layers);
+        self.grid.replace(row, Entry { hitbox, ..self.grid.entry(row) });
+    }
+
+    pub(crate) fn set_footprint(&mut self, row: usize, footprint: Option<Hitbox>) {
+        self.grid.replace(row, Entry { footprint, ..self.grid.entry(row) });
+    }
+
+    pub(crate) fn set_slowness(&mut self, row: usize, slowness: f32) {
+        self.slowness.set(row, slowness, self.capacity());
+    }
+
+    /// Sets the rotation of the rows of `word`.
+    #[inline(always)]
+    pub(crate) fn set_rotations(&mut self, word: Word, rotations: &[f32; WORD]) {
+        let changed = self.sprites.set_rotations(word, rotations, self.capacity());
+        if changed.mask != 0 {
+            self.journal.restyled(changed);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn sprites(&self) -> &SpriteColumns {
+        &self.sprites
     }
 
     pub(crate) fn set_layers(&mut self, row: usize, layers: Layers) {
@@ -274,6 +334,43 @@ impl Bodies {
         self.motion.forget(row);
         self.grid.relocate(row, position);
         self.journal.moved(Word::of(row));
+    }
+
+    /// Moves it with no travel drawn, and keeps the step that it is taking.
+    pub(crate) fn shift(&mut self, row: usize, position: Vec2) {
+        let offset = position - self.positions()[row];
+        self.motion.previous.get_mut(row).into_iter().for_each(|previous| *previous += offset);
+        self.grid.relocate(row, position);
+        self.journal.moved(Word::of(row));
+    }
+
+    /// Sets `steps` to how far each of `rows` has moved in this tick, and takes back its slowness's share of that.
+    pub(crate) fn hold_back(&mut self, rows: Rows, steps: &mut [Vec2]) {
+        self.positions_to_move(rows);
+        let positions = self.grid.positions_mut(rows);
+        let slowness = &*self.slowness.first_rows_mut(positions.len(), self.ages.since.capacity());
+        apply::combine(
+            rows,
+            steps,
+            (positions.as_slice(), self.motion.previous.as_slice()),
+            |_, (to, from)| {
+                let step = to - from;
+                if step.length_squared() < f32::INFINITY { step } else { Vec2::ZERO }
+            },
+        );
+        apply::combine(rows, positions, (&*steps, slowness), |position, (step, slowness)| {
+            position - step * if slowness < 1.0 { slowness } else { 1.0 }
+        });
+    }
+
+    /// `slowness = change(slowness, pressure)`, after [`hold_back`](Self::hold_back).
+    pub(crate) fn change_slowness(
+        &mut self,
+        rows: Rows,
+        pressures: &[f32],
+        change: impl Fn(f32, f32) -> f32 + Sync + Copy,
+    ) {
+        apply::combine(rows, self.slowness.first_rows_mut(0, 0), pressures, change);
     }
 
     /// The positions, of which the caller is about to move those of `rows`.
@@ -328,6 +425,7 @@ impl Bodies {
         let rows = self.positions().len();
         self.sprites.shrink_to(rows);
         self.flashes.shrink_to(rows);
+        self.slowness.shrink_to(rows);
         self.reaches.shrink_to_fit();
         self.ages.shrink_to(rows);
     }

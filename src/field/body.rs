@@ -1,7 +1,7 @@
 //! What a new row needs beside its columns.
 
 use crate::geom::{Hitbox, point};
-use crate::grid::Layers;
+use crate::grid::{Entry, Layers};
 use crate::sprite::Sprite;
 use glam::Vec2;
 
@@ -17,6 +17,7 @@ use glam::Vec2;
 pub struct Body {
     pub(crate) position: Vec2,
     pub(crate) hitbox: Hitbox,
+    pub(crate) footprint: Option<Hitbox>,
     pub(crate) layers: Layers,
     pub(crate) sprite: Sprite,
 }
@@ -28,6 +29,7 @@ impl Body {
         Self {
             position: point(position),
             hitbox: Hitbox::POINT,
+            footprint: None,
             layers: Layers::default(),
             sprite: Sprite::new(),
         }
@@ -38,6 +40,21 @@ impl Body {
     #[must_use]
     pub fn with_hitbox(self, hitbox: Hitbox) -> Self {
         Self { hitbox, ..self }
+    }
+
+    /// Sets the ground that it takes up in a crowd, if that is not its hitbox. A walker can then be shot in the chest,
+    /// and still stand as close to the next as their feet allow. Only
+    /// [`separate`](crate::Selection::separate) and [`keep_out_of`](crate::Selection::keep_out_of) go by it.
+    #[inline]
+    #[must_use]
+    pub fn with_footprint(self, footprint: Hitbox) -> Self {
+        Self { footprint: Some(footprint), ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn entry(&self) -> Entry {
+        let Self { position, hitbox, footprint, layers, .. } = *self;
+        Entry { position, hitbox, footprint, layers }
     }
 
     /// Sets its collision layers.

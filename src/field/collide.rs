@@ -1,13 +1,29 @@
 //! Rays, nearest rows and touching pairs.
 
 use super::{Field, Filter};
-use crate::geom::{Edges, Hit, Ray, point};
-use crate::grid::Side;
+use crate::geom::{Edges, Hit, Ray, Shape, point};
+use crate::grid::{Matches, Side};
 use crate::table::{Id, Row};
 
 /// Collision queries. Those with many results fill a `Vec` of yours, so that a steady frame
 /// allocates nothing and the fields can be changed while you go through it.
 impl<R: Row> Field<R> {
+    /// Fills `matches` with the rows that touch each of `shapes` and pass `filter`, each shape's in row order. It costs no more
+    /// than a query for each.
+    pub fn query_many(
+        &self,
+        shapes: impl IntoIterator<Item: Into<Shape>>,
+        filter: impl Filter<R>,
+        matches: &mut Matches<Id<R>>,
+    ) {
+        self.bodies.grid().query_many_among(
+            shapes,
+            &self.subset(filter),
+            |row| self.table.roster.id(row as usize),
+            matches,
+        );
+    }
+
     /// The row whose hitbox is nearest to `position`, within `range`, which may be infinite.
     /// Of equals, the lowest row. It costs the rows that are about as near as the answer, or those that pass
     /// `filter`, whichever are fewer.

@@ -2,13 +2,15 @@
 
 use super::{Body, Field, Filter};
 use crate::clock;
-use crate::geom::{Shape, point};
-use crate::grid::Subset;
+use crate::collections::{Rows, Word};
+use crate::geom::{Hitbox, Shape, point};
+use crate::grid::{FewNeighbors, Layers, Lookahead, NOBODY, Subset};
 use crate::kernel::filter;
-use crate::reuse::clone_reusing;
+use crate::reuse::{Scratch, clone_reusing};
 use crate::sprite::Sprite;
 use crate::table::{Cursor, ExtraCommands, Id, Ids, Row, Run};
 use glam::Vec2;
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Move {
@@ -17,16 +19,28 @@ struct Move {
     teleport: bool,
 }
 
-#[derive(Debug, Default, PartialEq)]
+/// What passes over a field have asked for, beside what passes over a table can.
+#[derive(Debug, Default)]
 pub(crate) struct Requests {
     /// One for each spawn that waits for the commit.
     pub(super) bodies: Vec<Body>,
-    /// These two are granted when the pass ends.
+    /// The rest are granted when the pass ends.
     moves: Vec<Move>,
     sprites: Vec<(u32, Sprite)>,
+    /// The runs whose positions were lent out, and those positions, one run after another.
+    runs: Vec<Range<usize>>,
+    run_positions: Vec<Vec2>,
+    lookahead: Scratch<Lookahead>,
 }
 
-clone_reusing!(for Requests { bodies, moves, sprites });
+clone_reusing!(for Requests { bodies, moves, sprites, runs, run_positions, lookahead });
+
+/// Between passes there is nothing else.
+impl PartialEq for Requests {
+    fn eq(&self, other: &Self) -> bool {
+        self.bodies == other.bodies
+    }
+}
 
 impl ExtraCommands for Requests {
     fn append(&mut self, other: &mut Self) {
@@ -39,6 +53,9 @@ impl ExtraCommands for Requests {
     fn begin_pass(&mut self) {
         self.moves.clear();
         self.sprites.clear();
+        self.runs.clear();
+        self.run_positions.clear();
+        self.lookahead.0.begin_pass();
     }
 
     fn clear(&mut self) {
@@ -77,6 +94,18 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
         });
     }
 
+    /// What it occupies.
+    #[inline]
+    pub fn hitbox(&self) -> Hitbox {
+        self.context.grid().hitbox(self.row)
+    }
+
+    /// Its collision layers.
+    #[inline]
+    pub fn layers(&self) -> Layers {
+        self.context.grid().layers(self.row)
+    }
+
     /// The seconds since it entered its state.
     #[inline]
     pub fn age(&self) -> f32 {
@@ -102,8 +131,9 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     }
 
     /// The other rows of this field that touch `shape` and pass `filter`, with their positions, in row
-    /// order: for crowding. Their columns are out of reach while the pass writes them; for those, use
-    /// [`Field::pairs_within`].
+    /// order. It costs a query. For every row of a crowd, [`separate`](crate::Selection::separate),
+    /// [`neighborhood`](crate::Selection::neighborhood) and [`Field::contacts_within`] are several times as fast, and can
+    /// reach the neighbours' columns.
     #[inline]
     pub fn neighbors<S: Into<Shape>, F: Filter<R>>(
         &self,
@@ -111,13 +141,26 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
         filter: F,
     ) -> impl Iterator<Item = (Id<R>, Vec2)> + use<'a, R, S, F> {
         let grid = self.context.grid();
+        let (roster, shape) = (self.roster, shape.into());
+        let (few, many) = match self.commands.extra.lookahead.0.answer(grid, self.row, &shape) {
+            Some(few) => (*few, None),
+            None => ([NOBODY; _], Some(self.list_neighbors(&shape))),
+        };
+        let passes = filter.subset(roster, grid);
+        let positions = grid.positions();
+        Neighbors { few, next: 0, many }
+            .filter(move |&row| passes.contains(row))
+            .map(|row| (roster.id(row), positions[row]))
+    }
+
+    #[inline(never)]
+    fn list_neighbors(&self, shape: &Shape) -> Ids<'a, R> {
         let mut picked = self.queries.lease();
         let rows = picked.start_list();
-        let passes = filter.subset(self.roster, grid);
-        grid.touching(&shape.into(), 1, rows);
-        filter::retain_from(0, rows, |row| (row != self.row) & passes.contains(row));
+        self.context.grid().touching(shape, 1, rows);
+        filter::retain_from(0, rows, |row| row != self.row);
         picked.sort_distinct();
-        Ids::new(self.roster, picked).map(|id| (id, grid.positions()[id.row()]))
+        Ids::new(self.roster, picked)
     }
 
     /// Asks for a new row in this field.
@@ -128,30 +171,103 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     }
 }
 
+/// Rows that are held in place if they are few, and else in a borrowed buffer.
+struct Neighbors<'a, R> {
+    few: FewNeighbors,
+    next: usize,
+    many: Option<Ids<'a, R>>,
+}
+
+impl<R> Iterator for Neighbors<'_, R> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        match self.few.get(self.next) {
+            Some(&row) if row < NOBODY => {
+                self.next += 1;
+                Some(row as usize)
+            }
+            _ => self.many.as_mut()?.next().map(Id::row),
+        }
+    }
+}
+
 impl<'a, R: Row> Run<'a, Field<R>> {
-    /// Where they stand.
+    /// Where they stood when the call began.
     #[inline]
     pub fn positions(&self) -> &'a [Vec2] {
         &self.context.positions()[self.rows()]
+    }
+
+    /// Where they stand, to change. They move, as by [`Field::move_to`], when the last run has been visited.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Buoy { swell: f32 } enum Sea { Afloat } }
+    /// # let mut buoys = Field::<Buoy>::new(16.0);
+    /// let id = buoys.spawn(Sea::Afloat, [0.0, 0.0], Buoy { swell: 2.0 });
+    /// buoys.select(..).runs(|columns, mut run| {
+    ///     for (position, swell) in run.positions_mut().iter_mut().zip(columns.swell) {
+    ///         position.y += *swell;
+    ///     }
+    /// });
+    /// assert_eq!(buoys.position(id), Some(Vec2::new(0.0, 2.0)));
+    /// ```
+    #[inline]
+    pub fn positions_mut(&mut self) -> &mut [Vec2] {
+        if self.extra.runs.last() != Some(&self.rows) {
+            self.extra.runs.push(self.rows());
+            self.extra.run_positions.extend_from_slice(self.positions());
+        }
+        let start = self.extra.run_positions.len() - self.rows.len();
+        &mut self.extra.run_positions[start..]
     }
 }
 
 impl<R: Row> Field<R> {
     #[inline]
     pub(super) fn grant_requests(&mut self) {
-        let moves = &mut self.commands.extra.moves;
-
-        for Move { row, to, teleport } in moves.drain(..) {
-            if teleport {
-                self.bodies.teleport(row as usize, to);
-            } else {
-                self.bodies.move_to(row as usize, to);
-            }
+        self.commands.extra.lookahead.0.end_pass(self.bodies.grid().len());
+        if self.commands.extra.moves.len() + self.commands.extra.runs.len() > 0 {
+            self.grant_moves();
         }
         for index in 0..self.commands.extra.sprites.len() {
             let (row, sprite) = self.commands.extra.sprites[index];
             self.restyle(row as usize, sprite);
         }
-        self.commands.extra.sprites.clear();
+        self.commands.extra.begin_pass();
+    }
+
+    fn grant_moves(&mut self) {
+        let Requests { moves, runs, run_positions, .. } = &self.commands.extra;
+        // A few are edits to the grid, which then needs no repair.
+        if runs.is_empty() && moves.len() < 64 || moves.iter().any(|asked| asked.teleport) {
+            for &Move { row, to, teleport } in moves {
+                if teleport {
+                    self.bodies.teleport(row as usize, to)
+                } else {
+                    self.bodies.move_to(row as usize, to)
+                }
+            }
+            return;
+        }
+        let words = &mut self.scratch.0.words;
+        words.clear();
+        let moved = moves.iter().map(|asked| Word::of(asked.row as usize));
+        moved.chain(runs.iter().cloned().flat_map(Word::covering)).for_each(|word| {
+            match words.last_mut() {
+                Some(last) if last.base == word.base => last.mask |= word.mask,
+                _ => words.push(word),
+            }
+        });
+        let positions = self.bodies.positions_to_move(Rows::Words(words));
+        moves.iter().for_each(|asked| positions[asked.row as usize] = asked.to);
+        let mut given = run_positions.as_slice();
+        for run in runs {
+            let own;
+            (own, given) = given.split_at(run.len());
+            positions[run.clone()].copy_from_slice(own);
+        }
     }
 }

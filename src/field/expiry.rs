@@ -9,18 +9,20 @@ use crate::work::Counter;
 impl<R: Row> Field<R> {
     /// What orders `row` among those waiting in `state`, and how long after that it leaves. For a fixed wait
     /// the key is when it came, so that changing the wait disturbs no order.
-    #[inline]
+    #[inline(always)]
     fn timer_of(&self, state: usize, row: usize) -> Option<(u64, u64)> {
         let since = || self.bodies.ages().since[row];
         match self.rules[state].wait {
             Wait::Never => None,
             Wait::For(wait) => Some((since(), wait)),
-            Wait::ClipEnd => {
-                let sprite = self.bodies.sprite(row);
-                let clip = self.bodies.clip_table().clip(state as u8, sprite.variant)?;
-                Some((since() + sprite.age_at_end(clip, self.bodies.ages().shifts.get(row))?, 0))
-            }
+            Wait::ClipEnd => Some((since() + self.age_at_clip_end(state, row)?, 0)),
         }
+    }
+
+    fn age_at_clip_end(&self, state: usize, row: usize) -> Option<u64> {
+        let sprite = self.bodies.sprite(row);
+        let clip = self.bodies.clip_table().clip(state as u8, sprite.variant)?;
+        sprite.age_at_end(clip, self.bodies.ages().shifts.get(row))
     }
 
     /// For a row that is not waiting.
@@ -55,7 +57,7 @@ impl<R: Row> Field<R> {
     /// Finds all that are due before it moves any, so that none moves twice, and moves them in row
     /// order, so that the history of the queues does not matter.
     pub(super) fn expire(&mut self) {
-        let (mut due, mut spare) = std::mem::take(&mut self.due.0);
+        let mut due = std::mem::take(&mut self.scratch.0.rows);
         due.clear();
         self.next_deadline = u64::MAX;
         for state in 0..self.rules.len() {
@@ -73,7 +75,7 @@ impl<R: Row> Field<R> {
             }
         }
         Counter::RowsVisited.add(due.len());
-        sort::rows(&mut due, &mut spare);
+        sort::rows(&mut due, &mut self.scratch.0.spare_rows);
         for row in due.iter().map(|&row| row as usize) {
             let state: R::State = self.table.roster.state(row);
             match self.rules[state.index()].next {
@@ -88,7 +90,7 @@ impl<R: Row> Field<R> {
                 }
             }
         }
-        self.due.0 = (due, spare);
+        self.scratch.0.rows = due;
     }
 
     pub(super) fn validate_timers(&self) {

@@ -5,20 +5,35 @@ mod arrivals;
 mod bodies;
 mod body;
 mod collide;
+mod confine;
+mod contacts;
+mod crowd;
 mod cursor;
 mod expiry;
+mod facing;
 mod filter;
 mod motion;
+mod neighborhood;
+mod per_row;
 mod properties;
 mod rules;
+mod scratch;
 mod select;
+mod steering;
 mod timers;
 
 #[cfg(feature = "serde")]
 pub(crate) use ages::{Start, TIME_ORIGIN};
 pub use arrivals::{Arrival, Entered};
 pub use body::Body;
+pub use contacts::Contact;
+pub use crowd::Crowding;
+#[cfg(feature = "serde")]
+pub(crate) use crowd::MOST_SLOWNESS;
+pub use facing::Facing;
 pub use filter::{Filter, Where};
+pub use neighborhood::{Neighborhood, Summable};
+pub use per_row::{PerRow, Targets, Vector};
 pub use properties::SpriteMut;
 pub use rules::{Despawn, Next, StateRules};
 
@@ -33,6 +48,7 @@ use arrivals::Arrivals;
 use bodies::Bodies;
 use cursor::Requests;
 use rules::Rule;
+use scratch::FieldScratch;
 use std::{fmt, sync::Arc};
 use timers::Timers;
 
@@ -84,11 +100,11 @@ pub struct Field<R: Row> {
     next_deadline: u64,
     pub(crate) arrivals: Arrivals<R>,
     pub(crate) commands: CommandBuffer<R, Requests>,
-    due: Scratch<(Vec<u32>, Vec<u32>)>,
+    scratch: Scratch<FieldScratch>,
 }
 
 clone_reusing!(impl[R: Row] for Field<R> where [R::Columns: Clone] {
-    table, bodies, rules, timers, next_deadline, arrivals, commands, due
+    table, bodies, rules, timers, next_deadline, arrivals, commands, scratch
 });
 
 impl<R: Row> Field<R> {
@@ -107,7 +123,7 @@ impl<R: Row> Field<R> {
             next_deadline: u64::MAX,
             arrivals: Arrivals::new(),
             commands: CommandBuffer::default(),
-            due: Scratch::default(),
+            scratch: Scratch::default(),
         }
     }
 
@@ -227,7 +243,7 @@ impl<R: Row> Field<R> {
         self.timers.shrink_to(self.table.roster.states().len());
         self.arrivals.lists_mut().for_each(Vec::shrink_to_fit);
         self.commands.shrink_to_fit();
-        self.due = Scratch::default();
+        self.scratch = Scratch::default();
     }
 
     /// Carries out what passes have asked for, then gives back all spare memory by respawning the rows
@@ -326,7 +342,9 @@ where
     R::Columns: EqColumns,
 {
     fn eq(&self, other: &Self) -> bool {
-        let row_of = |field: &Self, row| (field.bodies.body(row), field.bodies.ages().start(row));
+        let row_of = |Self { bodies, .. }: &Self, row| {
+            (bodies.body(row), bodies.ages().start(row), bodies.slowness(row), bodies.flash(row))
+        };
         (&self.table, self.bodies.ages().now, &self.commands)
             == (&other.table, other.bodies.ages().now, &other.commands)
             && self.arrivals.published == other.arrivals.published

@@ -3,7 +3,7 @@
 use super::{Field, ages::Start};
 use crate::clock;
 use crate::geom::{Hitbox, point};
-use crate::grid::Layers;
+use crate::grid::{Layers, Outline};
 use crate::sprite::{Sprite, Wait};
 use crate::table::{Id, Row};
 use glam::Vec2;
@@ -58,6 +58,16 @@ impl<R: Row> Field<R> {
     /// Sets what it occupies.
     pub fn set_hitbox(&mut self, id: Id<R>, hitbox: Hitbox) -> bool {
         self.row_of(id).map(|row| self.bodies.set_hitbox(row, hitbox)).is_some()
+    }
+
+    /// The ground that it takes up in a crowd: its [footprint](crate::Body::with_footprint), or else its hitbox.
+    pub fn footprint(&self, id: Id<R>) -> Option<Hitbox> {
+        self.row_of(id).map(|row| self.bodies.grid().outline(row, Outline::Footprint))
+    }
+
+    /// Sets its footprint. With `None` it crowds by its hitbox.
+    pub fn set_footprint(&mut self, id: Id<R>, footprint: impl Into<Option<Hitbox>>) -> bool {
+        self.row_of(id).map(|row| self.bodies.set_footprint(row, footprint.into())).is_some()
     }
 
     /// Its collision layers.

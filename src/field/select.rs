@@ -1,12 +1,12 @@
 //! Picking a field's rows by place, and moving them in bulk.
 
-use super::{Field, Filter};
+use super::{Body, Field, Filter, Vector};
 use crate::clock;
 use crate::geom::{Bounds, Shape, point};
 use crate::grid::Layers;
-use crate::kernel::{Same, filter};
+use crate::kernel::{Mapped, Same, filter};
 use crate::sprite::Flash;
-use crate::table::{Column, Pick, Picked, Query, Row, Selection};
+use crate::table::{Column, Host, Pick, Picked, Query, Row, Selection, State};
 use glam::Vec2;
 
 impl<R: Row> Pick<Field<R>> for Shape {
@@ -93,16 +93,13 @@ impl<R: Row> Selection<'_, Field<R>> {
     ///
     /// A few rows are edits to the grid. Many move as vector code, and are binned again only if
     /// enough queries follow to make that worth it.
-    pub fn integrate(mut self, column: Column<R, Vec2>, factor: f32) -> Self {
+    pub fn integrate<V: Vector>(mut self, column: Column<R, V>, factor: f32) -> Self {
         self.change(|field, picked| {
             let rows = picked.rows(&field.table.roster);
-            let steps = (column.values)(&field.table.columns);
-            field.bodies.move_rows(
-                rows,
-                &field.table.roster,
-                steps.as_slice(),
-                move |position, step| position + step * factor,
-            );
+            let steps = Mapped((column.values)(&field.table.columns).as_slice(), point);
+            field.bodies.move_rows(rows, &field.table.roster, steps, move |position, step| {
+                position + step * factor
+            });
         });
         self
     }
@@ -116,6 +113,45 @@ impl<R: Row> Selection<'_, Field<R>> {
             picked.rows(&field.table.roster).for_each(|row| field.bodies.set_flash(row, flash));
         });
         self
+    }
+
+    /// Replaces each row with a new one in `state`, whose body and values `make` gives, and selects those. Each has a new id, as if
+    /// it had been despawned and spawned, but takes the place of the old one, which is much quicker.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Drop { life: f32 } enum Rain { Falling } }
+    /// # let (mut rain, dt) = (Field::<Drop>::new(16.0), 1.0 / 60.0);
+    /// let old = rain.spawn(Rain::Falling, [0.0, 90.0], Drop { life: 0.01 });
+    /// rain.select(..).count_down(Drop::life, dt).respawn(Rain::Falling, || ([0.0, 0.0], Drop { life: 2.0 }));
+    /// assert_eq!((rain.len(), rain.contains(old)), (1, false));
+    /// ```
+    #[doc(alias = "recycle", alias = "pool")]
+    #[inline]
+    pub fn respawn<B: Into<Body>>(self, state: R::State, mut make: impl FnMut() -> (B, R)) -> Self {
+        let mut is_plain = self.view().0.bodies.is_plain();
+        self.replace_each(
+            #[inline(always)]
+            |field, row| {
+                let (body, values) = make();
+                let body: Body = body.into();
+                is_plain &= Body { position: Vec2::ZERO, ..body } == Body::at(Vec2::ZERO);
+                let old_state = field.table.roster.states()[row];
+                if !field.table.roster.renew(row, state.index()) {
+                    field.despawn_row(row);
+                    return field.spawn(state, body, values).row();
+                }
+                field.timers.stop(old_state.into(), row);
+                if is_plain {
+                    field.bodies.replace_plain(row, body.position)
+                } else {
+                    field.bodies.replace(row, &body, &field.table.roster)
+                }
+                field.start_timer(state.index(), row);
+                values.store(&mut field.table.columns, row);
+                row
+            },
+        )
     }
 
     /// Moves every row by `offset`.

@@ -66,12 +66,15 @@ impl Timers {
     }
 
     /// Does nothing for a row that is not waiting.
-    #[inline]
+    #[inline(always)]
     pub fn stop(&mut self, state: usize, row: usize) {
-        let queue = &mut self.queues[state];
-        if queue.first == END && queue.heap.is_empty() || self.links.get(row) == IDLE {
-            return;
+        if self.links.get(row) != IDLE {
+            self.unlink(state, row);
         }
+    }
+
+    fn unlink(&mut self, state: usize, row: usize) {
+        let queue = &mut self.queues[state];
         let links = self.links.first_rows_mut(0, 0);
         let [before, after] = std::mem::replace(&mut links[row], IDLE);
         if before == IN_HEAP {

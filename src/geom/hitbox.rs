@@ -86,6 +86,16 @@ impl Hitbox {
         self.half == Vec2::ZERO && self.offset == Vec2::ZERO
     }
 
+    /// The radius of a circle about the position that holds it.
+    #[inline]
+    pub(crate) fn outer_radius(self) -> f32 {
+        if self.is_disc() {
+            return self.radius;
+        }
+        let corner = self.half.as_dvec2().length() + self.offset.as_dvec2().length();
+        (((corner + f64::from(self.radius)) * (1.0 + 1e-6)) as f32).min(f32::MAX)
+    }
+
     /// Half the size of the upright box round it.
     #[inline]
     fn extent(self) -> Vec2 {

@@ -173,6 +173,11 @@ impl Shape {
             Kind::Rect(Bounds { min, max }) => {
                 // Cut to the neighbourhood of the hitbox, for the same reason.
                 let reach = 2.0 * (solid.half.element_sum() + solid.radius);
+                if (min.as_dvec2() - solid.center).max(solid.center - max.as_dvec2()).max_element()
+                    > reach
+                {
+                    return false;
+                }
                 let [min, max] = [min, max].map(|corner| {
                     corner.as_dvec2().clamp(solid.center - reach, solid.center + reach)
                 });
@@ -245,15 +250,25 @@ impl Shape {
         }
     }
 
+    /// Its centre and radius, if it is a circle with its edge.
+    #[inline(always)]
+    pub(crate) fn as_circle(&self) -> Option<(Vec2, f32)> {
+        if let Self { kind: Kind::Circle { center, radius }, edges: Edges::Included } = *self {
+            Some((center, radius))
+        } else {
+            None
+        }
+    }
+
     /// The quick test for points, and whether it settles all that it is sure of.
     #[inline]
     pub(crate) fn point_test(&self) -> (PointTest, bool) {
         let settles = self.edges == Edges::Included;
         match self.kind {
-            // Outside this range the square of the radius does not fit an `f32`.
-            Kind::Circle { center, radius } if (1e-15..1e18).contains(&radius) => {
-                (PointTest::circle(center, radius), true)
-            }
+            Kind::Circle { center, radius } => match PointTest::circle(center, radius) {
+                Some(test) => (test, true),
+                None => (PointTest::Rect(self.bounds().loosened(0.0)), false),
+            },
             Kind::Rect(bounds) => (PointTest::Rect(bounds), settles),
             _ => (PointTest::Rect(self.bounds().loosened(0.0)), false),
         }
@@ -261,10 +276,13 @@ impl Shape {
 }
 
 impl PointTest {
+    /// `None` if the square of the radius does not fit an `f32`.
     #[inline(always)]
-    fn circle(center: Vec2, radius: f32) -> Self {
+    pub(crate) fn circle(center: Vec2, radius: f32) -> Option<Self> {
         let squared = radius * radius;
-        Self::Circle { center, outer: squared * (1.0 + 1e-6), inner: squared * (1.0 - 1e-6) }
+        let test =
+            Self::Circle { center, outer: squared * (1.0 + 1e-6), inner: squared * (1.0 - 1e-6) };
+        (1e-15..1e18).contains(&radius).then_some(test)
     }
 
     /// A box round all of `bounds` that can pass. A circle from afar reaches only a thin lens of it.

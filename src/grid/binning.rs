@@ -14,7 +14,7 @@
 //! same for any number of threads and no buffer is needed in between. Keys ascend within a cell.
 
 use crate::collections::{Bits, WORD, Word};
-use crate::kernel::{filter, vectorised};
+use crate::kernel::{filter, prefetch, vectorised};
 use crate::parallel;
 use crate::reuse::clone_reusing;
 use crate::work::Counter;
@@ -23,6 +23,8 @@ use smallvec::SmallVec;
 
 /// The fewest entries worth a thread.
 pub(super) const GRAIN: usize = 32_768;
+/// With more entries than this, random access leaves the second-level cache, and is asked for ahead.
+const UNCACHED: usize = 150_000;
 /// Readable entries past the last, so that a vector load never leaves the arrays.
 pub(super) const PADDING: usize = 32;
 
@@ -81,8 +83,8 @@ impl Sorted {
                 positions,
                 members,
                 *band * band_slots,
-                counts.len(),
-                |_, slot| counts[slot + 1] += 1,
+                counts,
+                |counts, _, slot| counts[slot + 1] += 1,
             );
         });
         drop(counts);
@@ -144,21 +146,34 @@ impl Band<'_> {
         let offsets = &mut *self.offsets;
         let keys = &mut *self.keys;
         let first_entry = self.first_entry;
-        for_each_entry(lines, positions, members, self.first_slot, offsets.len(), |key, slot| {
-            let index = offsets[slot + 1];
-            offsets[slot + 1] = index + 1;
-            keys[index as usize - first_entry] = key as u32;
-            placed(key, index);
-        });
+        // Filling it in order brings it into the cache, where scattered stores would each wait their turn.
+        keys.fill(0);
+        for_each_entry(
+            lines,
+            positions,
+            members,
+            self.first_slot,
+            offsets,
+            |offsets, key, slot| {
+                let index = offsets[slot + 1];
+                offsets[slot + 1] = index + 1;
+                keys[index as usize - first_entry] = key as u32;
+                placed(key, index);
+            },
+        );
         // One scattered write and one scattered read an entry beat three scattered writes.
-        for ((x, y), &key) in self.xs.iter_mut().zip(&mut *self.ys).zip(&*keys) {
-            // Spare room holds any old key.
+        for (index, ((x, y), &key)) in self.xs.iter_mut().zip(&mut *self.ys).zip(&*keys).enumerate()
+        {
+            if members.len() > UNCACHED {
+                prefetch(positions, keys.get(index + 32).map_or(0, |&key| key as usize));
+            }
+            // Spare room holds key 0, which need not exist.
             (*x, *y) = positions.get(key as usize).copied().unwrap_or_default().into();
         }
     }
 }
 
-/// Visits the members that fall in the `slots` slots from `first_slot`, by ascending key, with
+/// Visits the members that fall in the slots of `offsets`, which start at `first_slot`, by ascending key, with
 /// their slot counted from there.
 #[inline]
 fn for_each_entry(
@@ -166,9 +181,10 @@ fn for_each_entry(
     positions: &[Vec2],
     members: &Bits,
     first_slot: usize,
-    slots: usize,
-    mut visit: impl FnMut(usize, usize),
+    offsets: &mut [u32],
+    mut visit: impl FnMut(&mut [u32], usize, usize),
 ) {
+    let slots = offsets.len();
     let is_whole = slots == lines.lines() * lines.stride();
     vectorised!(simd => {
         let mut found = [0; WORD];
@@ -176,7 +192,10 @@ fn for_each_entry(
             let local = Word { base: 0, ..word };
             filter::map_word(word, positions, &mut found, move |at| lines.slot_of(at).wrapping_sub(first_slot as u32));
             let own = if is_whole { local } else { filter::passing(simd, local, &found, |slot| slot < slots as u32) };
-            own.for_each(#[inline(always)] |index| visit(word.base + index, found[index % WORD] as usize));
+            if members.len() > UNCACHED {
+                own.for_each(#[inline(always)] |index| prefetch(offsets, found[index % WORD] as usize));
+            }
+            own.for_each(#[inline(always)] |index| visit(offsets, word.base + index, found[index % WORD] as usize));
         }
     });
 }

@@ -118,6 +118,12 @@ impl Class {
         }
     }
 
+    /// The cells, if they are its only tier.
+    #[inline(always)]
+    pub fn whole_cells(&self, entries: &Entries, scans: usize) -> Option<&Cells> {
+        self.settled.ask(scans, || self.all(entries)).filter(|_| self.outdated.len() == 0)
+    }
+
     /// How many members a query that would cost `scans` would have to scan.
     pub fn unbinned(&self, scans: usize) -> usize {
         let (cells, keys) = match self.state() {

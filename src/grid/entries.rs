@@ -1,6 +1,7 @@
 //! What the grid holds, by key. The cells are only ever an index of this.
 
-use super::{Hitboxes, Layers};
+use super::hitboxes::{Hitboxes, Solids};
+use super::{Layers, Outline};
 use crate::collections::{Bits, LazyColumn, Word};
 use crate::geom::Hitbox;
 use crate::reuse::clone_reusing;
@@ -10,12 +11,25 @@ use glam::Vec2;
 const GROWTH: f32 = 8.0;
 const CLASSES: usize = 10;
 
+/// All that the grid knows of one key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Entry {
+    pub position: Vec2,
+    pub hitbox: Hitbox,
+    pub footprint: Option<Hitbox>,
+    pub layers: Layers,
+}
+
+/// A column for each part of an [`Entry`].
 #[derive(Debug)]
 pub(super) struct Entries {
     pub cell_size: f32,
     /// The values of absent keys mean nothing, here and in the other columns.
     pub positions: Vec<Vec2>,
     pub hitboxes: Hitboxes,
+    /// For the keys of `has_footprint`. A size class covers both shapes.
+    footprints: Hitboxes,
+    has_footprint: Bits,
     pub present: Bits,
     /// With layer 0 flipped, so that the default is zero.
     layers: LazyColumn<u32>,
@@ -23,7 +37,7 @@ pub(super) struct Entries {
     by_layer: Vec<Bits>,
 }
 
-clone_reusing!(for Entries { cell_size, positions, hitboxes, present, layers, by_layer });
+clone_reusing!(for Entries { cell_size, positions, hitboxes, footprints, has_footprint, present, layers, by_layer });
 
 impl Entries {
     pub fn new(cell_size: f32) -> Self {
@@ -31,6 +45,8 @@ impl Entries {
             cell_size,
             positions: Vec::new(),
             hitboxes: Hitboxes::default(),
+            footprints: Hitboxes::default(),
+            has_footprint: Bits::default(),
             present: Bits::default(),
             layers: LazyColumn::default(),
             by_layer: Vec::new(),
@@ -44,15 +60,31 @@ impl Entries {
     /// The size class of an entry, and its reach.
     #[inline(always)]
     pub fn class_of(&self, key: usize) -> (usize, f32) {
-        if self.hitboxes.is_blank() {
+        if self.hitboxes.is_blank() && self.has_footprint.len() == 0 {
             return (0, 0.0);
         }
-        match self.hitboxes.get(key).reach() {
+        let footprint =
+            if self.has_footprint.contains(key) { self.footprints.reach(key) } else { 0.0 };
+        match self.hitboxes.reach(key).max(footprint) {
             0.0 => (0, 0.0),
             reach => (
                 (1..CLASSES).find(|&class| reach <= self.cell_size_of(class)).unwrap_or(CLASSES),
                 reach,
             ),
+        }
+    }
+
+    #[inline(always)]
+    pub fn footprint(&self, key: usize) -> Option<Hitbox> {
+        self.has_footprint.contains(key).then(|| self.footprints.get(key))
+    }
+
+    #[inline(always)]
+    pub fn solids(&self, outline: Outline) -> Solids<'_> {
+        let is_overridden = outline == Outline::Footprint && self.has_footprint.len() > 0;
+        Solids {
+            hitboxes: &self.hitboxes,
+            overrides: is_overridden.then_some((&self.has_footprint, &self.footprints)),
         }
     }
 
@@ -76,12 +108,16 @@ impl Entries {
 
     /// `key` must be absent.
     #[inline(always)]
-    pub fn add(&mut self, key: usize, position: Vec2, hitbox: Hitbox, layers: Layers) {
+    pub fn add(&mut self, key: usize, Entry { position, hitbox, footprint, layers }: Entry) {
         if key >= self.positions.len() {
             self.positions.resize(key + 1, Vec2::ZERO);
         }
         self.positions[key] = position;
         self.hitboxes.set(key, hitbox, self.positions.capacity());
+        if let Some(footprint) = footprint {
+            self.footprints.set(key, footprint, self.positions.capacity());
+            self.has_footprint.insert(key);
+        }
         self.join_layers(key, layers);
         self.present.insert(key);
     }
@@ -90,6 +126,7 @@ impl Entries {
     #[inline(always)]
     pub fn remove(&mut self, key: usize) {
         self.leave_layers(key);
+        self.has_footprint.remove(key);
         self.present.remove(key);
     }
 
@@ -128,6 +165,7 @@ impl Entries {
 
     pub fn clear(&mut self) {
         self.present.clear();
+        self.has_footprint.clear();
         self.by_layer.iter_mut().for_each(Bits::clear);
     }
 
@@ -136,8 +174,12 @@ impl Entries {
         self.positions.truncate(length);
         self.positions.shrink_to_fit();
         self.hitboxes.shrink_to(length);
+        self.footprints.shrink_to(length);
         self.layers.shrink_to(length);
-        self.by_layer.iter_mut().chain([&mut self.present]).for_each(Bits::shrink_to_fit);
+        self.by_layer
+            .iter_mut()
+            .chain([&mut self.present, &mut self.has_footprint])
+            .for_each(Bits::shrink_to_fit);
     }
 
     pub fn validate(&self) {

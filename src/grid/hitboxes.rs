@@ -1,6 +1,6 @@
-//! A column of hitboxes.
+//! Columns of hitboxes and footprints.
 
-use crate::collections::LazyColumn;
+use crate::collections::{Bits, LazyColumn, WORD, Word};
 use crate::geom::Hitbox;
 use crate::reuse::clone_reusing;
 use glam::Vec2;
@@ -10,9 +10,9 @@ const ONE: u32 = 1.0_f32.to_bits();
 /// Radii stand apart from the rest, so that circles take 4 bytes a row and are read in bulk.
 #[derive(Debug, Default)]
 pub(crate) struct Hitboxes {
-    pub(super) radii: LazyColumn<f32>,
+    radii: LazyColumn<f32>,
     /// The bits of the half size, the offset and the axis, which are zero for a centred circle.
-    pub(super) cores: LazyColumn<[u32; 6]>,
+    cores: LazyColumn<[u32; 6]>,
 }
 
 clone_reusing!(for Hitboxes { radii, cores });
@@ -39,6 +39,12 @@ impl Hitboxes {
         self.cores.set(key, core, capacity);
     }
 
+    /// How far it reaches from its position along either axis.
+    #[inline(always)]
+    pub fn reach(&self, key: usize) -> f32 {
+        if self.cores.is_blank() { self.radii.get(key) } else { self.get(key).reach() }
+    }
+
     /// True only if all are points.
     #[inline(always)]
     pub fn is_blank(&self) -> bool {
@@ -48,5 +54,54 @@ impl Hitboxes {
     pub fn shrink_to(&mut self, keys: usize) {
         self.radii.shrink_to(keys);
         self.cores.shrink_to(keys);
+    }
+}
+
+/// Which of an entry's two shapes a job goes by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Outline {
+    Hitbox,
+    /// What crowds: its footprint if it has one, and else its hitbox.
+    Footprint,
+}
+
+/// One shape for each key.
+#[derive(Clone, Copy)]
+pub(super) struct Solids<'a> {
+    pub hitboxes: &'a Hitboxes,
+    /// The keys whose shape is in the other column.
+    pub overrides: Option<(&'a Bits, &'a Hitboxes)>,
+}
+
+impl Solids<'_> {
+    #[inline(always)]
+    pub fn get(self, key: usize) -> Hitbox {
+        match self.overrides {
+            Some((keys, column)) if keys.contains(key) => column.get(key),
+            _ => self.hitboxes.get(key),
+        }
+    }
+
+    /// Sets `radii` to the radius of a circle about each position that holds its shape, and gives the keys for which
+    /// that circle is not the shape itself.
+    #[inline(always)]
+    pub fn outer_radii(self, word: Word, radii: &mut [f32; WORD]) -> u64 {
+        let overrides =
+            self.overrides.map(|(keys, column)| (keys.mask_at(word.base) & word.mask, column));
+        let (column, mut others) = match overrides {
+            Some((mask, column)) if mask == word.mask => (column, 0),
+            _ => (self.hitboxes, overrides.map_or(0, |(mask, _)| mask)),
+        };
+        *radii = *column.radii.word(word.base).unwrap_or(&[0.0; WORD]);
+        if column.cores.word(word.base).is_some() {
+            others = word.mask;
+        }
+        let mut odd = 0;
+        for key in word.and(others) {
+            let hitbox = self.get(key);
+            radii[key % WORD] = hitbox.outer_radius();
+            odd |= u64::from(!hitbox.is_disc()) << (key % WORD);
+        }
+        odd
     }
 }

@@ -25,17 +25,20 @@ impl Layers {
     ///
     /// # Panics
     /// Unless `index` is below 32.
+    #[inline]
     pub const fn only(index: u32) -> Self {
         assert!(index < 32, "layers are numbered 0 to 31");
         Self(1 << index)
     }
 
     /// The layers whose bits are set.
+    #[inline]
     pub const fn from_bits(bits: u32) -> Self {
         Self(bits)
     }
 
     /// One bit per layer.
+    #[inline]
     pub const fn to_bits(self) -> u32 {
         self.0
     }

@@ -50,6 +50,12 @@ impl Layout {
         (bounds.size() * self.per_unit + 1.0).element_product()
     }
 
+    /// Whether a circle of this radius is no more than sixteen cells across.
+    #[inline(always)]
+    pub fn spans_few_cells(self, radius: f32) -> bool {
+        radius * self.per_unit <= 8.0
+    }
+
     pub fn strips(self) -> usize {
         (1 << (self.width_bits + self.height_bits)) / STRIP
     }
@@ -79,10 +85,27 @@ impl Layout {
     /// Each run of cells within one strip that `bounds` covers, as its first cell and its
     /// length. No cell comes twice. `bounds` must not be empty.
     #[inline(always)]
-    pub fn for_each_cell_run(self, bounds: Bounds, mut visit: impl FnMut(u32, u32)) {
-        let (left, top) = (self.coordinate(bounds.min.x), self.coordinate(bounds.min.y));
-        let width = (self.coordinate(bounds.max.x) - left + 1).min(1 << self.width_bits);
-        let height = (self.coordinate(bounds.max.y) - top + 1).min(1 << self.height_bits);
+    pub fn for_each_cell_run(self, bounds: Bounds, visit: impl FnMut(u32, u32)) {
+        self.for_each_run_of(self.cell_box(bounds.min, bounds.max), visit);
+    }
+
+    /// The left, top, width and height of the cells from `min` to `max`.
+    #[inline(always)]
+    pub fn cell_box(self, min: Vec2, max: Vec2) -> [u32; 4] {
+        let (left, top) = (self.coordinate(min.x), self.coordinate(min.y));
+        let width =
+            (self.coordinate(max.x).wrapping_sub(left).wrapping_add(1)).min(1 << self.width_bits);
+        let height =
+            (self.coordinate(max.y).wrapping_sub(top).wrapping_add(1)).min(1 << self.height_bits);
+        [left, top, width, height]
+    }
+
+    #[inline(always)]
+    pub fn for_each_run_of(
+        self,
+        [left, top, width, height]: [u32; 4],
+        mut visit: impl FnMut(u32, u32),
+    ) {
         let mut x = left;
         while x < left + width {
             let cells = (left + width - x).min(STRIP as u32 - x % STRIP as u32);

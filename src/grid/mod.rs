@@ -1,8 +1,10 @@
 //! The uniform cell grid and its queries, over plain keys.
 
+mod batch;
 mod binning;
 mod cast;
 mod cells;
+mod circles;
 mod class;
 mod close_pairs;
 mod entries;
@@ -11,19 +13,29 @@ mod hitboxes;
 mod layers;
 mod layout;
 mod lazy_cells;
+mod lookahead;
 mod nearest;
+mod nearest_each;
+mod neighborhood;
 mod packed;
 mod pairs;
 mod scan;
 mod search;
+mod separation;
 mod size_groups;
 mod stencil;
 mod subset;
 mod upkeep;
 
-pub(crate) use hitboxes::Hitboxes;
+pub use batch::Matches;
+pub(crate) use entries::Entry;
+pub(crate) use hitboxes::Outline;
 pub use layers::Layers;
+pub(crate) use lookahead::{FewNeighbors, Lookahead, NOBODY};
+pub(crate) use nearest_each::NearestEach;
+pub(crate) use neighborhood::{Neighbors, Term};
 pub(crate) use pairs::Side;
+pub(crate) use separation::{Pushing, Separation};
 pub(crate) use subset::{OnLayers, Subset};
 
 use crate::collections::{Bits, Pool};
@@ -83,6 +95,7 @@ struct Workspace {
     sets: [Bits; 2],
     class_keys: Bits,
     pairs: pairs::PairSpace,
+    batch: batch::BatchSpace,
 }
 
 impl Grid {
@@ -136,7 +149,10 @@ impl Grid {
     pub fn insert(&mut self, key: u32, position: impl Into<[f32; 2]>, hitbox: Hitbox) {
         assert!(key < MAX_KEYS, "grid keys must be below {MAX_KEYS}, and this one is {key}");
         self.remove(key);
-        self.add(key as usize, point(position), hitbox, Layers::default());
+        self.add(
+            key as usize,
+            Entry { position: point(position), hitbox, footprint: None, layers: Layers::default() },
+        );
     }
 
     /// Removes an entry, in O(1), and says whether it was there.
@@ -220,6 +236,26 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn hitbox(&self, key: usize) -> Hitbox {
         self.entries.hitboxes.get(key)
+    }
+
+    #[inline(always)]
+    pub(crate) fn entry(&self, key: usize) -> Entry {
+        Entry {
+            position: self.positions()[key],
+            hitbox: self.hitbox(key),
+            footprint: self.footprint(key),
+            layers: self.layers(key),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn footprint(&self, key: usize) -> Option<Hitbox> {
+        self.entries.footprint(key)
+    }
+
+    #[inline(always)]
+    pub(crate) fn outline(&self, key: usize, outline: Outline) -> Hitbox {
+        self.entries.solids(outline).get(key)
     }
 
     #[inline(always)]

@@ -12,16 +12,21 @@
 use super::binning::{self, Lines, Sorted};
 use super::extent::Extent;
 use super::layout::coordinate;
-use crate::collections::Bits;
+use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
 use crate::kernel::sort::counts_to_starts;
+use crate::kernel::{filter, prefetch, vectorised};
 use crate::parallel;
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 use glam::Vec2;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Eight at every vector level, so that the work is cut up in the same way on any processor.
 pub(super) const LANES: usize = 8;
+
+/// The fewest rows whose neighbours are worth a thread.
+const GRAIN: usize = 4096;
 
 /// One axis of a [`Lattice`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -146,6 +151,44 @@ impl Packed {
         out.resize(self.len() + LANES, T::default());
     }
 
+    /// The reverse of [`gather`](Self::gather). Each thread picks its own band of rows out of all of them.
+    pub fn scatter<T: Copy + Send + Sync>(&self, values: &[T], by_row: &mut [T]) {
+        let threads = parallel::threads_for(self.len(), binning::GRAIN);
+        if threads == 1 {
+            for (index, (&row, &value)) in self.keys().iter().zip(values).enumerate() {
+                prefetch(by_row, self.sorted.keys[index + binning::PADDING] as usize);
+                by_row[row as usize] = value;
+            }
+            return;
+        }
+        let band = by_row.len().div_ceil(threads);
+        let mut bands: SmallVec<[_; 16]> = by_row.chunks_mut(band).enumerate().collect();
+        parallel::for_each(&mut bands, &|(number, own)| {
+            let (first, length) = ((*number * band) as u32, own.len() as u32);
+            vectorised!(simd => {
+                for word in Word::covering(0..self.len()) {
+                    for index in filter::passing(simd, word, self.keys(), |row| row.wrapping_sub(first) < length) {
+                        own[(self.keys()[index] - first) as usize] = values[index];
+                    }
+                }
+            });
+        });
+    }
+
+    /// How many rows to give a thread at a time. There are more pieces than threads, since a crowd is denser in some places.
+    pub fn piece_length(&self) -> usize {
+        let threads = parallel::threads_for(self.len(), GRAIN);
+        self.len()
+            .div_ceil(if threads > 1 { 4 * threads } else { 1 })
+            .max(1)
+            .next_multiple_of(LANES)
+    }
+
+    /// The box round its rows, or a little more.
+    pub fn bounds(&self) -> Bounds {
+        self.extent.bounds
+    }
+
     /// The positions of the eight rows from `first`. Lanes past the end hold anything.
     #[inline(always)]
     pub fn positions<S: Simd>(&self, simd: S, first: usize) -> [f32x8<S>; 2] {
@@ -187,7 +230,10 @@ impl Packed {
         while pending != 0 {
             let lead = first + u64::trailing_zeros(pending) as usize;
             let lead = Vec2::new(self.sorted.xs[lead], self.sorted.ys[lead]);
-            let close = (x - lead.x).abs().simd_le(spread.x) & (y - lead.y).abs().simd_le(spread.y);
+            // One that is further left than a cell is at the start of the next line.
+            let close = (x - lead.x).simd_le(spread.x)
+                & (x - lead.x).simd_ge(-spread.y)
+                & (y - lead.y).abs().simd_le(spread.y);
             let lanes = close & mask32x8::from_bitmask(simd, pending);
             pending &= !lanes.to_bitmask();
             let (x, y) = (

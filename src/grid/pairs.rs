@@ -9,7 +9,7 @@
 use super::close_pairs::ClosePairs;
 use super::size_groups::SizeGroups;
 use super::stencil::Stencil;
-use super::{Grid, Layers, OnLayers, Subset, Workspace};
+use super::{Grid, Layers, OnLayers, Outline, Subset, Workspace};
 use crate::collections::{Bits, Lease};
 use crate::geom::Edges;
 use crate::kernel::sort;
@@ -98,8 +98,18 @@ impl Grid {
     }
 
     pub(crate) fn find_pairs(&self, subset: &dyn Subset, other: Side, edges: Edges) -> Pairs<'_> {
+        self.find_pairs_by(subset, other, edges, Outline::Hitbox)
+    }
+
+    pub(crate) fn find_pairs_by(
+        &self,
+        subset: &dyn Subset,
+        other: Side,
+        edges: Edges,
+        outline: Outline,
+    ) -> Pairs<'_> {
         let mut lease = self.workspaces.0.lease();
-        lease.search([Side(self, subset), other], edges, false);
+        lease.search([Side(self, subset), other], edges, outline, false);
         let PairSpace { found, spare, .. } = &mut lease.pairs;
         sort::pairs(found, spare);
         Pairs(lease)
@@ -112,7 +122,8 @@ impl Grid {
         edges: Edges,
     ) -> Pairs<'_> {
         let mut lease = self.workspaces.0.lease();
-        let is_once_each = lease.search([Side(self, first), Side(self, second)], edges, true);
+        let is_once_each =
+            lease.search([Side(self, first), Side(self, second)], edges, Outline::Hitbox, true);
         let PairSpace { found, spare, .. } = &mut lease.pairs;
         if !is_once_each {
             found.retain(|&pair| {
@@ -129,11 +140,12 @@ impl Grid {
 impl Workspace {
     /// Finds the pairs, in no order. It says whether it took the short cut for two sides that are the
     /// same set `within` one grid, which gives each pair once with the lower key first.
-    fn search(&mut self, sides: [Side; 2], edges: Edges, within: bool) -> bool {
+    fn search(&mut self, sides: [Side; 2], edges: Edges, outline: Outline, within: bool) -> bool {
         self.pairs.found.clear();
         let swapped = sides[0].1.listed() > sides[1].1.listed();
         let [Side(few, few_subset), Side(many, many_subset)] =
             if swapped { [sides[1], sides[0]] } else { sides };
+        let [few_solids, many_solids] = [few, many].map(|grid| grid.entries.solids(outline));
         let [few_keys, many_keys] = &mut self.sets;
         few_subset.collect(few_keys);
         if few_keys.len() == 0 {
@@ -141,11 +153,13 @@ impl Workspace {
         }
         let PairSpace { found, groups, close, stencil, .. } = &mut self.pairs;
         let mut test = |own: usize, theirs: usize, ascending: bool| {
-            if few.solid(own).meets(&many.solid(theirs), edges) {
-                let reverse = if ascending { own > theirs } else { swapped };
-                let (a, b) = if reverse { (theirs, own) } else { (own, theirs) };
-                found.push((a as u64) << 32 | b as u64);
-            }
+            let solid = few_solids.get(own).at(few.positions()[own]);
+            let meets = solid.meets(&many_solids.get(theirs).at(many.positions()[theirs]), edges);
+            let reverse = if ascending { own > theirs } else { swapped };
+            let (a, b) = if reverse { (theirs, own) } else { (own, theirs) };
+            // Taking it back is cheaper than a branch that cannot be predicted.
+            found.push((a as u64) << 32 | b as u64);
+            found.truncate(found.len() - usize::from(!meets));
         };
 
         let scans = few_keys.len().min(STENCIL_SCANS);
@@ -156,7 +170,7 @@ impl Workspace {
             Counter::RowsVisited.add(few_keys.len());
             for own in few_keys.iter() {
                 self.keys.clear();
-                many.close_to(few.hitbox(own).bounds(few.positions()[own]), 1, &mut self.keys);
+                many.close_to(few_solids.get(own).bounds(few.positions()[own]), 1, &mut self.keys);
                 many_subset.retain(0, &mut self.keys);
                 self.keys.iter().for_each(|&theirs| test(own, theirs as usize, false));
             }
@@ -175,7 +189,10 @@ impl Workspace {
                     &self.class_keys
                 };
                 let boxes = few_keys.iter().map(|own| {
-                    (few.hitbox(own).bounds(few.positions()[own]).loosened(class.reach), own as u32)
+                    (
+                        few_solids.get(own).bounds(few.positions()[own]).loosened(class.reach),
+                        own as u32,
+                    )
                 });
                 stencil.boxes.clear();
                 stencil.boxes.extend(boxes.filter(|(bounds, _)| !bounds.is_empty()));
@@ -188,8 +205,8 @@ impl Workspace {
 
         let is_one_set = within && few_keys == many_keys;
         let [own_groups, their_groups] = groups;
-        own_groups.classify(few_keys, &few.entries.hitboxes);
-        their_groups.classify(many_keys, &many.entries.hitboxes);
+        own_groups.classify(few_keys, few_solids);
+        their_groups.classify(many_keys, many_solids);
         let least = |groups: &SizeGroups| {
             groups
                 .groups()
@@ -203,14 +220,9 @@ impl Workspace {
             .chain(least(their_groups))
             .reduce(f32::max)
             .unwrap_or(many.cell_size());
-        own_groups.pack(few.positions(), &few.entries.hitboxes, |reach| reach + partner, false);
+        own_groups.pack(few.positions(), |reach| reach + partner, false);
         if !is_one_set {
-            their_groups.pack(
-                many.positions(),
-                &many.entries.hitboxes,
-                |reach| reach + partner,
-                false,
-            );
+            their_groups.pack(many.positions(), |reach| reach + partner, false);
         }
         for (index, own) in own_groups.groups().iter().enumerate() {
             for theirs in

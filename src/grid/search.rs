@@ -1,5 +1,6 @@
 //! Queries by shape.
 
+use super::cells::Cells;
 use super::lazy_cells::SCANS_PER_BINNING;
 use super::{Grid, Layers, OnLayers, Subset};
 use crate::geom::{Bounds, PointTest, Shape};
@@ -49,6 +50,14 @@ impl Grid {
                 self.keep_touching(shape, start, out);
             }
         }
+    }
+
+    /// The cells, if all the entries are points and are up to date in them.
+    #[inline(always)]
+    pub(super) fn only_cells(&self, scans: usize) -> Option<&Cells> {
+        let points = self.classes.first().filter(|class| class.members.len() == self.len())?;
+        self.note_query();
+        points.whole_cells(&self.entries, scans)
     }
 
     /// Appends the members of `subset` that touch `shape`, in no fixed order.

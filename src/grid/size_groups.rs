@@ -1,9 +1,9 @@
 //! Rows packed in groups of like size, so that a few large ones do not make everyone's cells large.
 
-use super::Hitboxes;
+use super::hitboxes::Solids;
 use super::packed::Packed;
-use crate::collections::{Bits, WORD, Word};
-use crate::geom::Hitbox;
+use crate::collections::{Bits, LazyColumn, WORD, Word};
+
 use crate::kernel::{filter, vectorised};
 use glam::Vec2;
 
@@ -30,17 +30,8 @@ pub(super) struct SizeGroups {
     /// The first `used` count. The rest keep their buffers.
     groups: Vec<Group>,
     used: usize,
-}
-
-/// The radius of a circle about the position that holds `hitbox`.
-#[inline(always)]
-fn outer_radius(hitbox: Hitbox) -> f32 {
-    if hitbox.is_disc() {
-        hitbox.radius
-    } else {
-        let corner = hitbox.half.as_dvec2().length() + hitbox.offset.as_dvec2().length();
-        (((corner + f64::from(hitbox.radius)) * (1.0 + 1e-6)) as f32).min(f32::MAX)
-    }
+    /// The outer radius of each row, unless all have the same.
+    radii: LazyColumn<f32>,
 }
 
 impl SizeGroups {
@@ -48,28 +39,33 @@ impl SizeGroups {
         &self.groups[..self.used]
     }
 
-    /// Sorts `rows` into groups by their hitboxes. [`pack`](Self::pack) follows.
-    pub fn classify(&mut self, rows: &Bits, hitboxes: &Hitboxes) {
+    /// Sorts `rows` into groups by their shapes. [`pack`](Self::pack) follows.
+    pub fn classify(&mut self, rows: &Bits, solids: Solids) {
         self.used = 0;
-        if let Some(radius) = common_radius(rows, hitboxes) {
+        if let Some(radius) = common_radius(rows, solids) {
             let group = self.add_group(true);
-            group.members.refill(rows.words());
-            (group.least, group.reach) = (radius, radius);
+            group.members.insert_all(rows);
+            group.least = radius;
+            group.reach = radius;
             return;
         }
-        let bin_of = |row| {
-            let hitbox = hitboxes.get(row);
-            let radius = outer_radius(hitbox);
-            (
-                (radius.to_bits() >> 22) as usize % BINS + if hitbox.is_disc() { 0 } else { BINS },
-                radius,
-            )
+        let bin_of = |radius: f32, is_odd: bool| {
+            (radius.to_bits() >> 22) as usize % BINS + usize::from(is_odd) * BINS
         };
         let mut bins = [(f32::INFINITY, 0.0); 2 * BINS];
-        for (bin, radius) in rows.iter().map(bin_of) {
-            let (least, most) = &mut bins[bin];
-            *least = if radius < *least { radius } else { *least };
-            *most = if radius > *most { radius } else { *most };
+        let mut radii = [0.0; WORD];
+        for word in rows.words() {
+            let odd = solids.outer_radii(word, &mut radii);
+            self.radii.first_rows_mut(word.base + WORD, 2 * word.base)[word.base..][..WORD]
+                .copy_from_slice(&radii);
+            for index in (Word { base: 0, ..word }) {
+                let radius = radii[index];
+                let (least, most) = &mut bins[bin_of(radius, odd >> index & 1 != 0)];
+                // Seldom true, which is quicker than a store that the next row would wait for.
+                if radius < *least || radius > *most {
+                    (*least, *most) = (least.min(radius), radius.max(*most));
+                }
+            }
         }
         let mut group_of_bin = [0_u8; 2 * BINS];
         for (kind, bins) in bins.chunks(BINS).enumerate() {
@@ -86,8 +82,10 @@ impl SizeGroups {
         }
         for word in rows.words() {
             let mut masks = [0_u64; 2 * MOST_GROUPS];
-            word.for_each(|row| {
-                masks[usize::from(group_of_bin[bin_of(row).0])] |= 1 << (row % WORD)
+            let odd = solids.outer_radii(word, &mut radii);
+            Word { base: 0, ..word }.for_each(|index| {
+                masks[usize::from(group_of_bin[bin_of(radii[index], odd >> index & 1 != 0)])] |=
+                    1 << index
             });
             for (group, mask) in self.groups[..self.used].iter_mut().zip(masks) {
                 group.members.insert_word(Word { mask, ..word });
@@ -107,37 +105,30 @@ impl SizeGroups {
     }
 
     /// `cell_size` is given the reach of a group.
-    pub fn pack(
-        &mut self,
-        positions: &[Vec2],
-        hitboxes: &Hitboxes,
-        cell_size: impl Fn(f32) -> f32,
-        threaded: bool,
-    ) {
+    pub fn pack(&mut self, positions: &[Vec2], cell_size: impl Fn(f32) -> f32, threaded: bool) {
         for group in &mut self.groups[..self.used] {
             group.packed.fill(cell_size(group.reach), positions, &group.members, threaded);
             if group.least == group.reach {
                 group.radii.clear();
                 group.radii.resize(group.packed.sorted.keys.len(), group.reach);
             } else {
-                group.packed.gather(&mut group.radii, |row| outer_radius(hitboxes.get(row)));
+                group.packed.gather(&mut group.radii, |row| self.radii.get(row));
             }
         }
     }
 }
 
 /// The radius that all of `rows` have, if they are all one centred circle.
-fn common_radius(rows: &Bits, hitboxes: &Hitboxes) -> Option<f32> {
-    let radius = hitboxes.radii.get(rows.iter().next()?);
-    let are_discs =
-        hitboxes.cores.is_blank() || rows.iter().all(|row| hitboxes.cores.get(row) == [0; 6]);
-    let are_alike = vectorised!(simd => {
-        let mut differ = 0;
+fn common_radius(rows: &Bits, solids: Solids) -> Option<f32> {
+    let radius = solids.get(rows.iter().next()?).radius;
+    let mut radii = [0.0; WORD];
+    vectorised!(simd => {
         for word in rows.words() {
-            let radii = hitboxes.radii.word(word.base).unwrap_or(&[0.0; WORD]);
-            differ |= word.mask & filter::gather_bits(simd, |index| radii[index] != radius);
+            let odd = solids.outer_radii(word, &mut radii);
+            if odd | word.mask & filter::gather_bits(simd, |index| radii[index] != radius) != 0 {
+                return None;
+            }
         }
-        differ == 0
-    });
-    (are_discs && are_alike).then_some(radius)
+        Some(radius)
+    })
 }

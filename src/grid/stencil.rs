@@ -27,6 +27,9 @@ pub(super) struct Stencil {
     links: Vec<(u32, u32)>,
     /// The points that landed on a mark.
     suspects: Vec<u32>,
+    /// Those with their next link, and the boxes and points that one round has matched.
+    waiting: Vec<(u32, u32)>,
+    inside: Vec<(u32, u32)>,
 }
 
 impl Stencil {
@@ -40,15 +43,29 @@ impl Stencil {
     ) {
         let layout = self.mark();
         self.find_suspects(layout, points, positions);
-        for point in self.suspects.iter().map(|&point| point as usize) {
-            let mut link = self.heads[layout.cell(positions[point]) as usize];
-            while let Some(&(index, next)) = self.links.get(link as usize) {
-                let (bounds, key) = self.boxes[index as usize];
-                if bounds.contains(positions[point]) {
-                    visit(key as usize, point);
-                }
-                link = next;
+        // A round for each box of a cell, with no branch on whether a point is in it or has another.
+        self.waiting.clear();
+        self.waiting.extend(
+            self.suspects
+                .iter()
+                .map(|&point| (point, self.heads[layout.cell(positions[point as usize]) as usize])),
+        );
+        while !self.waiting.is_empty() {
+            self.inside.resize(self.waiting.len(), (0, 0));
+            let (mut found, mut kept) = (0, 0);
+            for index in 0..self.waiting.len() {
+                let (point, link) = self.waiting[index];
+                let (number, next) = self.links[link as usize];
+                let (bounds, key) = self.boxes[number as usize];
+                self.inside[found] = (key, point);
+                found += usize::from(bounds.contains(positions[point as usize]));
+                self.waiting[kept] = (point, next);
+                kept += usize::from(next != END);
             }
+            self.waiting.truncate(kept);
+            self.inside[..found]
+                .iter()
+                .for_each(|&(key, point)| visit(key as usize, point as usize));
         }
         for &(bounds, key) in
             self.boxes.iter().filter(|(bounds, _)| layout.cells_in(*bounds) > MOST_CELLS)
@@ -98,14 +115,15 @@ impl Stencil {
     fn find_suspects(&mut self, layout: Layout, points: &Bits, positions: &[Vec2]) {
         Counter::EntriesTested.add(points.len());
         self.suspects.clear();
-        let marks = self.marks.as_slice();
-        let Some(last) = marks.len().checked_sub(1) else { return };
-        vectorised!(simd => {
+        vectorised!(_ => {
+            let Some(last) = self.marks.len().checked_sub(1) else { return };
+            let marks = &self.marks[..=last];
             let mut cells = [0; WORD];
             for word in points.words() {
                 filter::map_word(word, positions, &mut cells, move |at| layout.cell(at));
                 // The mask changes nothing, and saves a bounds check.
-                let marked = filter::gather_bytes(simd, |index| marks[cells[index] as usize & last]);
+                let byte = |cells: &[u32; 8]| cells.iter().rev().fold(0, |byte, &cell| 2 * byte + u64::from(marks[cell as usize & last]));
+                let marked = cells.as_chunks().0.iter().rev().fold(0, |mask, cells| mask << 8 | byte(cells));
                 filter::append(Word { mask: word.mask & marked, ..word }, &mut self.suspects);
             }
         });

@@ -40,6 +40,21 @@ impl dyn Subset + '_ {
     }
 }
 
+impl Subset for Bits {
+    #[inline]
+    fn contains(&self, key: usize) -> bool {
+        self.contains(key)
+    }
+
+    fn listed(&self) -> usize {
+        self.len()
+    }
+
+    fn list(&self, keys: &mut Bits) {
+        keys.insert_all(self);
+    }
+}
+
 /// The entries on one of some layers.
 pub(crate) struct OnLayers<'a>(pub &'a Grid, pub Layers);
 

@@ -1,9 +1,9 @@
 //! Changes to the entries, each passed on to its size class.
 
 use super::class::Class;
-use super::{Grid, Layers};
+use super::{Entry, Grid, Outline};
 use crate::collections::Rows;
-use crate::geom::Hitbox;
+
 use glam::Vec2;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -35,8 +35,8 @@ impl Grid {
 
     /// `key` must be absent.
     #[inline(always)]
-    pub(crate) fn add(&mut self, key: usize, position: Vec2, hitbox: Hitbox, layers: Layers) {
-        self.entries.add(key, position, hitbox, layers);
+    pub(crate) fn add(&mut self, key: usize, entry: Entry) {
+        self.entries.add(key, entry);
         let (index, reach) = self.entries.class_of(key);
         while self.classes.len() <= index {
             self.classes.push(Class::new(self.entries.cell_size_of(self.classes.len())));
@@ -64,15 +64,28 @@ impl Grid {
         self.note_edit(self.entries.class_of(key).0, key);
     }
 
+    /// Whether all are points on layer 0, and none is in cells.
+    pub(crate) fn is_plain(&self) -> bool {
+        matches!(&*self.classes, [points] if !points.is_binned())
+            && self.entries.has_one_layer()
+            && self.entries.solids(Outline::Footprint).overrides.is_none()
+    }
+
+    /// For a grid that [`is_plain`](Self::is_plain).
+    #[inline(always)]
+    pub(crate) fn relocate_plain(&mut self, key: usize, to: Vec2) {
+        self.entries.positions[key] = to;
+    }
+
     /// As deleting and adding it.
     #[inline(always)]
-    pub(crate) fn replace(&mut self, key: usize, position: Vec2, hitbox: Hitbox, layers: Layers) {
-        if hitbox == self.hitbox(key) {
-            self.entries.set_layers(key, layers);
-            self.relocate(key, position);
+    pub(crate) fn replace(&mut self, key: usize, entry: Entry) {
+        if entry.hitbox == self.hitbox(key) && entry.footprint == self.entries.footprint(key) {
+            self.entries.set_layers(key, entry.layers);
+            self.relocate(key, entry.position);
         } else {
             self.delete(key);
-            self.add(key, position, hitbox, layers);
+            self.add(key, entry);
         }
     }
 

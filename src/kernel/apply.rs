@@ -16,7 +16,7 @@ static LANE_MASKS: [[u32; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut index = 0;
     while index < 256 * 8 {
-        table[index / 8][index % 8] = 0_u32.wrapping_sub((index / 8 >> (index % 8)) as u32 & 1);
+        table[index / 8][index % 8] = 0_u32.wrapping_sub(((index / 8) >> (index % 8)) as u32 & 1);
         index += 1;
     }
     table
@@ -30,6 +30,19 @@ pub(crate) fn update<T: Pod + Send>(
     op: impl Fn(T) -> T + Sync + Copy,
 ) {
     combine(rows, values, Same(()), move |value, ()| op(value));
+}
+
+/// As [`update`], for all the live rows, so that the holes between them need not keep their values.
+#[inline]
+pub(crate) fn update_live<T: Pod + Send>(
+    rows: Rows,
+    values: &mut [T],
+    op: impl Fn(T) -> T + Sync + Copy,
+) {
+    let blend = move |mask: u32, stand_in, value, ()| {
+        op(if mask.cast_signed() < 0 { value } else { stand_in })
+    };
+    run(rows, values, Same(()), move |value, ()| op(value), blend);
 }
 
 /// `value = op(value, other)`, where `other` is in the same row of `others`.
@@ -52,8 +65,24 @@ pub(crate) fn combine_as<V: Copy + Send, T: Pod, I: Input>(
     (read, write): (impl Fn(V) -> T + Sync + Copy, impl Fn(T) -> V + Sync + Copy),
     op: impl Fn(T, I::Item) -> T + Sync + Copy,
 ) {
+    // Holes borrow a selected value, and their results are thrown away.
+    let blend = move |mask, stand_in, value, other| {
+        let value = read(value);
+        write(select(mask, op(select(mask, value, read(stand_in)), other), value))
+    };
+    run(rows, values, others, move |value, other| write(op(read(value), other)), blend);
+}
+
+/// `blend` is for the rows of a word with holes. It is also given all ones or all zeros, and a selected value.
+#[inline]
+fn run<V: Copy + Send, I: Input>(
+    rows: Rows,
+    values: &mut [V],
+    others: I,
+    change: impl Fn(V, I::Item) -> V + Sync + Copy,
+    blend: impl Fn(u32, V, V, I::Item) -> V + Sync + Copy,
+) {
     Counter::RowsVisited.add(rows.work());
-    let change = move |value, other| write(op(read(value), other));
     if let Rows::List(list) = rows {
         for &row in list {
             let row = row as usize;
@@ -61,12 +90,9 @@ pub(crate) fn combine_as<V: Copy + Send, T: Pod, I: Input>(
         }
         return;
     }
-    // Holes borrow a selected value, and their results are thrown away.
-    let blend = move |mask, stand_in, value, other| {
-        let value = read(value);
-        write(select(mask, op(select(mask, value, read(stand_in)), other), value))
-    };
-    let threads = parallel::threads_for(rows.work(), GRAIN_BYTES / size_of::<T>());
+    let length = values.len().min(others.rows());
+    let values = &mut values[..length];
+    let threads = parallel::threads_for(rows.work(), GRAIN_BYTES / size_of::<V>().max(1));
     parallel::split(Piece { rows, first: 0, values }, threads, &Piece::halve, &|piece| {
         vectorised!(_ => piece.run(others, change, blend));
     });

@@ -10,19 +10,9 @@ const FEW_ROWS: u32 = 4;
 /// One bit for each of 64 places, set where `test` holds.
 #[inline(always)]
 pub(crate) fn gather_bits<S: Simd>(simd: S, test: impl Fn(usize) -> bool) -> u64 {
-    gather_bytes(
-        simd,
-        #[inline(always)]
-        |index| u8::from(test(index)),
-    )
-}
-
-/// One bit for each of 64 places, set where `byte` is not zero.
-#[inline(always)]
-pub(crate) fn gather_bytes<S: Simd>(simd: S, byte: impl Fn(usize) -> u8) -> u64 {
     let mut bytes = [0_u8; WORD];
     for (index, slot) in bytes.iter_mut().enumerate() {
-        *slot = byte(index);
+        *slot = u8::from(test(index));
     }
     !u8x64::from_slice(simd, &bytes).simd_eq(0).to_bitmask()
 }

@@ -9,6 +9,8 @@ pub(crate) trait Input: Copy + Send + Sync {
     /// Just these rows, counted from the first. Cutting all inputs to one length removes their bounds checks.
     fn cut(self, rows: Range<usize>) -> Self;
     fn at(self, index: usize) -> Self::Item;
+    /// How many rows it has.
+    fn rows(self) -> usize;
 }
 
 impl<T: Copy + Sync> Input for &[T] {
@@ -22,6 +24,10 @@ impl<T: Copy + Sync> Input for &[T] {
     #[inline(always)]
     fn at(self, index: usize) -> T {
         self[index]
+    }
+
+    fn rows(self) -> usize {
+        self.len()
     }
 }
 
@@ -41,6 +47,10 @@ impl<T: Copy + Send + Sync> Input for Same<T> {
     fn at(self, _: usize) -> T {
         self.0
     }
+
+    fn rows(self) -> usize {
+        usize::MAX
+    }
 }
 
 impl<A: Input, B: Input> Input for (A, B) {
@@ -54,5 +64,31 @@ impl<A: Input, B: Input> Input for (A, B) {
     #[inline(always)]
     fn at(self, index: usize) -> Self::Item {
         (self.0.at(index), self.1.at(index))
+    }
+
+    fn rows(self) -> usize {
+        self.0.rows().min(self.1.rows())
+    }
+}
+
+/// An input, seen through a function.
+#[derive(Clone, Copy)]
+pub(crate) struct Mapped<I, F>(pub I, pub F);
+
+impl<I: Input, T: Copy, F: Fn(I::Item) -> T + Copy + Send + Sync> Input for Mapped<I, F> {
+    type Item = T;
+
+    #[inline(always)]
+    fn cut(self, rows: Range<usize>) -> Self {
+        Self(self.0.cut(rows), self.1)
+    }
+
+    #[inline(always)]
+    fn at(self, index: usize) -> T {
+        self.1(self.0.at(index))
+    }
+
+    fn rows(self) -> usize {
+        self.0.rows()
     }
 }

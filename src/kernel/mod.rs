@@ -8,9 +8,15 @@ pub(crate) mod filter;
 mod input;
 mod level;
 mod number;
+mod prefetch;
+mod rank_sort;
 pub(crate) mod reduce;
 pub(crate) mod sort;
+pub(crate) mod trig;
 
-pub(crate) use input::{Input, Same};
+pub(crate) use input::{Input, Mapped, Same};
 pub(crate) use level::{level, vectorised};
+pub(crate) use number::Arithmetic;
 pub use number::{Number, Scalar};
+pub(crate) use prefetch::prefetch;
+pub(crate) use rank_sort::RankSorter;

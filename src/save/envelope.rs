@@ -7,7 +7,7 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &[u8; 8] = b"SWARDSAV";
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 /// The magic number, the version, and the length and checksum of what follows.
 pub(super) const HEADER: usize = 8 + 4 + 8 + 8;
 const MAX_BYTES: u64 = 1 << 32;

@@ -2,7 +2,7 @@
 
 use super::table::{self, SavedRow};
 use super::values::tidy;
-use super::{Alone, Part, Reader, SaveError, Writer};
+use super::{Alone, Part, Reader, SaveError, Writer, extras};
 use crate::field::{Arrival, Body, Field, Start, TIME_ORIGIN};
 use crate::geom::Hitbox;
 use crate::grid::Layers;
@@ -27,10 +27,7 @@ impl<R: SavedRow> Part for Field<R> {
                 if writer.is_for_hash { &[] } else { self.bodies.clip_table().clips_of(state) };
             writer.put(&clips.iter().take(MAX_VARIANTS).map(Clip::name).collect::<Vec<_>>());
             for arrivals in [&self.arrivals.published[state], &self.arrivals.pending[state]] {
-                writer.put(&arrivals.len());
-                arrivals.iter().for_each(|arrival| {
-                    writer.put(&(arrival.id, tidy(arrival.position.to_array())))
-                });
+                write_arrivals(arrivals, writer);
             }
         }
         writer.put(&(self.bodies.ages().now - TIME_ORIGIN));
@@ -40,6 +37,7 @@ impl<R: SavedRow> Part for Field<R> {
                 self.bodies.ages().shifts.get(row),
             ))
         });
+        extras::write(self, writer);
         Ok(())
     }
 
@@ -49,7 +47,8 @@ impl<R: SavedRow> Part for Field<R> {
         let saved_states;
         (field.table, saved_states) = table::read(&mut reader)?;
         let mut variants = vec![Vec::new(); states];
-        for state in saved_states.into_iter().map(State::index) {
+        let saved_states: Vec<_> = saved_states.into_iter().map(State::index).collect();
+        for &state in &saved_states {
             variants[state] = match_clips(
                 &reader.list(MAX_VARIANTS, Reader::take)?,
                 field.bodies.clip_table().clips_of(state),
@@ -76,13 +75,21 @@ impl<R: SavedRow> Part for Field<R> {
                 .ok_or_else(|| SaveError::corrupt("a row's age is impossible"))?;
             bodies.add(row, &body, Start { since, shift }, roster);
         }
+        extras::read(&mut field, &saved_states, &mut reader)?;
         reader.finish()?;
         (0..states).for_each(|state| field.restart_timers(state));
         Ok(field)
     }
 }
 
-fn read_arrivals<R: Row>(reader: &mut Reader) -> Result<Vec<Arrival<R>>, SaveError> {
+pub(super) fn write_arrivals<R>(arrivals: &[Arrival<R>], writer: &mut Writer) {
+    writer.put(&arrivals.len());
+    arrivals
+        .iter()
+        .for_each(|arrival| writer.put(&(arrival.id, tidy(arrival.position.to_array()))));
+}
+
+pub(super) fn read_arrivals<R: Row>(reader: &mut Reader) -> Result<Vec<Arrival<R>>, SaveError> {
     reader.list(usize::MAX, |reader| {
         reader.take().map(|(id, position): (_, [f32; 2])| Arrival { id, position: position.into() })
     })
@@ -104,7 +111,7 @@ fn match_clips(saved: &[&str], clips: &[Clip]) -> Vec<Option<u16>> {
     }
 }
 
-fn pack(Body { position, hitbox, layers, sprite }: Body, age: u64) -> SavedBody {
+fn pack(Body { position, hitbox, layers, sprite, .. }: Body, age: u64) -> SavedBody {
     fn unless_default<T: Default + PartialEq>(value: T) -> Option<T> {
         (value != T::default()).then_some(value)
     }
@@ -121,5 +128,5 @@ fn unpack((position, age, hitbox, layers, sprite): SavedBody) -> (Body, u64) {
     let hitbox = hitbox.unwrap_or_default();
     let layers = layers.unwrap_or_default();
     let sprite = sprite.unwrap_or_default();
-    (Body { position: position.into(), hitbox, layers, sprite }, age)
+    (Body { position: position.into(), hitbox, footprint: None, layers, sprite }, age)
 }

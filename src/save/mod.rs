@@ -3,6 +3,7 @@
 mod codec;
 mod envelope;
 mod error;
+mod extras;
 mod field;
 mod table;
 mod values;

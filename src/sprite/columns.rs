@@ -1,7 +1,7 @@
 //! The sprites of a field's rows.
 
 use super::Sprite;
-use crate::collections::LazyColumn;
+use crate::collections::{LazyColumn, WORD, Word};
 use crate::reuse::clone_reusing;
 use glam::Vec2;
 
@@ -26,6 +26,11 @@ pub(crate) struct SpriteColumns {
 }
 
 clone_reusing!(for SpriteColumns { colors, scales, turns, timings, depths });
+
+#[inline(always)]
+pub(super) fn color(tint: [u8; 4], flash: u8, variant: u16) -> Part {
+    [!u32::from_ne_bytes(tint), u32::from(variant) | u32::from(flash) << 16]
+}
 
 #[inline(always)]
 pub(super) fn tint(color: Part) -> [u8; 4] {
@@ -90,15 +95,42 @@ impl SpriteColumns {
     /// `capacity` is that of the dense columns beside these.
     #[inline(always)]
     pub fn set(&mut self, row: usize, sprite: &Sprite, capacity: usize) {
-        let color = [
-            !u32::from_ne_bytes(sprite.tint),
-            u32::from(sprite.variant) | u32::from(sprite.flash) << 16,
-        ];
-        self.colors.set(row, color, capacity);
+        self.colors.set(row, color(sprite.tint, sprite.flash, sprite.variant), capacity);
         self.scales.set(row, [bits(sprite.scale.x) ^ ONE, bits(sprite.scale.y) ^ ONE], capacity);
         self.turns.set(row, [bits(sprite.rotation), bits(sprite.lean)], capacity);
         self.timings.set(row, [bits(sprite.speed) ^ ONE, bits(sprite.phase)], capacity);
         self.depths.set(row, sprite.depth.map_or([0; 2], |depth| [1, bits(depth)]), capacity);
+    }
+
+    /// Gives the rows that it changed.
+    #[inline(always)]
+    pub fn set_rotations(&mut self, word: Word, rotations: &[f32; WORD], capacity: usize) -> Word {
+        let turns = &mut self.turns.first_rows_mut(word.base + WORD, capacity)[word.base..][..WORD];
+        let mut changed = 0;
+        Word { base: 0, ..word }.for_each(|index| {
+            let rotation = bits(rotations[index % WORD]);
+            changed |=
+                u64::from(std::mem::replace(&mut turns[index % WORD][0], rotation) != rotation)
+                    << index;
+        });
+        word.and(changed)
+    }
+
+    #[inline(always)]
+    pub fn variant(&self, row: usize) -> u16 {
+        variant(self.colors.get(row))
+    }
+
+    #[inline(always)]
+    pub fn is_mirrored(&self, row: usize) -> bool {
+        scale(self.scales.get(row)).x < 0.0
+    }
+
+    /// True only if all are the default.
+    pub fn is_blank(&self) -> bool {
+        [&self.colors, &self.scales, &self.turns, &self.timings, &self.depths]
+            .iter()
+            .all(|column| column.is_blank())
     }
 
     pub fn shrink_to(&mut self, rows: usize) {

@@ -37,7 +37,7 @@ pub struct Instance {
     /// How far its colour goes towards white before the tint, from 0 to 255.
     pub flash: u8,
     /// Zero, and room to grow.
-    pub(super) spare: [u8; 3],
+    spare: [u8; 3],
 }
 
 impl Instance {

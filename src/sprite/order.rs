@@ -49,6 +49,6 @@ impl Ranking {
         let steps = ((self.epoch + EPOCH_LENGTH) >> AGE_STEP).wrapping_sub(since >> AGE_STEP);
         let steps = steps >> self.material_bits.saturating_sub(9);
         let group = if self.material_bits == 0 { 0 } else { material << (32 - self.material_bits) };
-        group | (latest - (steps as i64).min(latest.into()) as u32)
+        group | (latest - ((steps | (steps >> 32).wrapping_neg() >> 32) as u32).min(latest))
     }
 }

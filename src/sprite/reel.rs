@@ -7,8 +7,10 @@
 //! pictures  [ a  ][  a  ][   b    ]        picture = first + time / beat % beats
 //! ```
 
+use super::columns::{self, Part};
 use super::{Clip, Sprite};
 use crate::clock::{FOREVER, UNITS_PER_SECOND};
+use crate::collections::WORD;
 
 /// A clip that would take more beats than this for each of its steps is left to [`Reel::exact`].
 const MOST_BEATS_PER_STEP: u64 = 64;
@@ -19,22 +21,20 @@ const MOST_TIME: f64 = (FOREVER / 2) as f64;
 /// Adding this leaves a whole number in the low bits, and unlike a cast it vectorises.
 const ROUNDER: f64 = (3_u64 << 51) as f64;
 
-/// What [`Timing::picture`] gives when it cannot tell.
-pub(super) const UNKNOWN: u32 = u32::MAX;
-
-/// What a frame puts into an instance, and its batch.
+/// What a frame puts into an instance.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub(super) struct Picture {
     pub pivot: [f32; 2],
     pub rect: [u16; 4],
-    pub material: u32,
 }
 
 /// One clip.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Timing {
-    /// NaN for a clip that has no beat, and so has one picture for each step.
+    /// Units for each second of phase, which only a loop has.
+    per_phase: f64,
+    /// Zero for a clip that has no beat, and so has one picture for each step.
     per_beat: f64,
     beats: f64,
     per_cycle: f64,
@@ -47,6 +47,8 @@ pub(super) struct Timing {
 pub(super) struct Reel {
     pub timings: Vec<Timing>,
     pub pictures: Vec<Picture>,
+    /// That of each picture.
+    pub materials: Vec<u32>,
 }
 
 fn gcd(a: u64, b: u64) -> u64 {
@@ -66,7 +68,8 @@ impl Reel {
             "the clips of a field have at most {MOST_PICTURES} frames in all"
         );
         self.timings.push(Timing {
-            per_beat: if has_beat { 1.0 / beat as f64 } else { f64::NAN },
+            per_beat: if has_beat { 1.0 / beat as f64 } else { 0.0 },
+            per_phase: if clip.rest_time().is_some() { 0.0 } else { UNITS_PER_SECOND },
             beats: beats as f64,
             per_cycle: 1.0 / beats as f64,
             rest: clip.rest_time().map_or(f64::INFINITY, |time| time as f64),
@@ -74,16 +77,16 @@ impl Reel {
         });
         for (index, step) in steps.iter().enumerate() {
             let end = if has_beat { (step.end / beat) as usize } else { index + 1 };
-            self.pictures
-                .resize(first + end, Picture { pivot: step.pivot, rect: step.rect, material });
+            self.pictures.resize(first + end, Picture { pivot: step.pivot, rect: step.rect });
         }
+        self.materials.resize(self.pictures.len(), material);
     }
 
     /// The picture of any sprite, by way of its clip, which is number `index`.
     pub fn exact(&self, index: u32, clip: &Clip, sprite: &Sprite, age: u64, shift: i64) -> u32 {
         let timing = self.timings[index as usize];
         let (step, _) = sprite.pace(clip, shift).step_at(clip, age);
-        let offset = if timing.per_beat.is_nan() {
+        let offset = if !timing.has_beat() {
             clip.steps().partition_point(|earlier| earlier.end < step.end) as u32
         } else {
             (step.end as f64 * timing.per_beat).round() as u32 - 1
@@ -92,10 +95,79 @@ impl Reel {
     }
 }
 
-/// Exact for values that fit 51 bits, and at least that far from zero for the others.
+/// For a value that fits 51 bits.
 #[inline(always)]
 fn float(value: i64) -> f64 {
-    f64::from_bits(ROUNDER.to_bits().wrapping_add_signed(value.clamp(-1 << 50, 1 << 50))) - ROUNDER
+    f64::from_bits(ROUNDER.to_bits().wrapping_add_signed(value)) - ROUNDER
+}
+
+/// How far 64 sprites are into their clips.
+pub(super) struct Playheads<'a> {
+    pub now: u64,
+    pub since: &'a [u64; WORD],
+    /// `None` if all are zero.
+    pub shifts: Option<&'a [i64; WORD]>,
+    pub timings: &'a [Part; WORD],
+}
+
+impl Playheads<'_> {
+    /// As [`Reel::exact`] for each, given the timing of its clip, unless that has no beat. It says whether it could, which it
+    /// cannot for absurd ages and speeds, or negative ones. Each step is a loop of its own, since short loops overlap better.
+    #[inline(always)]
+    pub fn find_pictures(
+        &self,
+        timing: impl Fn(usize) -> Timing,
+        pictures: &mut [u32; WORD],
+    ) -> bool {
+        let ages = self.since.iter().fold(0, |bits, since| bits | self.now.wrapping_sub(*since));
+        let shifts = self
+            .shifts
+            .map_or(0, |shifts| shifts.iter().fold(0, |bits, shift| bits | shift ^ shift >> 63));
+        let has_speeds = self.timings.iter().fold(0, |bits, timing| bits | timing[0]) != 0;
+        // As integers, negative floats and NaN are greater than any other.
+        let greatest = |value: fn(Part) -> f32| {
+            self.timings.iter().fold(0, |most, &timing| value(timing).to_bits().max(most))
+        };
+        let speed = if has_speeds { f32::from_bits(greatest(columns::speed)) } else { 1.0 };
+        let phase = f32::from_bits(greatest(columns::phase));
+        let most = (ages | shifts as u64) as f64 * f64::from(speed.max(1.0) + 1.0)
+            + f64::from(phase) * UNITS_PER_SECOND;
+        if !(most < MOST_TIME
+            && speed <= 1e6
+            && speed.is_sign_positive()
+            && phase.is_sign_positive())
+        {
+            return false;
+        }
+
+        let mut times = [0.0; WORD];
+        for (time, since) in times.iter_mut().zip(self.since) {
+            *time = float(self.now.wrapping_sub(*since) as i64);
+        }
+        if has_speeds {
+            for (time, &timing) in times.iter_mut().zip(self.timings) {
+                *time = (*time * f64::from(columns::speed(timing))).floor();
+            }
+        }
+        for (lane, time) in times.iter_mut().enumerate() {
+            *time += (f64::from(columns::phase(self.timings[lane])) * timing(lane).per_phase + 0.5)
+                .floor();
+        }
+        for (time, &shift) in times.iter_mut().zip(self.shifts.into_iter().flatten()) {
+            *time = (*time + float(shift)).max(0.0);
+        }
+        // The halves keep a product that should be whole from rounding to just below it.
+        for (lane, time) in times.iter_mut().enumerate() {
+            let Timing { rest, per_beat, .. } = timing(lane);
+            *time = ((if *time < rest { *time } else { rest } + 0.5) * per_beat).floor();
+        }
+        for (lane, (picture, beat)) in pictures.iter_mut().zip(&times).enumerate() {
+            let Timing { per_cycle, beats, first, .. } = timing(lane);
+            *picture = (beat + (first + ROUNDER) - ((beat + 0.5) * per_cycle).floor() * beats)
+                .to_bits() as u32;
+        }
+        true
+    }
 }
 
 impl Timing {
@@ -104,22 +176,8 @@ impl Timing {
         self.first as u32
     }
 
-    /// As [`Reel::exact`] with no branch, or [`UNKNOWN`] for the odd sprite.
     #[inline(always)]
-    pub fn picture(self, age: u64, shift: i64, speed: f32, phase: f32) -> u32 {
-        let played = (float(age as i64) * f64::from(speed)).floor();
-        let head_start = (f64::from(phase) * UNITS_PER_SECOND + 0.5).floor();
-        let time =
-            played + float(shift) + if self.rest == f64::INFINITY { head_start } else { 0.0 };
-        let time = if time < self.rest { time } else { self.rest };
-        // The halves keep a product that should be whole from rounding to just below it.
-        let beat = ((time + 0.5) * self.per_beat).floor();
-        let picture = beat - ((beat + 0.5) * self.per_cycle).floor() * self.beats + self.first;
-        let is_plain = (speed >= 0.0)
-            & (speed <= 1e6)
-            & (phase >= 0.0)
-            & (beat >= 0.0)
-            & (played + head_start + float(shift).abs() + float(age as i64) < MOST_TIME);
-        if is_plain { (picture + ROUNDER).to_bits() as u32 } else { UNKNOWN }
+    pub fn has_beat(self) -> bool {
+        self.per_beat > 0.0
     }
 }

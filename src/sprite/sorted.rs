@@ -57,13 +57,17 @@ impl SortedSprites {
         self.keys.len()
     }
 
-    /// Gives the keys, and the arrays to fill from them.
-    pub fn start_afresh(&mut self, has_materials: bool) -> (&[u64], &mut [Instance], &mut [u32]) {
-        self.instances.resize(self.len(), Instance::default());
-        self.materials.resize(if has_materials { self.len() } else { 0 }, 0);
+    /// Gives the arrays to fill with `len` sprites.
+    pub fn start_afresh(
+        &mut self,
+        len: usize,
+        has_materials: bool,
+    ) -> (&mut Vec<u64>, &mut [Instance], &mut [u32]) {
+        self.instances.resize(len, Instance::default());
+        self.materials.resize(if has_materials { len } else { 0 }, 0);
         self.due.clear();
         self.playheads.clear();
-        (&self.keys, &mut self.instances, &mut self.materials)
+        (&mut self.keys, &mut self.instances, &mut self.materials)
     }
 
     /// Starts to keep time for sprites that were filled afresh. Each gets its playhead when next animated.

@@ -5,12 +5,12 @@
 
 use super::columns::{self, Part};
 use super::order::{Order, Ranking};
-use super::reel::{Picture, UNKNOWN};
-use super::sorted::SortedSprites;
+use super::reel::{Picture, Playheads};
+use super::sorted::{SortedSprites, row_of};
 use super::source::between;
 use super::{DrawSource, Instance};
 use crate::collections::{Bits, WORD};
-use crate::kernel::{filter, sort, vectorised};
+use crate::kernel::{RankSorter, filter, prefetch, vectorised};
 use crate::parallel;
 use crate::work::Counter;
 use glam::Vec2;
@@ -18,8 +18,9 @@ use smallvec::SmallVec;
 
 /// The fewest sprites worth a thread.
 const GRAIN: usize = 16_384;
-/// A record's picture is below this bit, and its flash above.
-const FLASH_SHIFT: u32 = 24;
+
+/// How many sprites early a record is asked for.
+const AHEAD: usize = 24;
 
 /// What every sprite needs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,7 +28,8 @@ const FLASH_SHIFT: u32 = 24;
 struct Record {
     position: Vec2,
     tint: [u8; 4],
-    picture_and_flash: u32,
+    /// The picture above the flash.
+    look: u32,
 }
 
 /// What a sprite needs besides, in a field that has scales or rotations.
@@ -48,7 +50,8 @@ pub(super) struct Staging {
     ranks: Vec<u32>,
     records: Vec<Record>,
     poses: Vec<Pose>,
-    sorter: sort::RankSorter,
+    sorter: RankSorter,
+    was_in_order: bool,
 }
 
 /// The values of up to 64 rows, side by side. Rows past the end of `values` are zero.
@@ -89,6 +92,8 @@ struct Share<'a> {
     ranks: &'a mut [u32],
     records: &'a mut [Record],
     poses: &'a mut [Pose],
+    /// If this is not empty, the rows are taken to be in order and go straight here, with no records.
+    instances: &'a mut [Instance],
 }
 
 impl Staging {
@@ -104,15 +109,69 @@ impl Staging {
         Counter::SpritesFilled.add(len);
         self.rows.clear();
         vectorised!(_ => shown.words().for_each(|word| filter::append(word, &mut self.rows)));
+        let has_materials = source.clip_table.materials.len() > 1;
+        let (keys, instances, materials) = sorted.start_afresh(len, has_materials);
+        let share = len.div_ceil(parallel::threads_for(len, GRAIN)).max(1).next_multiple_of(WORD);
+        // Rows that were in order last time very likely are again, and then need no records.
+        let is_direct = self.was_in_order && !has_materials;
+        self.stage(source, ranking, share, if is_direct { instances } else { &mut [] });
+        self.was_in_order =
+            self.sorter.sort(&self.ranks[..len], ranking.order == Order::ByDepth, keys);
+        match (is_direct, self.was_in_order) {
+            (true, true) => return,
+            (true, false) => self.stage(source, ranking, share, &mut []),
+            (false, _) => {}
+        }
+        let mut materials = materials.chunks_mut(share);
+        let mut shares: SmallVec<[_; 16]> = (keys.chunks(share).zip(instances.chunks_mut(share)))
+            .map(|(keys, instances)| (keys, instances, materials.next().unwrap_or_default()))
+            .collect();
+        let reel = &source.clip_table.reel;
+        parallel::for_each(&mut shares, &|(keys, instances, materials)| {
+            let (records, poses) = (self.records.as_slice(), self.poses.as_slice());
+            let pictures = reel.pictures.as_slice();
+            let ahead = keys.get(AHEAD..).unwrap_or_default();
+            let mut write = std::convert::identity(
+                #[inline(always)]
+                |index: usize| {
+                    let record = records[row_of(keys[index])];
+                    record.write(
+                        poses.get(row_of(keys[index])).copied().unwrap_or(PLAIN),
+                        pictures,
+                        &mut instances[index],
+                    );
+                    materials
+                        .get_mut(index)
+                        .into_iter()
+                        .for_each(|material| *material = reel.materials[record.picture()]);
+                },
+            );
+            for (index, &key) in ahead.iter().enumerate() {
+                prefetch(records, row_of(key));
+                if !poses.is_empty() {
+                    prefetch(poses, row_of(key));
+                }
+                write(index);
+            }
+            (ahead.len()..keys.len()).for_each(write);
+        });
+    }
+
+    fn stage(
+        &mut self,
+        source: &DrawSource,
+        ranking: Ranking,
+        share: usize,
+        instances: &mut [Instance],
+    ) {
         let has_poses = !(source.sprites.scales.is_blank() && source.sprites.turns.is_blank());
         // Whole blocks, so that the last needs no loop of its own.
-        let padded = len.next_multiple_of(WORD);
+        let padded = self.rows.len().next_multiple_of(WORD);
         self.ranks.resize(padded, 0);
         self.records.resize(padded, Record::default());
         self.poses.resize(if has_poses { padded } else { 0 }, PLAIN);
-
-        let share = len.div_ceil(parallel::threads_for(len, GRAIN)).max(1).next_multiple_of(WORD);
         let mut poses = self.poses.chunks_mut(share);
+        let mut instances = instances.chunks_mut(share);
         let outputs = self.ranks.chunks_mut(share).zip(self.records.chunks_mut(share));
         let mut shares: SmallVec<[_; 16]> = (self.rows.chunks(share).zip(outputs))
             .map(|(rows, (ranks, records))| Share {
@@ -120,64 +179,49 @@ impl Staging {
                 ranks,
                 records,
                 poses: poses.next().unwrap_or_default(),
+                instances: instances.next().unwrap_or_default(),
             })
             .collect();
         parallel::for_each(&mut shares, &|share| vectorised!(_ => share.stage(source, ranking)));
-        drop(shares);
-
-        self.sorter.sort(&self.ranks[..len], ranking.order == Order::ByDepth, &mut sorted.keys);
-        let has_materials = source.clip_table.materials.len() > 1;
-        let (keys, instances, materials) = sorted.start_afresh(has_materials);
-        let mut materials = materials.chunks_mut(share);
-        let mut shares: SmallVec<[_; 16]> = (keys.chunks(share).zip(instances.chunks_mut(share)))
-            .map(|(keys, instances)| (keys, instances, materials.next().unwrap_or_default()))
-            .collect();
-        let pictures = source.clip_table.reel.pictures.as_slice();
-        parallel::for_each(&mut shares, &|(keys, instances, materials)| {
-            let records = self.records.as_slice();
-            vectorised!(_ => match self.poses.as_slice() {
-                [] => write(keys, records, pictures, |_| PLAIN, instances),
-                poses => write(keys, records, pictures, |index| poses[index], instances),
-            });
-            for (material, &key) in materials.iter_mut().zip(*keys) {
-                *material = records[key as u32 as usize].picture(pictures).material;
-            }
-        });
     }
 }
 
 impl Record {
     #[inline(always)]
-    fn picture(self, pictures: &[Picture]) -> &Picture {
-        &pictures[(self.picture_and_flash % (1 << FLASH_SHIFT)) as usize]
+    fn new(position: Vec2, tint: [u8; 4], flash: u8, picture: u32) -> Self {
+        Self { position, tint, look: picture << 8 | u32::from(flash) }
+    }
+
+    #[inline(always)]
+    fn picture(self) -> usize {
+        (self.look >> 8) as usize
+    }
+
+    /// Field by field, since the spare bytes are zero already.
+    #[inline(always)]
+    fn write(self, pose: Pose, pictures: &[Picture], instance: &mut Instance) {
+        let Picture { pivot, rect } = pictures[self.picture()];
+        instance.position = self.position;
+        (instance.scale, instance.rotation, instance.lean) = (pose.scale, pose.rotation, pose.lean);
+        (instance.pivot, instance.rect) = (pivot.into(), rect);
+        (instance.tint, instance.flash) = (self.tint, self.look as u8);
     }
 }
 
+/// Up to 64 instances. `poses` is empty if all are plain.
 #[inline(always)]
 fn write(
-    keys: &[u64],
-    records: &[Record],
+    record: impl Fn(usize) -> Record,
+    poses: &[Pose],
     pictures: &[Picture],
-    pose: impl Fn(usize) -> Pose,
     out: &mut [Instance],
 ) {
-    for (instance, &key) in out.iter_mut().zip(keys) {
-        let record = records[key as u32 as usize];
-        let Pose { scale, rotation, lean } = pose(key as u32 as usize);
-        let &Picture { pivot, rect, .. } = record.picture(pictures);
-        let Record { position, tint, picture_and_flash } = record;
-        let flash = (picture_and_flash >> FLASH_SHIFT) as u8;
-        *instance = Instance {
-            position,
-            scale,
-            rotation,
-            lean,
-            pivot: pivot.into(),
-            rect,
-            tint,
-            flash,
-            spare: [0; 3],
-        };
+    let places = out.iter_mut().zip(0..WORD);
+    match poses.first_chunk::<WORD>() {
+        None => places.for_each(|(instance, lane)| record(lane).write(PLAIN, pictures, instance)),
+        Some(poses) => {
+            places.for_each(|(instance, lane)| record(lane).write(poses[lane], pictures, instance))
+        }
     }
 }
 
@@ -188,51 +232,57 @@ impl Share<'_> {
         let mut buffers = Buffers {
             positions: [Vec2::ZERO; WORD],
             previous: [Vec2::ZERO; WORD],
-            since: [0; WORD],
+            since: [source.now; WORD],
             shifts: [0; WORD],
             states: [0; WORD],
             parts: [[[0; 2]; WORD]; 5],
         };
         let mut pictures = [0; WORD];
+        let mut affected;
         let mut drawn = [Vec2::ZERO; WORD];
-        let mut poses = self.poses.as_chunks_mut::<WORD>().0.iter_mut();
-        let outputs = self
-            .ranks
-            .as_chunks_mut::<WORD>()
-            .0
-            .iter_mut()
-            .zip(self.records.as_chunks_mut::<WORD>().0);
-        for (rows, (ranks, records)) in self.rows.chunks(WORD).zip(outputs) {
+        let mut instances = self.instances.chunks_mut(WORD);
+        for (number, (rows, ranks)) in
+            self.rows.chunks(WORD).zip(self.ranks.as_chunks_mut::<WORD>().0).enumerate()
+        {
+            let instances = instances.next();
+            let place = if instances.is_some() { 0 } else { number };
+
             let [colors, timings, depths, scales, turns] = &mut buffers.parts;
             let colors = gather(sprites.colors.written(), rows, colors);
             let since = gather(source.since, rows, &mut buffers.since);
-            let block = Block {
-                rows,
-                states: gather(source.states, rows, &mut buffers.states),
-                colors,
+            let shifts = (!source.shifts.is_blank())
+                .then(|| gather(source.shifts.written(), rows, &mut buffers.shifts));
+            let playheads = Playheads {
+                now: source.now,
                 since,
-                shifts: gather(source.shifts.written(), rows, &mut buffers.shifts),
+                shifts,
                 timings: gather(sprites.timings.written(), rows, timings),
             };
-            block.find_pictures(source, &mut pictures);
+            find_pictures(
+                source,
+                rows,
+                (gather(source.states, rows, &mut buffers.states), colors),
+                playheads,
+                &mut pictures,
+            );
             let positions = gather(source.positions, rows, &mut buffers.positions);
             let drawn = interpolate(source, rows, positions, &mut buffers.previous, &mut drawn);
-            for lane in 0..WORD {
-                records[lane] = Record {
-                    position: drawn[lane],
-                    tint: columns::tint(colors[lane]),
-                    picture_and_flash: pictures[lane]
-                        | u32::from(columns::flash(colors[lane])) << FLASH_SHIFT,
-                };
-            }
+            let mut colors = colors;
             if source.has_effects() {
-                for (record, &row) in records.iter_mut().zip(rows) {
-                    let mut bytes = record.picture_and_flash.to_le_bytes();
-                    source.apply_effects(row as usize, &mut record.tint, &mut bytes[3]);
-                    record.picture_and_flash = u32::from_le_bytes(bytes);
+                affected = *colors;
+                for (color, &row) in affected.iter_mut().zip(rows) {
+                    let (mut tint, mut flash) = (columns::tint(*color), columns::flash(*color));
+                    source.apply_effects(row as usize, &mut tint, &mut flash);
+                    *color = columns::color(tint, flash, 0);
                 }
+                colors = &affected;
             }
             match ranking.order {
+                Order::ByDepth if sprites.depths.is_blank() => {
+                    for lane in 0..WORD {
+                        ranks[lane] = Ranking::by_depth(drawn[lane].y, None);
+                    }
+                }
                 Order::ByDepth => {
                     let depths = gather(sprites.depths.written(), rows, depths);
                     for lane in 0..WORD {
@@ -247,19 +297,36 @@ impl Share<'_> {
                 }
                 Order::Flat { .. } => {
                     for lane in 0..rows.len() {
-                        let material =
-                            source.clip_table.reel.pictures[pictures[lane] as usize].material;
+                        let material = source.clip_table.reel.materials[pictures[lane] as usize];
                         ranks[lane] = ranking.by_age(since[lane], material);
                     }
                 }
             }
-            if let Some(poses) = poses.next() {
+            let poses = self.poses.get_mut(place * WORD..(place + 1) * WORD).unwrap_or_default();
+            if !poses.is_empty() {
                 let scales = gather(sprites.scales.written(), rows, scales);
                 let turns = gather(sprites.turns.written(), rows, turns);
                 for lane in 0..WORD {
                     let [rotation, lean] = turns[lane].map(f32::from_bits);
                     poses[lane] = Pose { scale: columns::scale(scales[lane]), rotation, lean };
                 }
+            }
+            let record = |lane: usize| {
+                Record::new(
+                    drawn[lane],
+                    columns::tint(colors[lane]),
+                    columns::flash(colors[lane]),
+                    pictures[lane],
+                )
+            };
+            match instances {
+                Some(instances) => {
+                    write(record, poses, &source.clip_table.reel.pictures, instances)
+                }
+                None => self.records[place * WORD..][..WORD]
+                    .iter_mut()
+                    .zip(0..)
+                    .for_each(|(slot, lane)| *slot = record(lane)),
             }
         }
     }
@@ -291,65 +358,42 @@ fn interpolate<'a>(
     drawn
 }
 
-/// What decides the frames of up to 64 rows.
-struct Block<'a> {
-    rows: &'a [u32],
-    states: &'a [u8; WORD],
-    colors: &'a [Part; WORD],
-    since: &'a [u64; WORD],
-    shifts: &'a [i64; WORD],
-    timings: &'a [Part; WORD],
-}
-
-impl Block<'_> {
-    #[inline(always)]
-    fn find_pictures(&self, source: &DrawSource, pictures: &mut [u32; WORD]) {
-        let Self { rows, states, colors, since, shifts, timings } = *self;
-        let clip_table = &**source.clip_table;
-        let clip_at = |lane: usize| {
-            clip_table.index_of(states[lane], columns::variant(colors[lane])).unwrap_or(0)
-        };
-        let age = |lane: usize| source.now.wrapping_sub(since[lane]);
-        let picture = |timing: super::reel::Timing, lane: usize| {
-            timing.picture(
-                age(lane),
-                shifts[lane],
-                columns::speed(timings[lane]),
-                columns::phase(timings[lane]),
-            )
-        };
-        let is_one_state =
-            states[..rows.len()].iter().fold(true, |same, &state| same & (state == states[0]));
-        if is_one_state && clip_table.variants(states[0]) == 1 {
-            let index = clip_at(0);
-            let timing = clip_table.reel.timings[index as usize];
-            if clip_table.clips[index as usize].still().is_some() {
-                return pictures.fill(timing.first());
-            }
-            for (lane, slot) in pictures.iter_mut().enumerate() {
-                *slot = picture(timing, lane);
-            }
-        } else {
-            let own: [_; WORD] =
-                std::array::from_fn(|lane| clip_table.reel.timings[clip_at(lane) as usize]);
-            for (lane, slot) in pictures.iter_mut().enumerate() {
-                *slot = picture(own[lane], lane);
-            }
+/// The picture of each of up to 64 rows.
+#[inline(always)]
+fn find_pictures(
+    source: &DrawSource,
+    rows: &[u32],
+    (states, colors): (&[u8; WORD], &[Part; WORD]),
+    playheads: Playheads,
+    pictures: &mut [u32; WORD],
+) {
+    let clip_table = &**source.clip_table;
+    let clip_at = |lane: usize| {
+        clip_table.index_of(states[lane], columns::variant(colors[lane])).unwrap_or(0)
+    };
+    let is_one_state =
+        states[..rows.len()].iter().fold(true, |same, &state| same & (state == states[0]));
+    let is_done = if is_one_state && clip_table.variants(states[0]) == 1 {
+        let timing = clip_table.reel.timings[clip_at(0) as usize];
+        if clip_table.clips[clip_at(0) as usize].still().is_some() {
+            return pictures.fill(timing.first());
         }
-        if pictures.iter().fold(false, |any, &picture| any | (picture == UNKNOWN)) {
-            for (lane, &row) in rows.iter().enumerate() {
-                if pictures[lane] == UNKNOWN {
-                    let index = clip_at(lane);
-                    let sprite = source.sprites.get(row as usize);
-                    pictures[lane] = clip_table.reel.exact(
-                        index,
-                        &clip_table.clips[index as usize],
-                        &sprite,
-                        age(lane),
-                        shifts[lane],
-                    );
-                }
-            }
-        }
+        timing.has_beat() && playheads.find_pictures(|_| timing, pictures)
+    } else {
+        let own: [_; WORD] =
+            std::array::from_fn(|lane| clip_table.reel.timings[clip_at(lane) as usize]);
+        own.iter().all(|timing| timing.has_beat())
+            && playheads.find_pictures(|lane| own[lane], pictures)
+    };
+    for (lane, row) in rows.iter().map(|&row| row as usize).enumerate().take_while(|_| !is_done) {
+        let index = clip_at(lane);
+        let age = source.now - source.since[row];
+        pictures[lane] = clip_table.reel.exact(
+            index,
+            &clip_table.clips[index as usize],
+            &source.sprites.get(row),
+            age,
+            source.shifts.get(row),
+        );
     }
 }

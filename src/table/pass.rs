@@ -75,6 +75,7 @@ impl<S: Container> fmt::Debug for Cursor<'_, S> {
 pub struct Run<'a, S: Container> {
     pub(crate) rows: Range<usize>,
     pub(crate) context: &'a Context<S>,
+    pub(crate) extra: &'a mut <S as Host<S::Row>>::ExtraCommands,
 }
 
 impl<S: Container> Run<'_, S> {

@@ -14,6 +14,8 @@ const DENSE: usize = 8;
 enum Form {
     Span(usize, usize),
     Words,
+    /// The same, when they are just the live rows.
+    AllWords,
     #[default]
     List,
     /// A state's own list, borrowed instead of copied.
@@ -37,7 +39,7 @@ impl Picked {
     pub(crate) fn rows<'a>(&'a self, roster: &'a Roster) -> Rows<'a> {
         match self.form {
             Form::Span(start, end) => Rows::Span(start, end),
-            Form::Words => Rows::Words(&self.words),
+            Form::Words | Form::AllWords => Rows::Words(&self.words),
             Form::List => Rows::List(&self.list),
             Form::State(state) => Rows::List(roster.list(state)),
         }
@@ -48,10 +50,16 @@ impl Picked {
     pub(crate) fn detached(&self) -> Rows<'_> {
         match self.form {
             Form::Span(start, end) => Rows::Span(start, end),
-            Form::Words => Rows::Words(&self.words),
+            Form::Words | Form::AllWords => Rows::Words(&self.words),
             Form::List => Rows::List(&self.list),
             Form::State(_) => unreachable!("the selection was not detached"),
         }
+    }
+
+    /// Whether every row that it leaves out of its words is dead.
+    #[inline]
+    pub(crate) fn is_all_with_holes(&self) -> bool {
+        matches!(self.form, Form::AllWords)
     }
 
     /// The state whose whole list this is, if it is one.
@@ -106,6 +114,7 @@ impl Picked {
         self.form = Form::Words;
         self.words.clear();
         if range.len() == roster.states().len() {
+            self.form = Form::AllWords;
             roster.live().append_words(&mut self.words);
         } else {
             roster.live().words_in(range).for_each(|word| self.words.push(word));
@@ -159,6 +168,9 @@ impl Picked {
             self.form = Form::Words;
             self.words.clear();
             self.words.extend(Word::covering(start..end));
+        }
+        if let Form::AllWords = self.form {
+            self.form = Form::Words;
         }
         match self.form {
             Form::Words => self.words.retain_mut(|word| {
@@ -214,5 +226,10 @@ impl Picked {
     #[inline]
     pub(crate) fn list(&self) -> &[u32] {
         &self.list
+    }
+
+    #[inline]
+    pub(crate) fn list_mut(&mut self) -> &mut [u32] {
+        &mut self.list
     }
 }

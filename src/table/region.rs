@@ -179,11 +179,13 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
         self.selection.change(|container, picked| {
             let table = container.table_mut();
             for column in &self.columns {
-                apply::update(
-                    picked.rows(&table.roster),
-                    (column.values_mut)(&mut table.columns),
-                    change,
-                );
+                let (rows, values) =
+                    (picked.rows(&table.roster), (column.values_mut)(&mut table.columns));
+                if picked.is_all_with_holes() {
+                    apply::update_live(rows, values, change)
+                } else {
+                    apply::update(rows, values, change)
+                }
             }
         });
         self

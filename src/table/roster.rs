@@ -173,6 +173,18 @@ impl Roster {
         self.enlist(row, state);
     }
 
+    /// Gives a live row a new generation and `state`, unless it has had its last.
+    #[inline(always)]
+    pub(crate) fn renew(&mut self, row: usize, state: usize) -> bool {
+        let generation = &mut self.slots[row].generation;
+        let Some(next) = generation.checked_add(1) else { return false };
+        *generation = next;
+        if usize::from(self.states[row]) != state {
+            self.switch(row, state);
+        }
+        true
+    }
+
     /// Empties one state into another, which saves taking each row out of its list.
     pub(crate) fn switch_all(&mut self, from: usize, to: usize) {
         let Ok([from, list]) = self.lists.get_disjoint_mut([from, to]) else { return };

@@ -2,11 +2,12 @@
 
 use super::query::narrowing_and_reading;
 use super::{
-    Column, Container, Cursor, Id, Parts, Picked, RegionMut, Row, Run, Selector, State, States,
-    pass,
+    Column, Container, Cursor, ExtraCommands, Host, Id, Parts, Picked, RegionMut, Row, Run,
+    Selector, State, States, Table, pass,
 };
 use crate::collections::Rows;
 use crate::kernel::{Number, Scalar, filter, vectorised};
+use crate::work::Counter;
 use std::fmt;
 
 /// Rows picked for changing, from `select` on a table or a field.
@@ -93,6 +94,25 @@ impl<'a, S: Container> Selection<'a, S> {
                 .as_ref()
                 .map_or(Rows::Span(0, 0), |picked| picked.rows(&table.roster)),
         )
+    }
+
+    #[inline]
+    pub(crate) fn container_mut(&mut self) -> &mut S {
+        self.container
+    }
+
+    /// `replace` gives the row that has taken the place of the one that it is given, which is nearly always the same.
+    #[inline]
+    pub(crate) fn replace_each(mut self, mut replace: impl FnMut(&mut S, usize) -> usize) -> Self {
+        self.change(|container, picked| {
+            picked.make_list(&container.table().roster);
+            Counter::RowsVisited.add(picked.list().len());
+            picked
+                .list_mut()
+                .iter_mut()
+                .for_each(|row| *row = replace(container, *row as usize) as u32);
+        });
+        self
     }
 
     narrowing_and_reading!();
@@ -187,12 +207,15 @@ impl<'a, S: Container> Selection<'a, S> {
     #[inline]
     pub fn runs(mut self, mut visit: impl FnMut(<S::Row as Row>::Slices<'_>, Run<'_, S>)) -> Self {
         self.change(|container, picked| {
-            let Parts { columns, roster, context, .. } = container.parts();
+            let Parts { columns, roster, context, commands, .. } = container.parts();
+            commands.extra.begin_pass();
+            Counter::RowsVisited.add(picked.rows(roster).work());
             vectorised!(_ => {
                 for rows in picked.rows(roster).runs() {
-                    visit(S::Row::slices(columns, rows.clone()), Run { rows, context });
+                    visit(S::Row::slices(columns, rows.clone()), Run { rows, context, extra: &mut commands.extra });
                 }
             });
+            container.end_pass();
         });
         self
     }
@@ -224,6 +247,23 @@ impl<'a, S: Container> Selection<'a, S> {
             let count = picked.detached().len();
             picked.start_list();
             count
+        })
+    }
+}
+
+impl<R: Row> Selection<'_, Table<R>> {
+    /// Replaces each row with a new one in `state`, whose values `make` gives, and selects those. Each has a new id, as if it had
+    /// been despawned and spawned, but takes the place of the old one, which is much quicker.
+    #[inline]
+    pub fn respawn(self, state: R::State, mut make: impl FnMut() -> R) -> Self {
+        self.replace_each(|table, row| {
+            let values = make();
+            if !table.roster.renew(row, state.index()) {
+                table.despawn_row(row);
+                return table.spawn(state, values).row();
+            }
+            values.store(&mut table.columns, row);
+            row
         })
     }
 }

@@ -4,6 +4,7 @@ mod assets;
 mod clips;
 #[path = "../common/mod.rs"]
 mod common;
+mod crowds;
 #[allow(dead_code)]
 #[path = "../../examples/support/dice.rs"]
 mod dice;
@@ -13,6 +14,7 @@ mod effects;
 mod field;
 mod field_model;
 mod grid;
+mod neighbors;
 mod outline;
 mod regions;
 mod schedule;
@@ -21,8 +23,18 @@ mod sweeps;
 mod table;
 #[cfg(feature = "rayon")]
 mod threads;
+mod verbs;
 
 #[test]
 fn every_vector_level_agrees() {
-    common::at_every_vector_level(&["regions::", "grid::", "field_model::", "draw_model::"]);
+    common::at_every_vector_level(&[
+        "regions::",
+        "grid::",
+        "field_model::",
+        "draw_model::",
+        "crowds::agree",
+        "crowds::the_bits",
+        "neighbors::",
+        "verbs::",
+    ]);
 }

@@ -1,0 +1,33 @@
+//! The buffers that a field's verbs keep, so that a steady frame allocates nothing.
+
+use super::crowd::CrowdSpace;
+use crate::collections::{Bits, Rows, Word};
+use crate::grid::{NearestEach, Neighbors};
+
+#[derive(Debug, Default)]
+pub(super) struct FieldScratch {
+    pub rows: Vec<u32>,
+    pub spare_rows: Vec<u32>,
+    pub words: Vec<Word>,
+
+    pub selected: Bits,
+    pub others: Bits,
+    /// Made when first needed, since most fields never do.
+    pub large: Option<Box<LargeScratch>>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct LargeScratch {
+    pub crowd: CrowdSpace,
+    pub neighbors: Neighbors,
+    pub nearest: NearestEach,
+}
+
+impl FieldScratch {
+    /// Makes `selected` these rows.
+    pub fn select(&mut self, rows: Rows) -> (&mut Bits, &mut LargeScratch) {
+        self.selected.clear();
+        rows.for_each_word(|word| self.selected.insert_word(word));
+        (&mut self.selected, self.large.get_or_insert_default())
+    }
+}
