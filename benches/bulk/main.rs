@@ -2,6 +2,7 @@
 
 #[path = "../../examples/support/allocator.rs"]
 mod allocator;
+mod crowd;
 mod grass;
 #[path = "../harness/mod.rs"]
 mod harness;
@@ -14,6 +15,8 @@ mod scenes;
 mod support;
 mod sweep;
 mod threads;
+mod volley;
+mod walkers;
 
 use harness::{Contestant, Options, Scene, scene};
 use scenes::bullets;
@@ -22,7 +25,13 @@ use scenes::points::{self, Buckets, Points, QUERY_JOB, RADIUS, REBIN_JOB, Sward}
 
 const SCENES: &[Scene] = &[
     scene("sweep", scenes::sweep::JOB, 20, |rows| sweep::contestants(rows, 1)),
-    scene("grass", GRASS_JOB, 100, grass::tick),
+    scene("grass", GRASS_JOB, 100, grass::tick).at_sizes(&[100, 1_000, 10_000, 100_000, 1_000_000]),
+    scene("crowd", scenes::crowd::JOB, 3, crowd::contestants)
+        .measured_by(scenes::crowd::MEASURE, 0.01)
+        .at_sizes(&[1_000, 20_000, 100_000, 1_000_000]),
+    scene("walkers", walkers::WALKERS_JOB, 20, walkers::walkers),
+    scene("sparks", walkers::SPARKS_JOB, 20, walkers::sparks),
+    scene("volley", volley::JOB, 20, volley::contestants),
     scene("bullets", bullets::JOB, 100, |rows| {
         bullets::sward(rows).into_iter().chain([bullets::structs(rows)]).collect()
     }),
@@ -93,8 +102,10 @@ const SCENES: &[Scene] = &[
 ];
 
 fn queries(points: &Points) -> Vec<Contestant> {
-    let sward = points::query("sward", Sward::new(RADIUS, points), points.clone());
-    vec![sward, points::query("buckets", Buckets::new(points), points.clone())]
+    points::sward_queries(points)
+        .into_iter()
+        .chain([points::query("buckets", Buckets::new(points), points.clone())])
+        .collect()
 }
 
 fn main() {

@@ -18,6 +18,7 @@ const SAMPLE_SECONDS: f64 = 2e-6;
 const USAGE: &str = "\
   [SCENE]...   which scenes (all)
   --rows N     one size, from 100 to 10,000,000 (1,000 to 1,000,000)
+  --only NAME  just this contestant, as for a profile
   --json       one line per result, instead of the table
   --svg FILE   also write a chart of time against rows
   --check      only check that the contestants agree, at 2,000 rows";
@@ -107,6 +108,26 @@ pub struct Scene {
     checked_after: usize,
     /// The first is sward, which the others are measured against.
     contestants: fn(usize) -> Vec<Contestant>,
+    /// If set, digests are a [`measure`] with this name, and agree when they differ by no more than this share.
+    measure: Option<(&'static str, f64)>,
+    sizes: &'static [usize],
+}
+
+impl Scene {
+    /// For contestants that cannot agree to the bit. The measure is printed beside each time.
+    pub const fn measured_by(self, name: &'static str, tolerance: f64) -> Self {
+        Self { measure: Some((name, tolerance)), ..self }
+    }
+
+    /// Sets the sizes that it runs at unless told otherwise.
+    pub const fn at_sizes(self, sizes: &'static [usize]) -> Self {
+        Self { sizes, ..self }
+    }
+}
+
+/// The digest of a scene that is [`measured_by`](Scene::measured_by) a number.
+pub fn measure(value: f64) -> u64 {
+    value.to_bits()
 }
 
 pub const fn scene(
@@ -115,7 +136,7 @@ pub const fn scene(
     checked_after: usize,
     contestants: fn(usize) -> Vec<Contestant>,
 ) -> Scene {
-    Scene { name, job, checked_after, contestants }
+    Scene { name, job, checked_after, contestants, measure: None, sizes: &SIZES }
 }
 
 pub struct Outcome {
@@ -126,12 +147,14 @@ pub struct Outcome {
     worst_ns: f64,
     /// Its time over the first contestant's.
     ratio: f64,
+    measure: Option<f64>,
 }
 
 #[derive(Default)]
 pub struct Options {
     scenes: Vec<String>,
     rows: Option<usize>,
+    only: Option<String>,
     json: bool,
     svg: Option<PathBuf>,
     check: bool,
@@ -155,6 +178,7 @@ impl Options {
                 Long("rows") => {
                     options.rows = Some(cli::number(&mut parser, "--rows", 100..=10_000_000)?)
                 }
+                Long("only") => options.only = Some(parser.value()?.to_string_lossy().into()),
                 Long("svg") => options.svg = Some(parser.value()?.into()),
                 Long("help") | Short('h') => cli::help(&format!("{USAGE}\n\nScenes:\n{list}")),
                 Value(name) if scenes.iter().any(|scene| name == scene.name) => {
@@ -172,7 +196,7 @@ impl Options {
         match self.rows {
             Some(rows) => vec![rows],
             None if self.check => vec![2_000],
-            None => (scene.name == "grass").then_some(100).into_iter().chain(SIZES).collect(),
+            None => scene.sizes.to_vec(),
         }
     }
 }
@@ -193,9 +217,15 @@ pub fn run(scenes: &[Scene], options: &Options, clock: fn() -> f64) -> Result {
         for rows in options.sizes(scene) {
             eprint!(" {rows}");
             let mut contestants = (scene.contestants)(rows);
-            check(scene, rows, &mut contestants)?;
+            contestants.retain(|contestant| {
+                options.only.as_ref().is_none_or(|only| *only == contestant.name)
+            });
+            if contestants.is_empty() {
+                return Err(format!("{} has no contestant of that name", scene.name).into());
+            }
+            let digests = check(scene, rows, &mut contestants)?;
             if !options.check {
-                outcomes.extend(time(scene, rows, &mut contestants, clock));
+                outcomes.extend(time(scene, rows, &mut contestants, &digests, clock));
             }
         }
         eprintln!("{}", if options.check { " agree" } else { "" });
@@ -212,32 +242,37 @@ pub fn run(scenes: &[Scene], options: &Options, clock: fn() -> f64) -> Result {
     Ok(())
 }
 
-fn check(scene: &Scene, rows: usize, contestants: &mut [Contestant]) -> Result {
-    let mut expected = None;
+fn check(scene: &Scene, rows: usize, contestants: &mut [Contestant]) -> Result<Vec<u64>> {
+    let mut digests = Vec::new();
     for Contestant { name, runs } in contestants {
         let before = runs.digest();
         runs.run(scene.checked_after);
         let digest = runs.digest();
-        if digest == before && expected.is_none() {
+        if digest == before && digests.is_empty() {
             return Err(format!(
                 "{} changes nothing at {rows} rows, so there is nothing to compare",
                 scene.name
             )
             .into());
         }
-        if digest != *expected.get_or_insert(digest) {
+        digests.push(digest);
+        let agrees = scene.measure.map_or(digest == digests[0], |(_, tolerance)| {
+            (f64::from_bits(digest) / f64::from_bits(digests[0]) - 1.0).abs() <= tolerance
+        });
+        if !agrees {
             return Err(
                 format!("{name} disagrees with sward in {} at {rows} rows", scene.name).into()
             );
         }
     }
-    Ok(())
+    Ok(digests)
 }
 
 fn time(
     scene: &Scene,
     rows: usize,
     contestants: &mut [Contestant],
+    digests: &[u64],
     clock: fn() -> f64,
 ) -> Vec<Outcome> {
     let mut rounds = vec![Vec::new(); contestants.len()];
@@ -255,6 +290,7 @@ fn time(
         contestant: contestant.name.clone(),
         median_ns: median(rounds[index].clone()) * 1e9,
         worst_ns: worst[index] * 1e9,
+        measure: scene.measure.map(|_| f64::from_bits(digests[index])),
         ratio: median(
             rounds[index].iter().zip(&rounds[0]).map(|(own, first)| own / first).collect(),
         ),

@@ -3,9 +3,10 @@
 use super::{Outcome, Scene};
 
 pub fn json(outcome: &Outcome) {
-    let Outcome { scene, rows, contestant, median_ns, worst_ns, ratio } = outcome;
+    let Outcome { scene, rows, contestant, median_ns, worst_ns, ratio, measure } = outcome;
+    let measure = measure.map_or(String::new(), |measure| format!(r#","measure":{measure:.4}"#));
     println!(
-        r#"{{"scene":"{scene}","rows":{rows},"contestant":"{contestant}","ns":{median_ns:.0},"worst_ns":{worst_ns:.0},"ratio":{ratio:.3}}}"#
+        r#"{{"scene":"{scene}","rows":{rows},"contestant":"{contestant}","ns":{median_ns:.0},"worst_ns":{worst_ns:.0},"ratio":{ratio:.3}{measure}}}"#
     );
 }
 
@@ -45,6 +46,13 @@ pub fn table(scene: &Scene, outcomes: &[Outcome]) {
             "  {contestant:<22}{}{verdict}",
             sizes.iter().map(|size| cell(&size[index])).collect::<String>()
         );
+        if let Some((name, _)) = scene.measure {
+            let measures = sizes
+                .iter()
+                .filter_map(|size| size[index].measure)
+                .map(|measure| format!("{measure:>12.3}{:8}", ""));
+            println!("    {name:<20}{}", measures.collect::<String>().trim_end());
+        }
         if index == 0 {
             let worst =
                 sizes.iter().map(|size| format!("{:>12}{:8}", duration(size[0].worst_ns), ""));

@@ -55,7 +55,7 @@ pub fn digest(bullets: impl IntoIterator<Item = (Vec2, Vec2, f32)>) -> u64 {
     }))
 }
 
-/// Despawning and spawning in a table; the same with rows written over in place; and in a field, which
+/// Respawning in a table; the same by despawning and spawning; and respawning in a field, which
 /// also keeps each row's last position, age and place in the grid.
 pub fn sward(rows: usize) -> Vec<Contestant> {
     let table = || {
@@ -73,15 +73,12 @@ pub fn sward(rows: usize) -> Vec<Contestant> {
     };
     let respawn = |(table, magazine): &mut (Table<Bullet>, Magazine)| {
         table.select(..).column(Bullet::position).add_scaled(Bullet::velocity, DT);
+        table.select(..).count_down(Bullet::life, DT).respawn(Flight::Flying, || magazine.next());
+    };
+    let despawn = |(table, magazine): &mut (Table<Bullet>, Magazine)| {
+        table.select(..).column(Bullet::position).add_scaled(Bullet::velocity, DT);
         let expired = table.select(..).count_down(Bullet::life, DT).despawn();
         table.spawn_many(Flight::Flying, (0..expired).map(|_| magazine.next()));
-    };
-    let recycle = |(table, magazine): &mut (Table<Bullet>, Magazine)| {
-        table.select(..).column(Bullet::position).add_scaled(Bullet::velocity, DT);
-        table.select(..).count_down(Bullet::life, DT).each(|bullet, _| {
-            Bullet { position: *bullet.position, velocity: *bullet.velocity, life: *bullet.life } =
-                magazine.next();
-        });
     };
 
     let placed = |Bullet { position, velocity, life }| (position, Placed { velocity, life });
@@ -90,8 +87,10 @@ pub fn sward(rows: usize) -> Vec<Contestant> {
     field.spawn_many(Travel::Flying, input(rows).map(placed));
     let in_field = move |field: &mut Field<Placed>| {
         field.select(..).integrate(Placed::velocity, DT);
-        let expired = field.select(..).count_down(Placed::life, DT).despawn();
-        field.spawn_many(Travel::Flying, (0..expired).map(|_| placed(magazine.next())));
+        field
+            .select(..)
+            .count_down(Placed::life, DT)
+            .respawn(Travel::Flying, || placed(magazine.next()));
         field.step(DT);
     };
     let of_field = |field: &mut Field<Placed>| {
@@ -104,7 +103,7 @@ pub fn sward(rows: usize) -> Vec<Contestant> {
     };
     vec![
         contestant("sward", table(), respawn, of_table),
-        contestant("sward-recycle", table(), recycle, of_table),
+        contestant("sward-despawn", table(), despawn, of_table),
         contestant("sward-field", field, in_field, of_field),
     ]
 }

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
 pub mod bullets;
+pub mod crowd;
 pub mod grass;
 pub mod points;
 pub mod sweep;

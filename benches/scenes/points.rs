@@ -2,7 +2,7 @@
 
 use crate::harness::{Contestant, contestant};
 use crate::support::dice::Dice;
-use sward::{Grid, prelude::*};
+use sward::{Grid, Matches, prelude::*};
 
 pub const QUERY_JOB: &str =
     "1,000 circles of radius 24 over one point per 64 square units, summing the keys";
@@ -78,6 +78,26 @@ pub fn query<I: Index>(name: &str, mut index: I, mut points: Points) -> Contesta
             .fold(*sum, |sum, &center| sum.wrapping_add(index.sum_near(center, &points)));
     };
     contestant(name, 0, step, |sum| *sum)
+}
+
+/// All the circles in one call, and a call for each.
+pub fn sward_queries(points: &Points) -> [Contestant; 2] {
+    let mut grid = Sward::new(RADIUS, points).grid;
+    grid.rebin();
+    let mut own = points.clone();
+    let mut matches = Matches::new();
+    let step = move |sum: &mut u64| {
+        grid.query_many(
+            own.next_centers().iter().map(|&center| Shape::circle(center, RADIUS)),
+            Layers::ALL,
+            &mut matches,
+        );
+        *sum = sum.wrapping_add(matches.all().iter().map(|&key| u64::from(key)).sum());
+    };
+    [
+        contestant("sward", 0, step, |sum| *sum),
+        query("sward-one-by-one", Sward::new(RADIUS, points), points.clone()),
+    ]
 }
 
 pub fn rebin<I: Index>(name: &str, mut index: I, points: Points) -> Contestant {
