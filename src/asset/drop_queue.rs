@@ -18,11 +18,17 @@ pub(super) struct DropQueue {
     owner: ThreadId,
     /// `None` once the store has gone.
     waiting: Mutex<Option<VecDeque<Dropped>>>,
+    /// Watched assets that have lost their last handle.
+    unheld: Mutex<Vec<Ticket>>,
 }
 
 impl DropQueue {
     pub fn new() -> Self {
-        Self { owner: thread::current().id(), waiting: Mutex::new(Some(VecDeque::new())) }
+        Self {
+            owner: thread::current().id(),
+            waiting: Mutex::new(Some(VecDeque::new())),
+            unheld: Mutex::default(),
+        }
     }
 
     pub fn push(&self, dropped: Dropped) {
@@ -38,6 +44,14 @@ impl DropQueue {
     /// One at a time, so that the lock is free while each is dropped: that may push more.
     pub fn pop(&self) -> Option<Dropped> {
         self.lock().as_mut()?.pop_front()
+    }
+
+    pub fn note_unheld(&self, ticket: Ticket) {
+        self.unheld().push(ticket);
+    }
+
+    pub fn unheld(&self) -> MutexGuard<'_, Vec<Ticket>> {
+        self.unheld.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn close(&self) {

@@ -1,6 +1,7 @@
 //! Shared handles, and what happens when the last one goes.
 
-use super::drop_queue::{DropQueue, Dropped, Ticket};
+use super::drop_queue::Dropped;
+use super::holders::Holders;
 use std::sync::{Arc, OnceLock, Weak};
 use std::{fmt, ops::Deref};
 
@@ -9,7 +10,7 @@ use std::{fmt, ops::Deref};
 /// The value stays valid while any handle lives, whatever the store prunes or pops. Handles can go to
 /// any thread: when the last one is dropped, the value waits for [`Assets::drain`](super::Assets::drain)
 /// to drop it on the store's thread. Two handles are equal if they share one value.
-pub struct Handle<T>(pub(super) Arc<Slot<T>>);
+pub struct Handle<T>(Arc<Slot<T>>);
 
 /// A [`Handle`] that does not keep its value alive.
 pub struct WeakHandle<T>(Weak<Slot<T>>);
@@ -27,8 +28,7 @@ struct Version<T> {
 }
 
 struct Release<T> {
-    drop_queue: Arc<DropQueue>,
-    ticket: Option<Ticket>,
+    holders: Arc<Holders>,
     /// Made where `T: Send` is known, which `drop` cannot ask for.
     erase: fn(Box<Version<T>>) -> Box<dyn Send>,
 }
@@ -45,12 +45,23 @@ impl<T> Handle<T> {
         Self(Arc::new(Slot { first: Some(Version::new(value)), release: None }))
     }
 
-    pub(super) fn managed(value: T, drop_queue: Arc<DropQueue>, ticket: Option<Ticket>) -> Self
+    pub(super) fn managed(value: T, holders: Arc<Holders>) -> Self
     where
         T: Send + 'static,
     {
-        let release = Release { drop_queue, ticket, erase: |version| version };
-        Self(Arc::new(Slot { first: Some(Version::new(value)), release: Some(release) }))
+        let release = Release { holders, erase: |version| version };
+        Self::of(Arc::new(Slot { first: Some(Version::new(value)), release: Some(release) }))
+    }
+
+    #[inline]
+    pub(super) fn of(slot: Arc<Slot<T>>) -> Self {
+        slot.release.iter().for_each(|release| release.holders.add());
+        Self(slot)
+    }
+
+    /// A reference that does not count as a handle.
+    pub(super) fn slot(this: &Self) -> Arc<Slot<T>> {
+        this.0.clone()
     }
 
     /// Whether a store releases it. This takes `&handle` so as not to hide a method of `T`.
@@ -82,17 +93,24 @@ impl<T> Handle<T> {
 impl<T> WeakHandle<T> {
     /// The handle, unless the last one has gone.
     pub fn upgrade(&self) -> Option<Handle<T>> {
-        self.0.upgrade().map(Handle)
+        self.0.upgrade().map(Handle::of)
     }
 }
 
 impl<T> Drop for Slot<T> {
     fn drop(&mut self) {
-        if let (Some(version), Some(Release { drop_queue, ticket, erase })) =
+        if let (Some(version), Some(Release { holders, erase })) =
             (self.first.take(), self.release.take())
         {
-            drop_queue.push(Dropped { value: erase(version), ticket });
+            holders.drop_queue.push(Dropped { value: erase(version), ticket: holders.ticket });
         }
+    }
+}
+
+impl<T> Drop for Handle<T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.release.iter().for_each(|release| release.holders.remove());
     }
 }
 
@@ -107,7 +125,7 @@ impl<T> Deref for Handle<T> {
 
 impl<T> Clone for Handle<T> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self::of(self.0.clone())
     }
 }
 

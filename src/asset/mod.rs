@@ -4,6 +4,7 @@ mod catalog;
 mod drop_queue;
 mod error;
 mod handle;
+mod holders;
 mod loader;
 mod name;
 #[cfg(feature = "hot-reload")]
@@ -15,9 +16,9 @@ pub use handle::{Handle, WeakHandle};
 pub use loader::{Asset, Loader};
 pub use source::{Embedded, Folder, Source};
 
-use crate::work::Counter;
-use catalog::{AnySlot, Catalog, Entry, Keeper};
+use catalog::{AnySlot, Catalog, Entry, Keeper, Ties};
 use drop_queue::{DropQueue, Ticket};
+use holders::Holders;
 use loader::Chain;
 use std::{any::TypeId, fmt, sync::Arc};
 
@@ -61,7 +62,7 @@ pub struct Assets {
     budget: usize,
     prune_to: usize,
     next_ticket: Ticket,
-    uses: u64,
+
     counts: AssetStats,
     /// Reused, so that a hit allocates nothing.
     clean_name: String,
@@ -97,7 +98,7 @@ impl Assets {
             budget: usize::MAX,
             prune_to: usize::MAX,
             next_ticket: 0,
-            uses: 0,
+
             counts: AssetStats::default(),
             clean_name: String::new(),
             #[cfg(feature = "hot-reload")]
@@ -106,7 +107,7 @@ impl Assets {
     }
 
     /// The asset of this type and name, loaded into the top scope if it is not loaded yet.
-    /// A hit is O(1) and allocates nothing.
+    /// A hit is O(1) and allocates nothing, unless it takes assets into a scope.
     ///
     /// # Errors
     /// If the name is bad or the load fails. Nothing that the failed load brought in stays.
@@ -132,7 +133,7 @@ impl Assets {
     /// Gives a value of your own, such as a render target, the same release as an asset. It is in no
     /// scope and is not counted.
     pub fn adopt<T: Send + Sync + 'static>(&self, value: T) -> Handle<T> {
-        Handle::managed(value, self.drop_queue.clone(), None)
+        Handle::managed(value, Arc::new(Holders::new(self.drop_queue.clone(), None)))
     }
 
     /// Starts a scope, which later loads go into.
@@ -140,21 +141,14 @@ impl Assets {
         self.depth += 1;
     }
 
-    /// Ends the top scope. What it loaded is let go at the next [`drain`](Self::drain), unless it has
+    /// Ends the top scope, at the cost of its assets. What it loaded is let go at the next [`drain`](Self::drain), unless it has
     /// been asked for again by then: so load the next level first, and nothing that both use loads twice.
     ///
     /// # Errors
     /// If only the base scope is left.
     pub fn pop_scope(&mut self) -> Result<(), AssetError> {
         self.depth = self.depth.checked_sub(1).ok_or(AssetError::BaseScope)?;
-        for (&ticket, entry) in &mut self.catalog.entries {
-            if let Keeper::Scope(depth, slot) = &entry.keeper
-                && *depth > self.depth
-            {
-                entry.keeper = Keeper::Popped(slot.clone());
-                self.popped.push(ticket);
-            }
-        }
+        self.catalog.pop_scopes(self.depth, &mut self.popped);
         self.popped.sort_unstable();
         Ok(())
     }
@@ -170,26 +164,14 @@ impl Assets {
         self.keep_to_budget();
     }
 
-    /// Drops the least recently used assets that nobody holds, in any scope, until at most `bytes` are
-    /// left.
+    /// Drops the least recently used assets that nobody holds, in any scope, until at most `bytes` are left. It costs those, and
+    /// each held asset once for every time that it is taken up.
     pub fn prune(&mut self, bytes: usize) {
-        let mut unheld = self.catalog.tickets_where(|entry| match &entry.keeper {
-            Keeper::Scope(_, slot) | Keeper::Popped(slot) => Arc::strong_count(slot) == 1,
-            Keeper::Handles | Keeper::Evicted => entry.slot.strong_count() == 0,
-        });
-        // What is on its way out anyway goes first.
-        unheld.sort_by_key(|ticket| match &self.catalog.entries[ticket] {
-            Entry { keeper: Keeper::Scope(..), used, .. } => Some(*used),
-            _ => None,
-        });
-        let mut evicted = self.catalog.evicted_bytes();
-        for ticket in unheld {
-            if self.catalog.bytes.saturating_sub(evicted) <= bytes {
-                break;
-            }
-            let (assets, later) = self.catalog.evict(ticket);
-            self.counts.evictions += assets;
-            evicted += later;
+        self.drop_queue.unheld().drain(..).for_each(|ticket| self.catalog.enqueue(ticket));
+        while self.catalog.lasting_bytes() > bytes
+            && let Some(ticket) = self.catalog.next_unheld()
+        {
+            self.counts.evictions += self.catalog.evict(ticket);
         }
     }
 
@@ -198,8 +180,8 @@ impl Assets {
     pub fn drain(&mut self) -> usize {
         for ticket in self.popped.drain(..) {
             if matches!(
-                self.catalog.entries.get(&ticket),
-                Some(Entry { keeper: Keeper::Popped(_), .. })
+                self.catalog.entries.get(&ticket).map(|entry| entry.ties.keeper()),
+                Some(Keeper::Popped(_))
             ) {
                 self.catalog.let_go(ticket);
             }
@@ -210,6 +192,7 @@ impl Assets {
             drop(dropped.value);
             released += 1;
         }
+        self.counts.evictions -= self.catalog.restore_survivors();
         if released > 0 {
             // Those may have been all that held some others.
             self.keep_to_budget();
@@ -219,14 +202,14 @@ impl Assets {
 
     /// The totals, in O(1).
     pub fn stats(&self) -> AssetStats {
-        AssetStats { count: self.catalog.entries.len(), bytes: self.catalog.bytes, ..self.counts }
+        AssetStats { count: self.catalog.entries.len(), bytes: self.catalog.bytes(), ..self.counts }
     }
 
     /// The name and bytes of each asset that is still held after its scope was popped and drained, oldest
-    /// first: for finding leaks.
+    /// first: for finding leaks. It looks at every asset.
     pub fn lingering(&self) -> impl Iterator<Item = (&str, usize)> {
         let held = |entry: &Entry| {
-            matches!(entry.keeper, Keeper::Handles) && entry.slot.strong_count() > 0
+            matches!(entry.ties.keeper(), Keeper::Handles) && entry.slot.strong_count() > 0
         };
         let entries = self
             .catalog
@@ -237,9 +220,7 @@ impl Assets {
     }
 
     fn keep_to_budget(&mut self) {
-        if self.catalog.bytes > self.budget
-            && self.catalog.bytes.saturating_sub(self.catalog.evicted_bytes()) > self.budget
-        {
+        if self.catalog.lasting_bytes() > self.budget {
             self.prune(self.prune_to);
         }
     }
@@ -251,10 +232,11 @@ impl Assets {
     ) -> Result<(Ticket, Handle<T>), AssetError> {
         let kind = TypeId::of::<T>();
         if let Some(ticket) = self.catalog.find(kind, name) {
-            self.uses += 1;
-            if let Some(slot) = self.touch(ticket).and_then(|slot| slot.downcast().ok()) {
+            if let Some(slot) =
+                self.catalog.touch(ticket, self.depth).and_then(|slot| slot.downcast().ok())
+            {
                 self.counts.hits += 1;
-                return Ok((ticket, Handle(slot)));
+                return Ok((ticket, Handle::of(slot)));
             }
             self.catalog.remove(ticket);
         }
@@ -263,37 +245,22 @@ impl Assets {
         let ticket = self.next_ticket;
         let bytes = value.bytes();
         self.next_ticket = ticket + 1;
-        self.uses += 1;
-        let handle = Handle::managed(value, self.drop_queue.clone(), Some(ticket));
-        let slot: Arc<AnySlot> = handle.0.clone();
+
+        let holders = Arc::new(Holders::new(self.drop_queue.clone(), Some(ticket)));
+        let handle = Handle::managed(value, holders.clone());
+        let slot: Arc<AnySlot> = Handle::slot(&handle);
         let entry = Entry {
             kind,
             name: name.to_owned(),
             slot: Arc::downgrade(&slot),
-            keeper: Keeper::Scope(self.depth, slot),
+            holders,
             bytes,
-            used: self.uses,
-            needs,
+            ties: Ties::default(),
             #[cfg(feature = "hot-reload")]
             origin: reload::Origin::new::<T>(_files),
         };
-        self.catalog.insert(ticket, entry);
+        self.catalog.insert(ticket, entry, Keeper::Scope(self.depth, slot), needs);
         Ok((ticket, handle))
-    }
-
-    /// Marks it and all that it needs as used, and takes those that are in no scope into the top one.
-    fn touch(&mut self, ticket: Ticket) -> Option<Arc<AnySlot>> {
-        Counter::AssetsVisited.add(1);
-        let entry = self.catalog.entries.get_mut(&ticket).filter(|entry| entry.used < self.uses)?;
-        let slot = entry.slot.upgrade()?;
-        entry.used = self.uses;
-        if !matches!(entry.keeper, Keeper::Scope(..)) {
-            entry.keeper = Keeper::Scope(self.depth, slot.clone());
-        }
-        for index in 0..entry.needs.len() {
-            self.touch(self.catalog.entries[&ticket].needs[index]);
-        }
-        Some(slot)
     }
 
     /// Runs the loader, and gives the value, the files that it read and the assets that it asked for.

@@ -97,7 +97,7 @@ impl Assets {
         // A broken one may have been waiting for any file.
         let mut stale = *is_broken || files.iter().any(|file| edited.contains(file));
         let reload = *reload;
-        for needed in entry.needs.clone() {
+        for needed in entry.ties.needs().to_vec() {
             stale |= self.refresh(needed, edited, visited, reports);
         }
         if stale {
@@ -118,13 +118,10 @@ impl Assets {
             return Ok(());
         };
         let (value, files, needs) = self.load::<T>(&entry.name.clone(), None)?;
-        if let Some(entry) = self.catalog.entries.get_mut(&ticket) {
-            entry.origin.files = files;
-            entry.needs = needs;
-            entry.bytes = entry.bytes.saturating_add(value.bytes());
-            self.catalog.bytes = self.catalog.bytes.saturating_add(value.bytes());
-        }
-        Handle::<T>(slot).supersede(value);
+        self.catalog.entries.entry(ticket).and_modify(|entry| entry.origin.files = files);
+        self.catalog.set_needs(ticket, needs);
+        self.catalog.add_bytes(ticket, value.bytes());
+        Handle::<T>::of(slot).supersede(value);
         Ok(())
     }
 }

@@ -368,3 +368,71 @@ fn an_edit_shows_through_the_same_handle_and_a_broken_one_does_not() {
     }
     assert!(Assets::new(Sized).watch().unwrap_err().to_string().contains("not a folder"));
 }
+
+/// "p9" asks for "a900" and keeps no handle, and "m50" holds "a1" to "a50".
+struct User(#[allow(dead_code)] Vec<Handle<Note>>);
+
+impl Asset for User {
+    fn load(name: &str, loader: &mut Loader) -> Result<Self, Box<dyn Error + Send + Sync>> {
+        let number: usize = name[1..].parse()?;
+        if name.starts_with('p') {
+            return Ok(loader
+                .get::<Note>(&format!("a{}", number * 100))
+                .map(|_| Self(Vec::new()))?);
+        }
+        Ok(Self(
+            (1..=number).map(|bytes| loader.get(&format!("a{bytes}"))).collect::<Result<_, _>>()?,
+        ))
+    }
+
+    fn bytes(&self) -> usize {
+        10
+    }
+}
+
+#[test]
+fn an_asset_that_the_game_holds_counts_though_its_user_is_pruned() {
+    let mut assets = Assets::new(Sized);
+    assets.set_budget(1000, 1.0);
+    let held = assets.get::<Note>("a900").unwrap();
+    assets.fetch::<User>("p9").unwrap();
+    for name in 'b'..='z' {
+        assets.fetch::<Note>(&format!("{name}50")).unwrap();
+    }
+    assets.drain();
+    assert_eq!((assets.stats().bytes, assets.lingering().count()), (1000, 0));
+    drop(held);
+    assets.drain();
+    assert_eq!(assets.stats().bytes, 1000, "it is still in its scope");
+}
+
+#[test]
+fn using_an_asset_keeps_what_it_asked_for_fresh() {
+    let mut assets = Assets::new(Sized);
+    assets.fetch::<User>("p1").unwrap();
+    assets.fetch::<Note>("b100").unwrap();
+    assets.fetch::<User>("p1").unwrap();
+    assets.prune(110);
+    assets.drain();
+    assert_eq!(released(), ["b100"]);
+}
+
+#[test]
+fn loads_over_the_budget_and_hits_cost_the_same_in_a_large_store() {
+    let [small, large] = [300, 3000].map(|count| {
+        let mut assets = Assets::new(Sized);
+        assets.set_budget(100, 0.5);
+        let name = format!("m{count}");
+        let _held = assets.get::<User>(&name).unwrap();
+        sward::Work::measure(|| {
+            for letter in 'b'..='z' {
+                assets.push_scope();
+                assets.fetch::<Note>(&format!("{letter}7")).unwrap();
+                assets.fetch::<User>(&name).unwrap();
+                assets.pop_scope().unwrap();
+                assets.drain();
+            }
+        })
+    });
+    assert!(small.assets_visited > 0 && small == large, "{small:?} {large:?}");
+}
