@@ -62,7 +62,7 @@ fn aseprite_files() {
 
 #[test]
 fn saves_behind_a_valid_checksum() {
-    let save = saves::played(12).to_bytes().unwrap();
+    let save = saves::crowded(5).to_bytes().unwrap();
     fuzz(&[save[28..].to_vec()], 4 << 20, |body| {
         let checksum = xxhash_rust::xxh3::xxh3_64(body);
         let mut game = saves::new_game();

@@ -104,6 +104,71 @@ fn version_1_still_opens() {
     assert_eq!(loaded, played(80));
 }
 
+/// Half way through a tick, with all that version 2 added.
+pub fn crowded(ticks: usize) -> Game {
+    let mut game = played(60);
+    let bugs = game.get_mut::<Field<Bug>>().unwrap();
+    bugs.rules(Mood::Dying).after(0.1, Despawn);
+    for index in 0..40 {
+        let chest = Hitbox::capsule([0.0, -4.0], [1.0, -9.0], 2.0);
+        let body =
+            Body::at([index as f32, 0.5]).with_hitbox(chest).with_footprint(Hitbox::circle(3.0));
+        bugs.spawn(Mood::ALL[index % 3], body, Bug::default());
+    }
+    bugs.select(..9).flash(0.5);
+    bugs.select(..).aim(Bug::velocity, [0.0, 0.0], 30.0).integrate(Bug::velocity, 0.02);
+    finish_ticks(&mut game, ticks);
+    game
+}
+
+fn finish_ticks(game: &mut Game, ticks: usize) {
+    let bugs = game.get_mut::<Field<Bug>>().unwrap();
+    for _ in 0..ticks {
+        bugs.select(..).separate(Crowding::new());
+        bugs.step(0.02);
+        bugs.select(..).aim(Bug::velocity, [0.0, 0.0], 30.0).integrate(Bug::velocity, 0.02);
+    }
+}
+
+/// As version 1's, this file is never to be written again.
+#[test]
+fn version_2_opens_and_a_crowd_carries_on_from_the_middle_of_a_tick() {
+    let mut original = crowded(5);
+    let expired = |game: &Game| game.get::<Field<Bug>>().unwrap().expired(Mood::Dying).to_vec();
+    let saves =
+        [original.to_bytes().unwrap(), include_bytes!("../fixtures/version-2.save").to_vec()];
+    let mut loaded = saves.map(|save| {
+        let mut loaded = crowded(0);
+        loaded.load_bytes(&save).unwrap();
+        loaded.get::<Field<Bug>>().unwrap().validate();
+        assert!(
+            loaded == original
+                && expired(&loaded) == expired(&original)
+                && !expired(&loaded).is_empty()
+        );
+        loaded
+    });
+    loaded.iter_mut().chain([&mut original]).for_each(|game| finish_ticks(game, 9));
+    assert_eq!(loaded.map(|game| game.state_hash().unwrap()), [original.state_hash().unwrap(); 2]);
+}
+
+#[test]
+fn a_flash_and_a_footprint_reach_the_hash() {
+    let hashes = [0, 1, 2].map(|change| {
+        let mut game = played(5);
+        let bugs = game.get_mut::<Field<Bug>>().unwrap();
+        let id = bugs.query(..).ids().next().unwrap();
+        bugs.select(id).flash(if change == 1 { 1.0 } else { 0.0 });
+        bugs.set_footprint(id, (change == 2).then_some(Hitbox::POINT));
+        game.state_hash().unwrap()
+    });
+    assert!(
+        hashes[0] == played(5).state_hash().unwrap()
+            && hashes[1] != hashes[0]
+            && hashes[2] != hashes[0]
+    );
+}
+
 #[test]
 fn free_rows_come_back_in_the_same_order() {
     let mut table = Table::new();
