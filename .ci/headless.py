@@ -28,6 +28,12 @@ class Headless(unittest.TestCase):
         runs = [totals("bullets", "--headless", "--bullets", 1_000_000, "--ticks", 90, "--threads", k) for k in (1, 8)]
         self.assertEqual((runs[0]["live"], runs[0]), (1_000_000, runs[1]))
 
+    def test_tricks_change_the_storm_alike_on_any_threads_and_vectors(self):
+        flags = ("bullets", "--headless", "--bullets", 5000, "--tricks", "--threads")
+        runs = [totals(*flags, 1), totals(*flags, 3, env=os.environ | {"SWARD_SIMD": "baseline"}), totals(*flags, 1, env=os.environ | {"SWARD_SIMD": ""})]
+        self.assertEqual(runs, [runs[0]] * 3)
+        self.assertNotEqual(runs[0]["hash"], HASHES["bullets"])
+
     def test_a_save_continues_in_a_new_process_and_survives_a_failed_write(self):
         save = self.folder / "half way.save"
         totals("grass", "--headless", "--ticks", 300, "--save", save)

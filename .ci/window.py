@@ -118,12 +118,13 @@ class Examples(Window):
 
     def test_bullets(self):
         self.play("bullets")
+        xdotool("key", "c", "b")
         hold("w", "space", seconds=2)
         line = self.totals()
         self.assertTrue(line["live"] == 100_000 and line["despawned"] > 0, line)
 
     def test_the_others_run_until_escape(self):
-        for name, *flags in (("minimal",), ("text",), ("embed_hecs",), ("sheet", ROOT / "assets/meadow.json")):
+        for name, *flags in (("minimal",), ("flock",), ("text",), ("embed_hecs",), ("sheet", ROOT / "assets/meadow.json")):
             self.start(name, *flags)
             hold("Right", seconds=1.5)
             self.assertIsNone(self.program.poll())

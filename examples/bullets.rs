@@ -3,19 +3,23 @@
 #[path = "scenes/storm.rs"]
 mod storm;
 mod support;
+#[path = "scenes/tricks.rs"]
+mod tricks;
 
 use macroquad::prelude::*;
 use storm::{Bullet, Enemy, Game, Input, Score, Ship, Shot, Storm};
 use support::cli::{self, Result, RunFlags};
 use support::{TickTimes, canvas, font::Font, picture::Picture, window};
 use sward::{Save, Schedule, prelude::*};
+use tricks::Tricks;
 
 const BACKGROUND: [u8; 4] = [9, 9, 24, 255];
 const USAGE: &str = "\
 A bullet storm to fly through. The keys are shown on screen.
 
   --bullets N        how many live bullets, up to 10,000,000 (100,000)
-  --seed S           which storm (1)
+  --tricks           start with curving, the cage and the laser on
+  --seed S            which storm (1)
   --ticks T          fly on autopilot for T ticks, then exit
   --headless         fly with no window (600 ticks, unless --ticks)
   --screenshot FILE  write a PNG of the last frame
@@ -25,6 +29,7 @@ A bullet storm to fly through. The keys are shown on screen.
 struct Session {
     game: Game,
     schedule: Schedule,
+    tricks: Tricks,
     ship: Clip,
     font: Font,
     times: TickTimes,
@@ -39,7 +44,10 @@ impl Session {
 
     fn tick(&mut self, input: Input) -> Result {
         *self.game.view::<(&mut Input,)>()?.0 = input;
-        Ok(self.times.time(|| self.schedule.run(&mut self.game))?)
+        self.times.time(|| {
+            self.schedule.run(&mut self.game)?;
+            self.tricks.tick(&mut self.game)
+        })
     }
 
     /// Fills both lists for a window of `size`, and gives the view of each.
@@ -62,6 +70,7 @@ impl Session {
             .add(enemies)
             .add(shots)
             .sprite(&self.ship, 0.0, at, look);
+        self.tricks.draw(&mut self.list);
 
         let tick: std::time::Duration = self.schedule.timings().map(|(_, time)| time).sum();
         let live = bullets.len();
@@ -73,8 +82,7 @@ impl Session {
             tick.as_micros()
         );
         self.font.panel(self.hud.begin(screen), Vec2::splat(4.0), Vec2::ZERO, &figures);
-        let keys =
-            "[WASD] fly  [mouse] aim  [click]/[Space] fire  [wheel] zoom  [P] pause  [Esc] quit";
+        let keys = "[WASD] fly  [mouse] aim  [click] fire  [C] curve  [B] bounce  [L] laser  [wheel] zoom  [P] pause  [Esc] quit";
         self.font.panel(
             &mut self.hud,
             vec2(screen.max.x / 2.0, screen.max.y - 4.0),
@@ -127,6 +135,11 @@ impl Session {
         loop {
             clock.set_paused(clock.is_paused() != is_key_pressed(KeyCode::P));
             zoom = (zoom * 1.25_f32.powf(mouse_wheel().1.clamp(-1.0, 1.0))).clamp(0.1, 3.0);
+            self.tricks.curves ^= is_key_pressed(KeyCode::C);
+            self.tricks.fires_laser ^= is_key_pressed(KeyCode::L);
+            if is_key_pressed(KeyCode::B) {
+                self.tricks.toggle_cage(self.get::<Ship>().position);
+            }
             let fire = is_mouse_button_down(MouseButton::Left) || is_key_down(KeyCode::Space);
             let input = Input {
                 steer: window::steering(),
@@ -152,11 +165,18 @@ impl Session {
 
 fn run() -> Result {
     let mut bullets = 100_000;
+    let mut tricks = Tricks::new()?;
     let flags = RunFlags::parse(USAGE, |name, parser| {
-        if name == "bullets" {
-            bullets = cli::number(parser, "--bullets", 0..=10_000_000)?;
+        match name {
+            "bullets" => bullets = cli::number(parser, "--bullets", 0..=10_000_000)?,
+            "tricks" => {
+                tricks.curves = true;
+                tricks.fires_laser = true;
+                tricks.toggle_cage(Vec2::ZERO);
+            }
+            _ => return Ok(false),
         }
-        Ok(name == "bullets")
+        Ok(true)
     })?
     .or_headless("bullets.png");
     let mut game = storm::new(bullets, flags.seed);
@@ -166,6 +186,7 @@ fn run() -> Result {
     let session = Session {
         game,
         schedule,
+        tricks,
         ship,
         font,
         times: TickTimes::default(),

@@ -17,7 +17,7 @@ const MAX_BULLET_SPEED: f32 = 130.0;
 const GLOW: f32 = -1e9;
 
 table! {
-    pub struct Bullet { velocity: Vec2, life: f32 }
+    pub struct Bullet { pub velocity: Vec2, life: f32 }
     pub enum Flight { Straight, Homing }
 }
 
