@@ -29,6 +29,8 @@
 //! | declare columns and states | [`table!`] |
 //! | keep things that stand, collide and are drawn | [`Field`] |
 //! | pick rows and change them | [`Selector`], [`Selection`], [`RegionMut`], [`Cursor`] |
+//! | move them, keep them apart and find their neighbours | [`Selection`], [`Crowding`], [`Neighborhood`] |
+//! | see what a call costs | [`Work`] |
 //! | draw | [`Clip`], [`Sprite`], [`DrawList`], [`Painter`] |
 //! | play alike at any frame rate | [`Clock`] |
 //! | take just one part | [`Table`], [`Grid`] |
@@ -53,7 +55,8 @@
 //!
 //! The same calls give the same bits on any number of threads and at any vector width. Vector code is
 //! chosen at run time. To check a game against a lower level, set the environment variable `SWARD_SIMD`
-//! to `baseline`, `sse4.2`, `avx2` or `avx512`; one that the processor lacks panics at first use.
+//! to `baseline`, `sse4.2`, `avx2` or `avx512`; one that the processor lacks panics at first use, and an empty one is
+//! as none.
 
 #![deny(unsafe_code)]
 // A trait is sealed by a private supertrait. A public one in a private module would leave its methods

@@ -405,6 +405,10 @@ impl Bodies {
         apply::combine(all, positions, old, move |_, (position, other)| step(position, other));
     }
 
+    pub(crate) fn rebin(&mut self) {
+        self.grid.rebin();
+    }
+
     /// Bins on all threads, if the next query would otherwise do it on one.
     #[inline]
     pub(crate) fn prepare_for_query(&mut self) {

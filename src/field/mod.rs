@@ -86,11 +86,11 @@ use timers::Timers;
 ///
 /// # Costs and limits
 /// A tick costs the rows that are selected, move or expire; the rest are never visited. Beside its
-/// columns a row takes 29 bytes, and more for each thing that the field uses: about 15 once it is
-/// queried or drawn, 40 for sprites, 12 for hitboxes, 4 for layers, 8 for motion and 16 while a timer
-/// runs. It holds at most [`MAX_ROWS`](crate::MAX_ROWS) rows.
+/// columns a row takes 29 bytes, and more for each thing that the field uses: about 19 once it is
+/// queried or drawn, 8 to 40 for sprites, 4 for circles and 28 for other hitboxes or footprints, 4 for layers, 8 for
+/// motion, 8 for timers and 16 for flashes. It holds at most [`MAX_ROWS`](crate::MAX_ROWS) rows.
 ///
-/// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating.
+/// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating, in O(rows).
 pub struct Field<R: Row> {
     pub(crate) table: Table<R>,
     pub(crate) bodies: Bodies,
@@ -146,7 +146,7 @@ impl<R: Row> Field<R> {
         StateRules { field: self, state: state.index() }
     }
 
-    /// Adds a row in `state`. `body` is a position or a [`Body`].
+    /// Adds a row in `state`. `body` is a position or a [`Body`]. It is O(1) while there is [room](Self::reserve).
     ///
     /// # Panics
     /// Past [`MAX_ROWS`](crate::MAX_ROWS).
@@ -160,7 +160,7 @@ impl<R: Row> Field<R> {
     }
 
     /// Adds many rows in `state`, and selects them. In a field with no free rows they are
-    /// neighbours, in the order given.
+    /// neighbours, in the order given. It costs those rows, and if it has to grow, leaves room for a sixteenth more.
     ///
     /// # Panics
     /// Past [`MAX_ROWS`](crate::MAX_ROWS).
@@ -170,16 +170,27 @@ impl<R: Row> Field<R> {
         rows: impl IntoIterator<Item = (impl Into<Body>, R)>,
     ) -> Selection<'_, Self> {
         let rows = rows.into_iter();
-        let fresh = self.table.reserve(state, rows.size_hint().0);
+        let fresh = self.table.make_room(Some(state), rows.size_hint().0);
         self.bodies.reserve(fresh);
         Selection::of_spawned(self, rows, |field, (body, values)| field.spawn(state, body, values))
+    }
+
+    /// Makes room for `additional` more rows, so that no spawn has to copy the columns to grow them, and bins the rows there are, so
+    /// that no query has to. Call it as a level finishes loading: it costs O(rows).
+    ///
+    /// # Panics
+    /// Past [`MAX_ROWS`](crate::MAX_ROWS).
+    pub fn reserve(&mut self, additional: usize) {
+        let fresh = self.table.make_room(None, additional);
+        self.bodies.reserve(fresh);
+        self.bodies.rebin();
     }
 
     /// Ends a tick of `dt` seconds. It carries out what passes have asked for, advances the clock
     /// that timers and clips run on, moves on the rows whose time is up, and updates
     /// [`entered`](Self::entered).
     ///
-    /// A negative or NaN `dt` counts as zero. However long it is, a timer moves a row on only once.
+    /// It costs the requests, the rows that moved and those whose time is up. A negative or NaN `dt` counts as zero. However long it is, a timer moves a row on only once.
     #[inline]
     pub fn step(&mut self, dt: f32) {
         self.commit();
@@ -225,7 +236,7 @@ impl<R: Row> Field<R> {
     }
 
     /// Despawns every row, and forgets what passes have asked for. Rules, time and memory are kept,
-    /// and rows are handed out from zero again.
+    /// and rows are handed out from zero again. It costs O(rows).
     pub fn clear(&mut self) {
         for row in self.table.roster.live().iter() {
             self.timers.stop(self.table.roster.states()[row].into(), row);
@@ -236,7 +247,7 @@ impl<R: Row> Field<R> {
         self.table.clear();
     }
 
-    /// Gives back the memory past the last live row. See also [`compact`](Self::compact).
+    /// Gives back the memory past the last live row, in O(rows). See also [`compact`](Self::compact).
     pub fn shrink_to_fit(&mut self) {
         self.table.shrink_to_fit();
         self.bodies.shrink_to_fit();
@@ -248,7 +259,7 @@ impl<R: Row> Field<R> {
 
     /// Carries out what passes have asked for, then gives back all spare memory by respawning the rows
     /// at the far end into the free rows before them. Each keeps all but its id, and `renamed` is told
-    /// the old and the new.
+    /// the old and the new. It costs O(rows).
     pub fn compact(&mut self, mut renamed: impl FnMut(Id<R>, Id<R>)) {
         self.commit();
         let renames = self.table.fill_holes();

@@ -74,7 +74,7 @@ impl<K> Index<usize> for Matches<K> {
 
 #[derive(Debug, Default)]
 pub(super) struct BatchSpace {
-    circles: Circles,
+    circles: Option<Box<Circles>>,
     keys: Vec<u32>,
     spare: Vec<u32>,
     unnamed: Matches<u32>,
@@ -94,7 +94,7 @@ impl Grid {
             self.search_all(
                 shapes,
                 ALWAYS_BIN,
-                &mut self.workspaces.0.lease().batch.circles,
+                self.workspaces.0.lease().batch.circles.get_or_insert_default(),
                 matches,
             );
         } else {
@@ -126,7 +126,7 @@ impl Grid {
             }
             return;
         }
-        self.search_all(shapes, 1, circles, unnamed);
+        self.search_all(shapes, 1, circles.get_or_insert_default(), unnamed);
         for found in unnamed.iter() {
             found.clone_into(keys);
             subset.retain(0, keys);

@@ -45,6 +45,7 @@ impl Neighbors {
         self.radius = radius;
         if rows.len() * LOPSIDED < candidates.listed() {
             self.candidates.clear();
+            grid.note_scans(rows.len() / 2);
             for position in rows.iter().map(|row| grid.positions()[row]) {
                 self.found.clear();
                 grid.positioned_in(

@@ -168,6 +168,7 @@ impl Workspace {
         let unbinned = many.unbinned(scans);
         if is_lopsided && (unbinned * few_keys.len()) < STENCIL_SCANS * many_subset.listed() {
             Counter::RowsVisited.add(few_keys.len());
+            many.note_scans(few_keys.len() / 2);
             for own in few_keys.iter() {
                 self.keys.clear();
                 many.close_to(few_solids.get(own).bounds(few.positions()[own]), 1, &mut self.keys);

@@ -39,7 +39,7 @@ const MAX_PARTS: usize = 1024;
 /// ```
 ///
 /// Resources, columns, states and clips are stored by name, so the next version of a game can reorder
-/// them and add more. For snapshots in memory, `clone_from` is many times faster.
+/// them and add more. Every method costs all the rows. For snapshots in memory, `clone_from` is many times faster.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be saved",
     note = "every column, and every resource but tables and fields, needs `Serialize` and `Deserialize`"

@@ -4,7 +4,7 @@ use super::DrawSource;
 use super::source::between;
 use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
-use crate::kernel::{filter, vectorised};
+use crate::kernel::{filter, prefetch, vectorised};
 use crate::work::Counter;
 use fearless_simd::Simd;
 
@@ -101,7 +101,10 @@ impl<'a> Cull<'a> {
     pub fn add_located(self, area: Bounds, found: &mut Vec<u32>, rows: &mut Bits) {
         found.clear();
         self.source.locator.locate(area, found);
-        found.iter().for_each(|&row| rows.insert(row as usize));
+        for row in found.iter().map(|&row| row as usize) {
+            prefetch(self.source.positions, row);
+            rows.insert(row);
+        }
     }
 
     /// Adds the rows of larger sprites that stand in view, from their lists or by place, whichever is cheaper.

@@ -56,6 +56,13 @@ impl Flashes {
         self.0.set(row, flash.map_or([0; 2], |flash| [flash.end, flash.length]), capacity);
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        if !self.is_blank() {
+            crate::kernel::prefetch(self.0.written(), row);
+        }
+    }
+
     /// True only if no row has one.
     #[inline]
     pub fn is_blank(&self) -> bool {

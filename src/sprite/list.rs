@@ -148,7 +148,7 @@ impl<M> DrawList<M> {
 
     /// Adds a field as one flat layer at `depth`, with no sorting by place: for bullets, sparks and decals. The rows
     /// that entered their state last are on top, and those that did so in one tick go by row. Their own depths are
-    /// ignored. `f32::MIN` is in front of everything, and `f32::MAX` behind.
+    /// ignored. `f32::MIN` is in front of everything, and `f32::MAX` behind. It costs what [`add`](Self::add) does.
     #[doc(alias = "particles")]
     pub fn add_unsorted(&mut self, field: &impl Drawable, depth: f32) -> &mut Self {
         self.add_source(
@@ -169,7 +169,7 @@ impl<M> DrawList<M> {
     }
 
     /// As [`add`](Self::add), and lets `effect` alter each visible sprite for this frame only: wind,
-    /// a wave, a flash. Order and culling are not affected.
+    /// a wave, a flash. Order and culling are not affected. It costs every visible sprite.
     pub fn add_with(
         &mut self,
         field: &impl Drawable,
@@ -210,7 +210,7 @@ impl<M> DrawList<M> {
         cache
     }
 
-    /// Adds one sprite that is in no field, such as the player, `seconds` into its clip.
+    /// Adds one sprite that is in no field, such as the player, `seconds` into its clip, in O(1).
     pub fn sprite(
         &mut self,
         clip: &Clip,
@@ -237,7 +237,7 @@ impl<M> DrawList<M> {
         self
     }
 
-    /// Asks to be handed `mark` at the depth of something that stands at `y`.
+    /// Asks to be handed `mark` at the depth of something that stands at `y`, in O(1).
     pub fn mark(&mut self, y: f32, mark: M) -> &mut Self {
         self.mark_keys.push(u64::from(sort::rank(y)) << 32 | self.marks.len() as u64);
         self.marks.push(mark);
@@ -257,7 +257,8 @@ impl<M> DrawList<M> {
     }
 
     /// What to draw, in order. Batches are cut only where the texture or the blend mode changes, and
-    /// at marks. The first call in a frame does the merging.
+    /// at marks. The first call in a frame does the merging, which costs nothing for one field, the changed sprites while no order
+    /// changes, and at most a sort of all that are listed.
     pub fn commands(&mut self) -> impl Iterator<Item = Command<'_, M>> {
         if !std::mem::replace(&mut self.is_merged, true) {
             self.merge();

@@ -9,6 +9,8 @@ use std::ops::Range;
 
 /// Reading this many before using any lets their cache misses overlap.
 const BLOCK: usize = 32;
+/// How many sprites early a row is asked for.
+const AHEAD: usize = 8;
 /// In place of a clip: the sprite has to be worked out from its row.
 const FROM_ROW: u32 = u32::MAX;
 
@@ -82,7 +84,7 @@ impl SortedSprites {
 
     /// Works out everything else from the key at `index`.
     #[inline]
-    pub fn refill(&mut self, index: usize, source: &DrawSource, epoch: u64) {
+    fn refill(&mut self, index: usize, source: &DrawSource, epoch: u64) {
         let row = row_of(self.keys[index]);
         let sprite = source.sprites.get(row);
         let clip_table = &**source.clip_table;
@@ -111,14 +113,36 @@ impl SortedSprites {
         self.playheads[index] = playhead;
     }
 
-    /// Brings the sprites whose look has changed up to date, and adds their indices to `late`.
-    pub fn animate(&mut self, source: &DrawSource, epoch: u64, late: &mut Vec<u32>) {
+    /// As [`refill`](Self::refill) for each, and says whether any has another material now.
+    pub fn refill_all(&mut self, indices: &[u32], source: &DrawSource, epoch: u64) -> bool {
+        Counter::SpritesFilled.add(indices.len());
+        let mut is_changed = false;
+        for (number, index) in indices.iter().map(|&index| index as usize).enumerate() {
+            if let Some(&later) = indices.get(number + AHEAD) {
+                source.prefetch(row_of(self.keys[later as usize]));
+            }
+            let material = self.materials[index];
+            self.refill(index, source, epoch);
+            is_changed |= self.materials[index] != material;
+        }
+        is_changed
+    }
+
+    /// Brings the sprites whose look has changed up to date, and adds their indices to `late`. `from_rows` is working space.
+    pub fn animate(
+        &mut self,
+        source: &DrawSource,
+        epoch: u64,
+        late: &mut Vec<u32>,
+        from_rows: &mut Vec<u32>,
+    ) {
         let now = source.now;
         let elapsed = (now - epoch) as u32;
         if elapsed < self.next_due {
             return;
         }
         Counter::SpritesCopied.add(self.len());
+        from_rows.clear();
         let start = late.len();
         filter::collect_words(
             Word::covering(0..self.len()),
@@ -140,8 +164,7 @@ impl SortedSprites {
             for (&Playhead { since, pace, clip }, &index) in playheads.iter().zip(indices) {
                 let index = index as usize;
                 let Some(clip) = clips.get(clip as usize) else {
-                    Counter::SpritesFilled.add(1);
-                    self.refill(index, source, epoch);
+                    from_rows.push(index as u32);
                     continue;
                 };
                 let (step, steady) = pace.step_at(clip, now - since);
@@ -150,10 +173,11 @@ impl SortedSprites {
                 self.due[index] = due(now, steady, epoch);
             }
         }
+        self.refill_all(from_rows, source, epoch);
     }
 
     /// Takes out the sprites at `outgoing` and puts in `incoming`, both ascending, and leaves in `outgoing` where the
-    /// new ones are, for the caller to [`refill`](Self::refill). Only what lies between a gap and a newcomer moves.
+    /// new ones are, for the caller to [`refill_all`](Self::refill_all). Only what lies between a gap and a newcomer moves.
     ///
     /// ```text
     /// before   a b X c d e f        X goes, and Y comes after d

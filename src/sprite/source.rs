@@ -4,6 +4,7 @@ use super::{ClipTable, Fade, Flashes, Journal, Reaches, SpriteColumns};
 use crate::clock::FOREVER;
 use crate::collections::{Bits, LazyColumn};
 use crate::geom::Bounds;
+use crate::kernel::prefetch;
 use glam::Vec2;
 use std::sync::Arc;
 
@@ -82,6 +83,24 @@ impl DrawSource<'_> {
         } else {
             position
         }
+    }
+
+    /// Asks ahead for all that a sprite is made from, which in a large field is as many cache misses.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, row: usize) {
+        let SpriteColumns { colors, scales, turns, timings, depths } = self.sprites;
+        for column in
+            [colors, scales, turns, timings, depths].into_iter().filter(|column| !column.is_blank())
+        {
+            prefetch(column.written(), row);
+        }
+        prefetch(self.positions, row);
+        prefetch(self.since, row);
+        prefetch(self.states, row);
+        if !self.shifts.is_blank() {
+            prefetch(self.shifts.written(), row);
+        }
+        self.flashes.prefetch(row);
     }
 
     /// Whether any sprite may flash or fade.

@@ -157,6 +157,11 @@ impl Staging {
         });
     }
 
+    /// Those of the last fill, ascending.
+    pub fn ranked_rows(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.rows.iter().map(|&row| row as usize).zip(self.ranks.iter().copied())
+    }
+
     fn stage(
         &mut self,
         source: &DrawSource,
@@ -244,6 +249,10 @@ impl Share<'_> {
         for (number, (rows, ranks)) in
             self.rows.chunks(WORD).zip(self.ranks.as_chunks_mut::<WORD>().0).enumerate()
         {
+            let next = self.rows.get((number + 1) * WORD..).unwrap_or_default();
+            if next.get(WORD).is_some_and(|later| later - next[0] > 8 * WORD as u32) {
+                next[..WORD].iter().for_each(|&row| source.prefetch(row as usize));
+            }
             let instances = instances.next();
             let place = if instances.is_some() { 0 } else { number };
 

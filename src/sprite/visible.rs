@@ -150,7 +150,10 @@ impl VisibleCache {
         [&self.larger, moved, restyled].into_iter().for_each(|rows| suspects.insert_all(rows));
         Counter::RowsVisited.add(suspects.len());
 
-        let budget = 64 + self.shown.len() / PATCH_COST;
+        // A view of a few scattered rows is all cache misses, however it is filled.
+        let budget = 64
+            + self.shown.len()
+                / if 16 * self.shown.len() < source.states.len() { 2 } else { PATCH_COST };
         let mut spent = 0;
         vectorised!(simd => {
             for word in suspects.words() {
@@ -195,13 +198,8 @@ impl VisibleCache {
             }));
         };
         find(&mut restyled.iter(), &self.shown.keys, &self.ranks, &mut self.touched);
-        Counter::SpritesFilled.add(self.touched.len() + coming.len());
-        for index in self.touched.iter().map(|&index| index as usize) {
-            let material = self.shown.materials[index];
-            self.shown.refill(index, source, epoch);
-            if self.shown.materials[index] != material {
-                self.changed = Changed::Order;
-            }
+        if self.shown.refill_all(&self.touched, source, epoch) {
+            self.changed = Changed::Order;
         }
         if leaving.len() + coming.len() > 0 {
             indices.clear();
@@ -219,19 +217,21 @@ impl VisibleCache {
             }
             sort::by_high_half(keys, spare_keys);
             self.shown.splice(indices, keys, segments);
-            indices.iter().for_each(|&index| self.shown.refill(index as usize, source, epoch));
+            self.shown.refill_all(indices, source, epoch);
             self.changed = Changed::Order;
         }
-        self.shown.animate(source, epoch, &mut self.touched);
+        self.shown.animate(source, epoch, &mut self.touched, indices);
     }
 
     fn keep(&mut self, source: &DrawSource) {
         Counter::SpritesCopied.add(self.shown.len());
-        for key in &mut self.shown.keys {
-            let row = self.staging.rows[row_of(*key)];
-            self.ranks.set(row as usize, (*key >> 32) as u32, source.states.len());
-            *key = *key >> 32 << 32 | u64::from(row);
-        }
+        self.staging
+            .ranked_rows()
+            .for_each(|(row, rank)| self.ranks.set(row, rank, source.states.len()));
+        self.shown
+            .keys
+            .iter_mut()
+            .for_each(|key| *key = *key >> 32 << 32 | u64::from(self.staging.rows[row_of(*key)]));
         self.shown.keep(source);
     }
 }

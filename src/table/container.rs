@@ -52,7 +52,7 @@ pub(crate) struct Parts<'a, R: Row, C, N> {
 /// The inherent methods that tables and fields have in common.
 macro_rules! by_id {
     () => {
-        /// The number of live rows.
+        /// The number of live rows, in O(1).
         #[inline]
         pub fn len(&self) -> usize {
             self.table().roster.len()
@@ -70,53 +70,53 @@ macro_rules! by_id {
             self.table().roster.list(state.index()).len()
         }
 
-        /// Whether `id` is alive.
+        /// Whether `id` is alive, in O(1).
         #[inline]
         pub fn contains(&self, id: Id<R>) -> bool {
             self.table().roster.find(id).is_some()
         }
 
-        /// The state of `id`, if it is alive.
+        /// The state of `id`, if it is alive, in O(1).
         #[inline]
         pub fn state(&self, id: Id<R>) -> Option<R::State> {
             let roster = &self.table().roster;
             roster.find(id).map(|row| roster.state(row))
         }
 
-        /// A reference to each column of `id`, if it is alive.
+        /// A reference to each column of `id`, if it is alive, in O(1).
         #[inline]
         pub fn get(&self, id: Id<R>) -> Option<R::Ref<'_>> {
             let table = self.table();
             table.roster.find(id).map(|row| R::borrow(&table.columns, row))
         }
 
-        /// A mutable reference to each column of `id`, if it is alive.
+        /// A mutable reference to each column of `id`, if it is alive, in O(1).
         #[inline]
         pub fn get_mut(&mut self, id: Id<R>) -> Option<R::Mut<'_>> {
             let table = self.table_mut();
             table.roster.find(id).map(|row| R::borrow_mut(&mut table.columns, row))
         }
 
-        /// Moves `id` to `state` at once, and says whether it was alive. In a field, switching to
+        /// Moves `id` to `state` at once, in O(1), and says whether it was alive. In a field, switching to
         /// the state it is already in starts that state's timer and clip again, but is not entering it.
         #[inline]
         pub fn switch(&mut self, id: Id<R>, state: R::State) -> bool {
             self.table().roster.find(id).map(|row| self.switch_row(row, state)).is_some()
         }
 
-        /// Removes `id` at once, dropping its values, and says whether it was alive.
+        /// Removes `id` at once, in O(1), dropping its values, and says whether it was alive.
         #[inline]
         pub fn despawn(&mut self, id: Id<R>) -> bool {
             self.table().roster.find(id).map(|row| self.despawn_row(row)).is_some()
         }
 
-        /// Picks rows to change. [`Selector`] lists the ways to pick.
+        /// Picks rows to change. [`Selector`] lists the ways to pick, and what they cost.
         #[inline]
         pub fn select(&mut self, selector: impl Selector<Self>) -> Selection<'_, Self> {
             Selection::new(self, selector)
         }
 
-        /// Picks rows to read. Queries can nest, and can run on several threads at once.
+        /// Picks rows to read, at the cost of [`select`](Self::select). Queries can nest, and can run on several threads at once.
         #[inline]
         pub fn query(&self, selector: impl Selector<Self>) -> Query<'_, Self> {
             Query::new(self, selector)

@@ -23,8 +23,8 @@
 /// ```
 ///
 /// The struct gets one [`Column`](crate::Column) constant per field, and `Default`. A column's
-/// default is the value after `=`, or else its type's. Free rows hold it, and so does a column that
-/// an old save lacks.
+/// default is the value after `=`, or else its type's. A column that an old save lacks
+/// gets it.
 ///
 /// `get` and passes give a struct with the same field names whose fields are references. To pass one to a
 /// function of your own, its type is [`RowRef<Monster>`](crate::RowRef) or [`RowMut<Monster>`](crate::RowMut).

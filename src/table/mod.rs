@@ -94,7 +94,7 @@ impl<R: Row> Table<R> {
         Self { roster, columns, commands: CommandBuffer::default(), scratch: Scratch::default() }
     }
 
-    /// Adds a row in `state`, reusing a free row if there is one.
+    /// Adds a row in `state`, reusing a free row if there is one. It is O(1) while there is [room](Self::reserve).
     ///
     /// # Panics
     /// Past [`MAX_ROWS`].
@@ -106,7 +106,7 @@ impl<R: Row> Table<R> {
     }
 
     /// Adds many rows in `state`, and selects them. In a table with no free rows they are
-    /// neighbours, in the order given.
+    /// neighbours, in the order given. It costs those rows, and if it has to grow, leaves room for a sixteenth more.
     ///
     /// # Panics
     /// Past [`MAX_ROWS`].
@@ -116,19 +116,27 @@ impl<R: Row> Table<R> {
         rows: impl IntoIterator<Item = R>,
     ) -> Selection<'_, Self> {
         let rows = rows.into_iter();
-        self.reserve(state, rows.size_hint().0);
+        self.make_room(Some(state), rows.size_hint().0);
         Selection::of_spawned(self, rows, |table, values| table.spawn(state, values))
     }
 
-    /// Makes room for `additional` rows in `state`, and says how many of them are not free rows.
-    pub(crate) fn reserve(&mut self, state: R::State, additional: usize) -> usize {
-        let fresh = self.roster.reserve(state.index(), additional);
+    /// Makes room for `additional` more rows, so that no spawn has to copy the columns to grow them. It may cost that copy now.
+    ///
+    /// # Panics
+    /// Past [`MAX_ROWS`].
+    pub fn reserve(&mut self, additional: usize) {
+        self.make_room(None, additional);
+    }
+
+    /// Says how many new rows there is now room for.
+    pub(crate) fn make_room(&mut self, state: Option<R::State>, additional: usize) -> usize {
+        let fresh = self.roster.reserve(state.map(State::index), additional);
         self.columns.for_each(&mut |column| column.reserve(fresh));
         fresh
     }
 
     /// Carries out what passes have asked for: despawns, then switches, then spawns, each in the
-    /// order asked.
+    /// order asked. It costs the requests.
     #[inline]
     pub fn commit(&mut self) {
         if !self.commands.is_empty() {
@@ -139,14 +147,14 @@ impl<R: Row> Table<R> {
     }
 
     /// Despawns every row, and forgets what passes have asked for. Memory is kept, and rows are
-    /// handed out from zero again.
+    /// handed out from zero again. It costs O(rows).
     pub fn clear(&mut self) {
         self.select(..).despawn();
         self.commands.clear();
         self.trim();
     }
 
-    /// Gives back the memory past the last live row. See also [`compact`](Self::compact).
+    /// Gives back the memory past the last live row, in O(rows). See also [`compact`](Self::compact).
     pub fn shrink_to_fit(&mut self) {
         self.trim();
         self.roster.shrink_to_fit();
@@ -156,7 +164,7 @@ impl<R: Row> Table<R> {
     }
 
     /// Commits, then gives back all spare memory by respawning the rows at the far end into the
-    /// free rows before them. Each gets a new id, and `renamed` is told the old and the new.
+    /// free rows before them. Each gets a new id, and `renamed` is told the old and the new. It costs O(rows).
     pub fn compact(&mut self, mut renamed: impl FnMut(Id<R>, Id<R>)) {
         self.commit();
         let renames = self.fill_holes();

@@ -16,7 +16,7 @@ type Context<S> = <S as Host<<S as Container>::Row>>::Context;
 type CommandsOf<S> =
     CommandBuffer<<S as Container>::Row, <S as Host<<S as Container>::Row>>::ExtraCommands>;
 
-/// The row that a pass is visiting.
+/// The row that a pass is visiting. Each method but `neighbors` is O(1).
 ///
 /// Switches, despawns and spawns asked for here land together at the next `commit` or `step`, so
 /// no row is skipped or runs under two states. Despawn beats switch. Of two switches the later

@@ -76,7 +76,8 @@ pub(super) use narrowing_and_reading;
 
 /// Rows picked for reading, from `query` on a table or a field. A `for` loop over it gives ids.
 ///
-/// It borrows a buffer from its container, so it allocates nothing once that has grown.
+/// It borrows a buffer from its container, so it allocates nothing once that has grown. Each method costs at most the rows
+/// picked, and `sorted_by` a sort of them.
 #[must_use = "a query does nothing until it is read"]
 pub struct Query<'a, S: Container> {
     container: &'a S,

@@ -36,7 +36,7 @@ macro_rules! reductions {
     };
 }
 
-/// Some rows of `N` numeric columns, for reading. It comes from [`Query::column`].
+/// Some rows of `N` numeric columns, for reading. It comes from [`Query::column`]. Each method costs those rows.
 pub struct Region<'a, R: Row, T, const N: usize = 1> {
     table: &'a Table<R>,
     rows: Rows<'a>,
@@ -103,7 +103,7 @@ impl<'a, R: Row, T: Number, const N: usize> Region<'a, R, T, N> {
 
 /// Some rows of `N` numeric columns, for changing in bulk. It comes from [`Selection::column`].
 ///
-/// Each operation gives what the obvious loop over the rows would, as vector code, and on several
+/// Each operation costs those rows, and gives what the obvious loop over them would, as vector code, and on several
 /// threads past 4 MiB of values. Calls chain, each as a loop of its own: to do several things in
 /// one loop, use [`map`](Self::map).
 ///

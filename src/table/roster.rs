@@ -150,6 +150,9 @@ impl Roster {
     fn grow(&mut self) -> usize {
         let row = self.states.len();
         assert!(row < MAX_ROWS, "a table holds at most {MAX_ROWS} rows");
+        if row == self.slots.capacity() {
+            Counter::RowsVisited.add(row);
+        }
         self.states.push(DEAD);
         self.slots.push(Slot { generation: self.first_generation, place: 0 });
         row
@@ -215,13 +218,22 @@ impl Roster {
         self.slots[last as usize].place = place;
     }
 
-    /// Says how many of the `additional` rows will be new ones.
-    pub(crate) fn reserve(&mut self, state: usize, additional: usize) -> usize {
-        let fresh = additional.saturating_sub(self.free.len());
-        assert!(fresh <= MAX_ROWS - self.states.len(), "a table holds at most {MAX_ROWS} rows");
+    /// Says how many new rows the columns should make room for.
+    pub(crate) fn reserve(&mut self, state: Option<usize>, additional: usize) -> usize {
+        let rows = self.states.len();
+        let mut fresh = additional.saturating_sub(self.free.len());
+        assert!(fresh <= MAX_ROWS - rows, "a table holds at most {MAX_ROWS} rows");
+        let mut listed = additional;
+        if rows + fresh > self.slots.capacity() {
+            // A level is filled in one call, and the next spawn would otherwise copy it all.
+            let headroom = (rows + fresh) / 16;
+            Counter::RowsVisited.add(rows);
+            fresh += headroom;
+            listed += headroom;
+        }
         self.states.reserve(fresh);
         self.slots.reserve(fresh);
-        self.lists[state].reserve(additional);
+        state.into_iter().for_each(|state| self.lists[state].reserve(listed));
         fresh
     }
 

@@ -14,7 +14,8 @@ use std::fmt;
 ///
 /// Narrow it with [`in_state`](Self::in_state) or [`filter`](Self::filter), then act with a verb:
 /// [`column`](Self::column) for arithmetic, [`each`](Self::each) for anything else, and
-/// [`switch`](Self::switch) or [`despawn`](Self::despawn). Steps chain in any order.
+/// [`switch`](Self::switch) or [`despawn`](Self::despawn). Steps chain in any order, and each costs the rows that are
+/// selected at that point unless it says otherwise.
 ///
 /// ```
 /// # use sward::prelude::*;

@@ -15,7 +15,8 @@ use std::ops::{self, Bound, RangeBounds};
 /// | `(Grass::Idle, shape)`, or any [`Filter`](crate::Filter) and a shape | those of them that pass, starting from the cheaper side | by row |
 /// | [`Entered`](crate::Entered) | the rows of a field that entered a state in the last tick | by row |
 ///
-/// Picking costs what is picked, not what exists.
+/// Picking costs what is picked, not what exists: for ids and `Entered`, those listed; for a shape, the rows in the cells that its
+/// bounds cover; and for a range of a table with holes, one step for 4,096 rows besides.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot pick rows from `{S}`",
     note = "use `..`, a row range, one of its states, one of its ids, `&ids`, or for a field a `Shape`"

@@ -4,6 +4,8 @@ mod assets;
 mod clips;
 #[path = "../common/mod.rs"]
 mod common;
+mod cost_model;
+mod costs;
 mod crowds;
 #[allow(dead_code)]
 #[path = "../../examples/support/dice.rs"]

@@ -77,8 +77,9 @@ fn sums_over_neighbors() {
                             && wanted.contains(&field.state(other.0).unwrap())
                     })
                     .collect();
-                let mean = |value: &dyn Fn(&(Id<Thing>, Vec2)) -> Vec2| {
-                    near.iter().map(|other| value(other)).sum::<Vec2>() / near.len().max(1) as f32
+                let mean = |value: &dyn Fn(Id<Thing>, Vec2) -> Vec2| {
+                    near.iter().map(|other| value(other.0, other.1)).sum::<Vec2>()
+                        / near.len().max(1) as f32
                 };
                 assert_eq!(*found.count as usize, near.len());
                 assert!(
