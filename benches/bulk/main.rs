@@ -11,6 +11,7 @@ mod meadow;
 mod moving;
 #[path = "../scenes/mod.rs"]
 mod scenes;
+mod spikes;
 #[path = "../../examples/support/mod.rs"]
 mod support;
 mod sweep;
@@ -97,6 +98,9 @@ const SCENES: &[Scene] = &[
                 .into()
         },
     ),
+    scene("spikes", spikes::JOB, 300, spikes::contestants)
+        .played_for(spikes::FRAMES)
+        .at_sizes(&[1_000_000]),
     scene("pan", PAN_JOB, 40, |rows| grass::frame(rows, Twist::Pan)),
     scene("fire", FIRE_JOB, 40, |rows| grass::frame(rows, Twist::Fire)),
 ];

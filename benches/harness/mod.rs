@@ -27,13 +27,16 @@ trait Runs {
     fn run(&mut self, iterations: usize);
     fn digest(&mut self) -> u64;
 
+    /// The seconds per iteration.
+    fn sample(&mut self, iterations: usize, clock: fn() -> f64) -> f64 {
+        let start = clock();
+        self.run(iterations);
+        (clock() - start) / iterations as f64
+    }
+
     /// The seconds per iteration, for each sample of one turn.
     fn turn(&mut self, clock: fn() -> f64) -> Vec<f64> {
-        let mut sample = |iterations: usize| {
-            let start = clock();
-            self.run(iterations);
-            (clock() - start) / iterations as f64
-        };
+        let mut sample = |iterations| self.sample(iterations, clock);
         // These two also bring its data back into the cache.
         let together = (SAMPLE_SECONDS / sample(1).min(sample(1)).max(1e-8)).ceil() as usize;
         let mut samples = Vec::new();
@@ -111,12 +114,19 @@ pub struct Scene {
     /// If set, digests are a [`measure`] with this name, and agree when they differ by no more than this share.
     measure: Option<(&'static str, f64)>,
     sizes: &'static [usize],
+    /// If set, it is not run in rounds but played through once, for this many iterations.
+    frames: Option<usize>,
 }
 
 impl Scene {
     /// For contestants that cannot agree to the bit. The measure is printed beside each time.
     pub const fn measured_by(self, name: &'static str, tolerance: f64) -> Self {
         Self { measure: Some((name, tolerance)), ..self }
+    }
+
+    /// For a scene whose slowest iterations are the point.
+    pub const fn played_for(self, frames: usize) -> Self {
+        Self { frames: Some(frames), ..self }
     }
 
     /// Sets the sizes that it runs at unless told otherwise.
@@ -136,7 +146,7 @@ pub const fn scene(
     checked_after: usize,
     contestants: fn(usize) -> Vec<Contestant>,
 ) -> Scene {
-    Scene { name, job, checked_after, contestants, measure: None, sizes: &SIZES }
+    Scene { name, job, checked_after, contestants, measure: None, sizes: &SIZES, frames: None }
 }
 
 pub struct Outcome {
@@ -148,6 +158,8 @@ pub struct Outcome {
     /// Its time over the first contestant's.
     ratio: f64,
     measure: Option<f64>,
+    /// The 99.9th percentile of a scene that is played through.
+    p999_ns: Option<f64>,
 }
 
 #[derive(Default)]
@@ -277,9 +289,16 @@ fn time(
 ) -> Vec<Outcome> {
     let mut rounds = vec![Vec::new(); contestants.len()];
     let mut worst = vec![0.0_f64; contestants.len()];
-    for _ in 0..ROUNDS {
+    let mut percentiles = vec![None; contestants.len()];
+    for _ in 0..if scene.frames.is_some() { 1 } else { ROUNDS } {
         for (index, Contestant { runs, .. }) in contestants.iter_mut().enumerate() {
-            let samples = runs.turn(clock);
+            let mut samples = match scene.frames {
+                Some(frames) => (0..frames).map(|_| runs.sample(1, clock)).collect(),
+                None => runs.turn(clock),
+            };
+            samples.sort_by(f64::total_cmp);
+            percentiles[index] =
+                scene.frames.map(|frames| samples[frames - 1 - frames / 1000] * 1e9);
             worst[index] = samples.iter().copied().fold(worst[index], f64::max);
             rounds[index].push(median(samples));
         }
@@ -290,6 +309,7 @@ fn time(
         contestant: contestant.name.clone(),
         median_ns: median(rounds[index].clone()) * 1e9,
         worst_ns: worst[index] * 1e9,
+        p999_ns: percentiles[index],
         measure: scene.measure.map(|_| f64::from_bits(digests[index])),
         ratio: median(
             rounds[index].iter().zip(&rounds[0]).map(|(own, first)| own / first).collect(),

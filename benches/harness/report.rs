@@ -3,10 +3,11 @@
 use super::{Outcome, Scene};
 
 pub fn json(outcome: &Outcome) {
-    let Outcome { scene, rows, contestant, median_ns, worst_ns, ratio, measure } = outcome;
+    let Outcome { scene, rows, contestant, median_ns, worst_ns, ratio, measure, p999_ns } = outcome;
     let measure = measure.map_or(String::new(), |measure| format!(r#","measure":{measure:.4}"#));
+    let p999 = p999_ns.map_or(String::new(), |ns| format!(r#","p999_ns":{ns:.0}"#));
     println!(
-        r#"{{"scene":"{scene}","rows":{rows},"contestant":"{contestant}","ns":{median_ns:.0},"worst_ns":{worst_ns:.0},"ratio":{ratio:.3}{measure}}}"#
+        r#"{{"scene":"{scene}","rows":{rows},"contestant":"{contestant}","ns":{median_ns:.0},"worst_ns":{worst_ns:.0},"ratio":{ratio:.3}{measure}{p999}}}"#
     );
 }
 
@@ -52,6 +53,13 @@ pub fn table(scene: &Scene, outcomes: &[Outcome]) {
                 .filter_map(|size| size[index].measure)
                 .map(|measure| format!("{measure:>12.3}{:8}", ""));
             println!("    {name:<20}{}", measures.collect::<String>().trim_end());
+        }
+        if scene.frames.is_some() {
+            let slow = sizes
+                .iter()
+                .filter_map(|size| size[index].p999_ns)
+                .map(|ns| format!("{:>12}{:8}", duration(ns), ""));
+            println!("  {:<22}{}", "  99.9th percentile", slow.collect::<String>().trim_end());
         }
         if index == 0 {
             let worst =
