@@ -1,7 +1,7 @@
 //! The spatial crates, each through its fastest calls.
 
 use crate::harness::Contestant;
-use crate::scenes::points::{Buckets, Index, Points, RADIUS, Sward, query, rebin};
+use crate::scenes::points::{Buckets, Index, Points, RADIUS, Sward, query, rebin, sward_queries};
 use flat_spatial::grid::GridHandle;
 use rstar::{RTree, primitives::GeomWithData};
 use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder};
@@ -27,6 +27,14 @@ impl Flat {
         Self { grid, handles }
     }
 
+    pub fn move_to(&mut self, positions: &[Vec2]) {
+        self.handles
+            .iter()
+            .zip(positions)
+            .for_each(|(&handle, position)| self.grid.set_position(handle, position.to_array()));
+        self.grid.maintain();
+    }
+
     /// Nothing is ever removed, so a handle's slot gives its key with no look-up.
     #[inline(always)]
     pub fn visit(&self, area: Bounds, mut visit: impl FnMut(u32, Vec2)) {
@@ -39,11 +47,7 @@ impl Flat {
 
 impl Index for Flat {
     fn refresh(&mut self, points: &Points) {
-        self.handles
-            .iter()
-            .zip(&points.positions)
-            .for_each(|(&handle, position)| self.grid.set_position(handle, position.to_array()));
-        self.grid.maintain();
+        self.move_to(&points.positions);
     }
 
     fn sum_near(&mut self, center: Vec2, _: &Points) -> u64 {
@@ -112,9 +116,9 @@ impl Index for Packed {
 }
 
 macro_rules! contestants {
-    ($scene:ident, $rows:ident) => {{
+    ($scene:ident, $rows:ident, $sward:expr) => {{
         let points = Points::new($rows);
-        let mut all = vec![$scene("sward", Sward::new(RADIUS, &points), points.clone())];
+        let mut all = Vec::from($sward(&points));
         all.extend([16, 24, 32, 48, 96].map(|cell| {
             $scene(
                 &format!("flat_spatial-{cell}"),
@@ -130,9 +134,13 @@ macro_rules! contestants {
 }
 
 pub fn queries(rows: usize) -> Vec<Contestant> {
-    contestants!(query, rows)
+    contestants!(query, rows, sward_queries)
 }
 
 pub fn rebins(rows: usize) -> Vec<Contestant> {
-    contestants!(rebin, rows)
+    contestants!(rebin, rows, |points: &Points| [rebin(
+        "sward",
+        Sward::new(RADIUS, points),
+        points.clone()
+    )])
 }

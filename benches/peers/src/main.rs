@@ -2,6 +2,7 @@
 //! `cargo run --release --manifest-path benches/peers/Cargo.toml -- [--json] [SCENE]`.
 
 mod bullets;
+mod crowd;
 mod frame;
 #[path = "../../harness/mod.rs"]
 mod harness;
@@ -23,6 +24,9 @@ const SCENES: &[Scene] = &[
     scene("sweep", scenes::sweep::JOB, 20, sweep::contestants),
     scene("switch", scenes::switch::JOB, 10, switch::contestants),
     scene("bullets", scenes::bullets::JOB, 100, bullets::contestants),
+    scene("crowd", scenes::crowd::JOB, 25, crowd::contestants)
+        .measured_by(scenes::crowd::MEASURE, 0.5)
+        .at_sizes(&[1_000, 20_000]),
     scene("query", QUERY_JOB, 2, indexes::queries),
     scene("rebin", REBIN_JOB, 3, indexes::rebins),
     scene("frame", FRAME_JOB, 40, |rows| frame::contestants(rows, Twist::None)),
