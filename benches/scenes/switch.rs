@@ -48,9 +48,7 @@ pub fn sward(rows: usize) -> Contestant {
         table.spawn_many(Mode::Off, (0..rows).map(|_| Counter { visits: 0 })).ids().collect();
     let mut turns = Turns::new(&ids);
     let step = move |table: &mut Table<Counter>| {
-        for &id in turns.next() {
-            table.switch(id, Mode::On);
-        }
+        table.switch_many(turns.next(), Mode::On);
         table.select(Mode::On).each(|counter, _| *counter.visits += 1).switch(Mode::Off);
     };
     contestant("sward", table, step, |table| {

@@ -164,7 +164,7 @@ impl Bodies {
     }
 
     /// `roster` has the row's state already, here and below.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, row: usize, body: &Body, start: Start, roster: &Roster) {
         self.grid.add(row, body.entry());
         self.dress(row, body, start, roster);

@@ -26,7 +26,7 @@ impl<R: Row> Field<R> {
     }
 
     /// For a row that is not waiting.
-    #[inline]
+    #[inline(always)]
     pub(super) fn start_timer(&mut self, state: usize, row: usize) {
         if let Some((key, wait)) = self.timer_of(state, row) {
             self.next_deadline = self.next_deadline.min(key + wait);

@@ -152,9 +152,14 @@ impl<R: Row> Field<R> {
     /// Past [`MAX_ROWS`](crate::MAX_ROWS).
     #[inline]
     pub fn spawn(&mut self, state: R::State, body: impl Into<Body>, values: R) -> Id<R> {
-        let body = body.into();
+        self.add_row(state, &body.into(), values)
+    }
+
+    /// Always inlined, so that the parts of a body that are constant cost nothing.
+    #[inline(always)]
+    fn add_row(&mut self, state: R::State, body: &Body, values: R) -> Id<R> {
         let id = self.table.spawn(state, values);
-        self.bodies.add(id.row(), &body, self.bodies.ages().fresh(), &self.table.roster);
+        self.bodies.add(id.row(), body, self.bodies.ages().fresh(), &self.table.roster);
         self.start_timer(state.index(), id.row());
         id
     }
@@ -172,7 +177,9 @@ impl<R: Row> Field<R> {
         let rows = rows.into_iter();
         let fresh = self.table.make_room(Some(state), rows.size_hint().0);
         self.bodies.reserve(fresh);
-        Selection::of_spawned(self, rows, |field, (body, values)| field.spawn(state, body, values))
+        Selection::of_spawned(self, rows, |field, (body, values)| {
+            field.add_row(state, &body.into(), values)
+        })
     }
 
     /// Makes room for `additional` more rows, so that no spawn has to copy the columns to grow them, and bins the rows there are, so
@@ -338,6 +345,12 @@ impl<R: Row> Host<R> for Field<R> {
     #[inline]
     fn end_pass(&mut self) {
         self.grant_requests();
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        self.table.prefetch(row);
+        crate::kernel::prefetch(&self.bodies.ages().since, row);
     }
 }
 

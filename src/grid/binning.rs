@@ -60,14 +60,14 @@ struct Band<'a> {
 }
 
 impl Sorted {
-    /// `placed` is told each key and its index.
+    /// `placed` is told the keys of a word, and the index of each.
     pub fn sort(
         &mut self,
         lines: impl Lines,
         positions: &[Vec2],
         members: &Bits,
         threads: usize,
-        placed: impl Fn(usize, u32) + Sync,
+        placed: impl Fn(Word, &[u32; WORD]) + Sync,
     ) {
         Counter::RowsBinned.add(members.len());
         let band_slots = lines.lines().div_ceil(threads) * lines.stride();
@@ -78,13 +78,19 @@ impl Sorted {
         parallel::for_each(&mut counts, &|(band, counts)| {
             let counts = &mut **counts;
             counts.fill(0);
-            for_each_entry(
+            for_each_word(
                 lines,
                 positions,
                 members,
                 *band * band_slots,
                 counts,
-                |counts, _, slot| counts[slot + 1] += 1,
+                #[inline(always)]
+                |counts, _, own, slots| {
+                    own.for_each(
+                        #[inline(always)]
+                        |index| counts[slots[index % WORD] as usize + 1] += 1,
+                    );
+                },
             );
         });
         drop(counts);
@@ -141,24 +147,36 @@ impl Band<'_> {
         lines: impl Lines,
         positions: &[Vec2],
         members: &Bits,
-        placed: &impl Fn(usize, u32),
+        placed: &impl Fn(Word, &[u32; WORD]),
     ) {
         let offsets = &mut *self.offsets;
         let keys = &mut *self.keys;
         let first_entry = self.first_entry;
-        // Filling it in order brings it into the cache, where scattered stores would each wait their turn.
-        keys.fill(0);
-        for_each_entry(
+        for_each_word(
             lines,
             positions,
             members,
             self.first_slot,
             offsets,
-            |offsets, key, slot| {
-                let index = offsets[slot + 1];
-                offsets[slot + 1] = index + 1;
-                keys[index as usize - first_entry] = key as u32;
-                placed(key, index);
+            #[inline(always)]
+            |offsets, base, own, slots| {
+                let (keys, first_entry) = (&mut *keys, first_entry);
+                // All the places first, so that the stores do not each wait for the last to reach the cache.
+                own.for_each(
+                    #[inline(always)]
+                    |index| {
+                        let next = &mut offsets[slots[index % WORD] as usize + 1];
+                        slots[index % WORD] = std::mem::replace(next, *next + 1);
+                        prefetch(keys, (slots[index % WORD] as usize).wrapping_sub(first_entry));
+                    },
+                );
+                own.for_each(
+                    #[inline(always)]
+                    |index| {
+                        keys[slots[index % WORD] as usize - first_entry] = (base + index) as u32
+                    },
+                );
+                placed(Word { base, ..own }, slots);
             },
         );
         // One scattered write and one scattered read an entry beat three scattered writes.
@@ -167,22 +185,22 @@ impl Band<'_> {
             if members.len() > UNCACHED {
                 prefetch(positions, keys.get(index + 32).map_or(0, |&key| key as usize));
             }
-            // Spare room holds key 0, which need not exist.
+            // Spare room holds any old key.
             (*x, *y) = positions.get(key as usize).copied().unwrap_or_default().into();
         }
     }
 }
 
-/// Visits the members that fall in the slots of `offsets`, which start at `first_slot`, by ascending key, with
-/// their slot counted from there.
+/// Visits the members that fall in the slots of `offsets`, which start at `first_slot`, a word at a time and ascending. `visit` is
+/// given the word's base, which of its 64 places those are, and the slot of each, counted from `first_slot`.
 #[inline]
-fn for_each_entry(
+fn for_each_word(
     lines: impl Lines,
     positions: &[Vec2],
     members: &Bits,
     first_slot: usize,
     offsets: &mut [u32],
-    mut visit: impl FnMut(&mut [u32], usize, usize),
+    mut visit: impl FnMut(&mut [u32], usize, Word, &mut [u32; WORD]),
 ) {
     let slots = offsets.len();
     let is_whole = slots == lines.lines() * lines.stride();
@@ -195,7 +213,7 @@ fn for_each_entry(
             if members.len() > UNCACHED {
                 own.for_each(#[inline(always)] |index| prefetch(offsets, found[index % WORD] as usize));
             }
-            own.for_each(#[inline(always)] |index| visit(offsets, word.base + index, found[index % WORD] as usize));
+            visit(offsets, word.base, own, &mut found);
         }
     });
 }

@@ -15,7 +15,7 @@
 use super::binning::{Lines, PADDING, Sorted};
 use super::extent::{self, Extent};
 use super::layout::{Layout, STRIDE, STRIP};
-use crate::collections::Bits;
+use crate::collections::{Bits, WORD};
 use crate::kernel::sort::counts_to_starts;
 use crate::reuse::clone_reusing;
 use crate::work::Counter;
@@ -101,8 +101,10 @@ impl Cells {
             self.places.0 = bytemuck::zeroed_vec(positions.capacity());
         }
         let places = if is_editable { self.places.0.as_slice() } else { &[] };
-        self.sorted.sort(self.layout, positions, &self.binned, threads, |key, index| {
-            places.get(key).inspect(|place| place.store(index, Relaxed));
+        self.sorted.sort(self.layout, positions, &self.binned, threads, |keys, indices| {
+            if !places.is_empty() {
+                keys.for_each(|key| places[key].store(indices[key % WORD], Relaxed));
+            }
         });
     }
 

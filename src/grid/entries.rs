@@ -84,6 +84,7 @@ impl Entries {
         let is_overridden = outline == Outline::Footprint && self.has_footprint.len() > 0;
         Solids {
             hitboxes: &self.hitboxes,
+            capacity: self.positions.capacity(),
             overrides: is_overridden.then_some((&self.has_footprint, &self.footprints)),
         }
     }

@@ -1,9 +1,10 @@
 //! Where a set of entries lies.
 
-use crate::collections::{Bits, WORD, Word};
+use crate::collections::{Bits, WORD};
 use crate::geom::Bounds;
-use crate::kernel::{filter, vectorised};
+use crate::kernel::vectorised;
 use crate::reuse::clone_reusing;
+use fearless_simd::{f32x8, mask32x8, prelude::*};
 use glam::Vec2;
 
 /// A tight box round nearly all of the entries, and the rest by name. With it, a ray or a huge query
@@ -58,35 +59,35 @@ impl Extent {
         self.bounds = Bounds::NOTHING;
         self.strays.clear();
         placed.clear();
-        // Eight positions side by side, as x, y, x, y and so on.
-        let mut low = [f32::INFINITY; 16];
-        let mut high = [f32::NEG_INFINITY; 16];
         vectorised!(simd => {
+            // Four positions side by side, as x, y, x, y and so on.
+            let four = |position: Vec2| f32x8::from_slice(simd, bytemuck::cast_slice(&[position; 4]));
+            let (least, most) = (four(limit.min), four(limit.max));
+            let (mut low, mut high) = (four(Vec2::INFINITY), four(Vec2::NEG_INFINITY));
             for word in members.words() {
                 placed.insert_word(word);
                 // The positions of absent keys can only widen the box within the limit, which is harmless.
-                let whole = Word { mask: u64::MAX, ..word };
-                match positions[word.base..].first_chunk::<WORD>() {
-                    Some(block) if word.mask.count_ones() > 32 && filter::passing(simd, whole, positions, |at| limit.contains(at)) == whole => {
-                        for values in bytemuck::cast_slice::<Vec2, [f32; 16]>(block) {
-                            for lane in 0..16 {
-                                low[lane] = if values[lane] < low[lane] { values[lane] } else { low[lane] };
-                                high[lane] = if values[lane] > high[lane] { values[lane] } else { high[lane] };
-                            }
-                        }
+                if let Some(block) = positions[word.base..].first_chunk::<WORD>().filter(|_| word.mask.count_ones() > 16) {
+                    let (mut new_low, mut new_high, mut is_within) = (low, high, mask32x8::splat(simd, true));
+                    for values in bytemuck::cast_slice::<Vec2, [f32; 8]>(block) {
+                        let values = f32x8::from_slice(simd, values);
+                        is_within &= values.simd_ge(least) & values.simd_le(most);
+                        (new_low, new_high) = (new_low.min(values), new_high.max(values));
                     }
-                    _ => word.for_each(|key| {
-                        if positions[key].is_finite() { self.add(key, positions[key]) } else { placed.remove(key) }
-                    }),
+                    if is_within.all_true() {
+                        (low, high) = (new_low, new_high);
+                        continue;
+                    }
+                }
+                for key in word {
+                    if positions[key].is_finite() { self.add(key, positions[key]) } else { placed.remove(key) }
                 }
             }
+            for lane in [0, 2, 4, 6] {
+                let [low, high] = [Vec2::new(low[lane], low[lane + 1]), Vec2::new(high[lane], high[lane + 1])];
+                self.bounds = Bounds::new(self.bounds.min.min(low), self.bounds.max.max(high));
+            }
         });
-        for (low, high) in low.as_chunks().0.iter().zip(high.as_chunks().0) {
-            self.bounds = Bounds::new(
-                self.bounds.min.min(Vec2::from_array(*low)),
-                self.bounds.max.max(Vec2::from_array(*high)),
-            );
-        }
     }
 
     /// For a finite `position`.

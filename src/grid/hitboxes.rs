@@ -69,6 +69,8 @@ pub(crate) enum Outline {
 #[derive(Clone, Copy)]
 pub(super) struct Solids<'a> {
     pub hitboxes: &'a Hitboxes,
+    /// How many keys the grid has room for.
+    pub capacity: usize,
     /// The keys whose shape is in the other column.
     pub overrides: Option<(&'a Bits, &'a Hitboxes)>,
 }

@@ -20,7 +20,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(cell_size: f32, width_bits: u32, height_bits: u32) -> Self {
+    fn new(cell_size: f32, width_bits: u32, height_bits: u32) -> Self {
         Self { per_unit: 1.0 / cell_size, width_bits, height_bits }
     }
 

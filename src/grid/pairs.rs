@@ -8,7 +8,7 @@
 
 use super::close_pairs::ClosePairs;
 use super::size_groups::SizeGroups;
-use super::stencil::Stencil;
+use super::stencil::{MOST_BOXES, Stencil};
 use super::{Grid, Layers, OnLayers, Outline, Subset, Workspace};
 use crate::collections::{Bits, Lease};
 use crate::geom::Edges;
@@ -178,7 +178,7 @@ impl Workspace {
             return false;
         }
         many_subset.collect(many_keys);
-        if is_lopsided {
+        if is_lopsided && few_keys.len() <= MOST_BOXES {
             many.note_scans(scans.min(many_keys.len() * STENCIL_SCANS / unbinned.max(1)));
             for class in many.filled() {
                 let points: &Bits = if many.filled().count() == 1 {

@@ -56,7 +56,7 @@ impl SizeGroups {
         let mut radii = [0.0; WORD];
         for word in rows.words() {
             let odd = solids.outer_radii(word, &mut radii);
-            self.radii.first_rows_mut(word.base + WORD, 2 * word.base)[word.base..][..WORD]
+            self.radii.first_rows_mut(word.base + WORD, solids.capacity)[word.base..][..WORD]
                 .copy_from_slice(&radii);
             for index in (Word { base: 0, ..word }) {
                 let radius = radii[index];

@@ -1,20 +1,23 @@
 //! Tests many points against a few boxes in one pass, with no binning of the many.
 
-use super::layout::Layout;
 use crate::collections::{Bits, WORD, Word};
 use crate::geom::Bounds;
 use crate::kernel::{filter, vectorised};
 use crate::work::Counter;
 use glam::Vec2;
 
+/// With more boxes than this, the table would be mostly marks.
+pub(super) const MOST_BOXES: usize = 4096;
+/// The table is 256 cells a side and wraps round, so a cell's number is a byte of each coordinate and needs no bounds check.
+const CELLS: usize = 1 << 16;
 const END: u32 = u32::MAX;
-/// A box that covers more cells than this is tested by a scan of its own.
-const MOST_CELLS: f32 = 1024.0;
+/// A box that is wider or higher than this many cells is tested by a scan of its own.
+const WIDEST: u32 = 32;
 
 /// A small table of cells, in which each cell that a box covers is marked and lists its boxes.
 ///
 /// ```text
-/// marks   0 0 1 1 0     a byte each, so that the table stays in the first-level cache
+/// marks   0 0 1 1 0     a byte each, so that the table stays in the cache
 /// heads   . . 0 2 .     only read for the few points that land on a mark
 /// links   [(box 0, END), (box 0, END), (box 1, 1)]
 /// ```
@@ -25,11 +28,25 @@ pub(super) struct Stencil {
     heads: Vec<u32>,
     /// The index of a box, and the next link of its cell.
     links: Vec<(u32, u32)>,
+    /// The cells to unmark next time, and the boxes that are not in the table.
+    marked: Vec<u16>,
+    large: Vec<(Bounds, u32)>,
     /// The points that landed on a mark.
     suspects: Vec<u32>,
     /// Those with their next link, and the boxes and points that one round has matched.
     waiting: Vec<(u32, u32)>,
     inside: Vec<(u32, u32)>,
+}
+
+/// The number of the cell along one axis, plus a constant, for up to four million cells from the origin.
+#[inline(always)]
+fn coordinate(value: f32, per_unit: f32) -> u32 {
+    (value * per_unit + 12_582_912.0).to_bits()
+}
+
+#[inline(always)]
+fn cell(position: Vec2, per_unit: f32) -> u16 {
+    u16::from_ne_bytes(position.to_array().map(|value| coordinate(value, per_unit) as u8))
 }
 
 impl Stencil {
@@ -41,15 +58,13 @@ impl Stencil {
         positions: &[Vec2],
         mut visit: impl FnMut(usize, usize),
     ) {
-        let layout = self.mark();
-        self.find_suspects(layout, points, positions);
+        let per_unit = self.mark();
+        self.find_suspects(per_unit, points, positions);
         // A round for each box of a cell, with no branch on whether a point is in it or has another.
         self.waiting.clear();
-        self.waiting.extend(
-            self.suspects
-                .iter()
-                .map(|&point| (point, self.heads[layout.cell(positions[point as usize]) as usize])),
-        );
+        self.waiting.extend(self.suspects.iter().map(|&point| {
+            (point, self.heads[usize::from(cell(positions[point as usize], per_unit))])
+        }));
         while !self.waiting.is_empty() {
             self.inside.resize(self.waiting.len(), (0, 0));
             let (mut found, mut kept) = (0, 0);
@@ -67,9 +82,7 @@ impl Stencil {
                 .iter()
                 .for_each(|&(key, point)| visit(key as usize, point as usize));
         }
-        for &(bounds, key) in
-            self.boxes.iter().filter(|(bounds, _)| layout.cells_in(*bounds) > MOST_CELLS)
-        {
+        for &(bounds, key) in &self.large {
             self.suspects.clear();
             Counter::EntriesTested.add(points.len());
             filter::collect_words(
@@ -82,48 +95,63 @@ impl Stencil {
         }
     }
 
-    fn mark(&mut self) -> Layout {
-        // Half the usual box, as a geometric mean, which one huge box does not sway much.
+    /// Gives the cells to a unit.
+    fn mark(&mut self) -> f32 {
+        // A third of the usual box, as a geometric mean, which one huge box does not sway much.
         let size_bits =
             self.boxes.iter().map(|(bounds, _)| u64::from(bounds.size().max_element().to_bits()));
         let usual =
             f32::from_bits((size_bits.sum::<u64>() / self.boxes.len().max(1) as u64) as u32);
-        let bits = (self.boxes.len() * 256).next_power_of_two().ilog2().clamp(12, 22);
-        let layout = Layout::new((usual / 2.0).clamp(1e-6, 1e30), bits.div_ceil(2), bits / 2);
-        self.marks.clear();
-        self.marks.resize(1 << bits, 0);
-        self.heads.resize(1 << bits, END);
+        let per_unit = 3.0 / usual.clamp(1e-6, 1e30);
+        self.marks.resize(CELLS, 0);
+        self.heads.resize(CELLS, END);
+        self.marked.drain(..).for_each(|cell| self.marks[usize::from(cell)] = 0);
         self.links.clear();
-        for (index, &(bounds, _)) in
-            (0..).zip(&self.boxes).filter(|(_, (bounds, _))| layout.cells_in(*bounds) <= MOST_CELLS)
-        {
-            layout.for_each_cell_run(bounds, |first, count| {
-                for cell in first as usize..(first + count) as usize {
-                    let next = if std::mem::replace(&mut self.marks[cell], 1) == 1 {
-                        self.heads[cell]
-                    } else {
-                        END
-                    };
-                    self.heads[cell] = self.links.len() as u32;
-                    self.links.push((index, next));
-                }
-            });
+        self.large.clear();
+        for (index, &(bounds, key)) in (0..).zip(&self.boxes) {
+            let [[left, top], [right, bottom]] = [bounds.min, bounds.max]
+                .map(|corner| corner.to_array().map(|value| coordinate(value, per_unit)));
+            if bounds.min.abs().max(bounds.max.abs()).max_element() * per_unit > 4e6
+                || (right - left).max(bottom - top) >= WIDEST
+            {
+                self.large.push((bounds, key));
+                continue;
+            }
+            for cell in (top..=bottom)
+                .flat_map(|y| (left..=right).map(move |x| u16::from_ne_bytes([x as u8, y as u8])))
+            {
+                let was_marked = std::mem::replace(&mut self.marks[usize::from(cell)], 1) == 1;
+                let head =
+                    std::mem::replace(&mut self.heads[usize::from(cell)], self.links.len() as u32);
+                self.links.push((index, if was_marked { head } else { END }));
+                self.marked.push(cell);
+            }
         }
-        layout
+        per_unit
     }
 
-    fn find_suspects(&mut self, layout: Layout, points: &Bits, positions: &[Vec2]) {
+    fn find_suspects(&mut self, per_unit: f32, points: &Bits, positions: &[Vec2]) {
         Counter::EntriesTested.add(points.len());
         self.suspects.clear();
+        let marks: &[u8; CELLS] = self.marks.first_chunk().expect("it has been marked");
         vectorised!(_ => {
-            let Some(last) = self.marks.len().checked_sub(1) else { return };
-            let marks = &self.marks[..=last];
-            let mut cells = [0; WORD];
+            let mut cells = [0_u16; WORD];
             for word in points.words() {
-                filter::map_word(word, positions, &mut cells, move |at| layout.cell(at));
-                // The mask changes nothing, and saves a bounds check.
-                let byte = |cells: &[u32; 8]| cells.iter().rev().fold(0, |byte, &cell| 2 * byte + u64::from(marks[cell as usize & last]));
-                let marked = cells.as_chunks().0.iter().rev().fold(0, |mask, cells| mask << 8 | byte(cells));
+                match positions[word.base..].first_chunk::<WORD>() {
+                    // As plain floats and bytes, there is nothing to take apart and put together.
+                    Some(block) if word.mask.count_ones() > 8 => {
+                        let bytes = bytemuck::cast_slice_mut::<u16, u8>(&mut cells).iter_mut();
+                        bytes.zip(bytemuck::cast_slice::<Vec2, f32>(block)).for_each(|(byte, &value)| *byte = coordinate(value, per_unit) as u8);
+                    }
+                    _ => {
+                        self.suspects.extend(word.filter(|&point| marks[usize::from(cell(positions[point], per_unit))] != 0).map(|point| point as u32));
+                        continue;
+                    }
+                }
+                // Read back from memory, since picking them out of a vector takes longer.
+                let cells = std::hint::black_box(&cells);
+                let part = |cells: &[u16; 16]| cells.iter().rev().fold(0, |bits, &cell| 2 * bits + u64::from(marks[usize::from(cell)]));
+                let marked = cells.as_chunks().0.iter().rev().fold(0, |mask, cells| mask << 16 | part(cells));
                 filter::append(Word { mask: word.mask & marked, ..word }, &mut self.suspects);
             }
         });

@@ -29,7 +29,7 @@ fn key(rank: u32, index: u32) -> u64 {
 
 impl RankSorter {
     /// Fills `keys` with each rank above its index, ascending, and says whether they were in order. `are_floats` says that they
-    /// come from [`rank`](super::sort::rank).
+    /// come from [`rank`](super::sort::rank). If they do not and were in order, `keys` only gets its length.
     pub fn sort(&mut self, ranks: &[u32], are_floats: bool, keys: &mut Vec<u64>) -> bool {
         keys.resize(ranks.len(), 0);
         let in_order = |keys: &mut [u64]| vectorised!(_ => keys.iter_mut().zip(ranks).zip(0..).for_each(|((slot, &rank), index)| *slot = key(rank, index)));
@@ -37,7 +37,9 @@ impl RankSorter {
             |ranks: &[u32]| ranks.iter().zip(&ranks[1..]).fold(true, |all, (a, b)| all & (a <= b));
         if vectorised!(_ => (0..ranks.len()).step_by(256).all(|start| ascends(&ranks[start..ranks.len().min(start + 257)])))
         {
-            in_order(keys);
+            if are_floats {
+                in_order(keys);
+            }
             return true;
         }
         if ranks.len() < FEW || !self.count(ranks, are_floats, keys) {

@@ -46,7 +46,7 @@ const PLAIN: Pose = Pose { scale: Vec2::ONE, rotation: 0.0, lean: 0.0 };
 /// All but the sort's buffers are in row order.
 #[derive(Debug, Default)]
 pub(super) struct Staging {
-    pub rows: Vec<u32>,
+    rows: Vec<u32>,
     ranks: Vec<u32>,
     records: Vec<Record>,
     poses: Vec<Pose>,
@@ -97,7 +97,7 @@ struct Share<'a> {
 }
 
 impl Staging {
-    /// Fills `sorted` with `shown`. The low halves of its keys are indices into [`rows`](Self::rows).
+    /// Fills `sorted` with `shown`. Its keys are only good for a merge, until [`name_rows`](Self::name_rows).
     pub fn fill(
         &mut self,
         source: &DrawSource,
@@ -120,7 +120,12 @@ impl Staging {
         match (is_direct, self.was_in_order) {
             (true, true) => return,
             (true, false) => self.stage(source, ranking, share, &mut []),
-            (false, _) => {}
+            (false, true) => keys
+                .iter_mut()
+                .zip(&self.ranks)
+                .zip(0..)
+                .for_each(|((key, &rank), index)| *key = u64::from(rank) << 32 | index),
+            (false, false) => {}
         }
         let mut materials = materials.chunks_mut(share);
         let mut shares: SmallVec<[_; 16]> = (keys.chunks(share).zip(instances.chunks_mut(share)))
@@ -155,6 +160,18 @@ impl Staging {
             }
             (ahead.len()..keys.len()).for_each(write);
         });
+    }
+
+    /// Puts the rows into the keys of the last fill.
+    pub fn name_rows(&self, keys: &mut [u64]) {
+        for (place, key) in keys.iter_mut().enumerate() {
+            let (rank, index) = if self.was_in_order {
+                (self.ranks[place], place)
+            } else {
+                ((*key >> 32) as u32, row_of(*key))
+            };
+            *key = u64::from(rank) << 32 | u64::from(self.rows[index]);
+        }
     }
 
     /// Those of the last fill, ascending.

@@ -5,7 +5,7 @@
 use super::cull::Cull;
 use super::journal::{Bookmark, Change};
 use super::order::{EPOCH_LENGTH, Order, Ranking};
-use super::sorted::{Segment, SortedSprites, gallop, row_of};
+use super::sorted::{Segment, SortedSprites, gallop};
 use super::staging::Staging;
 use super::{ClipTable, DrawSource, Instance};
 use crate::collections::{Bits, LazyColumn};
@@ -228,10 +228,7 @@ impl VisibleCache {
         self.staging
             .ranked_rows()
             .for_each(|(row, rank)| self.ranks.set(row, rank, source.states.len()));
-        self.shown
-            .keys
-            .iter_mut()
-            .for_each(|key| *key = *key >> 32 << 32 | u64::from(self.staging.rows[row_of(*key)]));
+        self.staging.name_rows(&mut self.shown.keys);
         self.shown.keep(source);
     }
 }

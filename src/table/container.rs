@@ -30,6 +30,8 @@ pub(crate) trait Host<R: Row> {
     fn despawn_row(&mut self, row: usize);
     fn parts(&mut self) -> Parts<'_, R, Self::Context, Self::ExtraCommands>;
     fn end_pass(&mut self);
+    /// Asks ahead for what replacing or switching `row` touches, beside the columns.
+    fn prefetch(&self, row: usize);
 
     #[inline]
     fn switch_row(&mut self, row: usize, state: R::State) {
@@ -102,6 +104,22 @@ macro_rules! by_id {
         #[inline]
         pub fn switch(&mut self, id: Id<R>, state: R::State) -> bool {
             self.table().roster.find(id).map(|row| self.switch_row(row, state)).is_some()
+        }
+
+        /// As [`switch`](Self::switch) for each of `ids` in turn, and says how many were alive. It is quicker, since it fetches
+        /// ahead.
+        #[inline]
+        pub fn switch_many(&mut self, ids: &[Id<R>], state: R::State) -> usize {
+            ids.iter().take(16).for_each(|id| self.prefetch(id.row()));
+            let mut switched = 0;
+            for (index, &id) in ids.iter().enumerate() {
+                if let Some(later) = ids.get(index + 16) {
+                    self.prefetch(later.row());
+                    self.table().roster.prefetch_place(ids[index + 8].row());
+                }
+                switched += usize::from(self.switch(id, state));
+            }
+            switched
         }
 
         /// Removes `id` at once, in O(1), dropping its values, and says whether it was alive.

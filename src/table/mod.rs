@@ -269,6 +269,11 @@ impl<R: Row> Host<R> for Table<R> {
 
     #[inline]
     fn end_pass(&mut self) {}
+
+    #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        self.roster.prefetch(row);
+    }
 }
 
 impl<R: Row> Default for Table<R> {

@@ -2,6 +2,7 @@
 
 use super::{Id, State};
 use crate::collections::Bits;
+use crate::kernel::prefetch;
 use crate::reuse::clone_reusing;
 use crate::work::Counter;
 use std::num::NonZeroU32;
@@ -129,6 +130,25 @@ impl Roster {
         let row = id.row();
         (self.slots.get(row)?.generation == id.generation() && self.states[row] != DEAD)
             .then_some(row)
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, row: usize) {
+        prefetch(&self.slots, row);
+        prefetch(&self.states, row);
+    }
+
+    /// Asks for the entry of `row` in its list, once the rest has come.
+    #[inline(always)]
+    pub(crate) fn prefetch_place(&self, row: usize) {
+        if let Some((list, slot)) = self
+            .states
+            .get(row)
+            .and_then(|&state| self.lists.get(usize::from(state)))
+            .zip(self.slots.get(row))
+        {
+            prefetch(list, slot.place as usize);
+        }
     }
 
     /// The row that `add` will hand out.

@@ -108,10 +108,13 @@ impl<'a, S: Container> Selection<'a, S> {
         self.change(|container, picked| {
             picked.make_list(&container.table().roster);
             Counter::RowsVisited.add(picked.list().len());
-            picked
-                .list_mut()
-                .iter_mut()
-                .for_each(|row| *row = replace(container, *row as usize) as u32);
+            let rows = picked.list_mut();
+            for index in 0..rows.len() {
+                rows.get(index + 12)
+                    .into_iter()
+                    .for_each(|&later| container.prefetch(later as usize));
+                rows[index] = replace(container, rows[index] as usize) as u32;
+            }
         });
         self
     }
@@ -244,7 +247,17 @@ impl<'a, S: Container> Selection<'a, S> {
     pub fn despawn(&mut self) -> usize {
         self.change(|container, picked| {
             picked.detach(&container.table().roster);
-            picked.detached().for_each(|row| container.despawn_row(row));
+            if let Rows::List(rows) = picked.detached() {
+                for (index, &row) in rows.iter().enumerate() {
+                    if let Some(&later) = rows.get(index + 16) {
+                        container.prefetch(later as usize);
+                        container.table().roster.prefetch_place(rows[index + 8] as usize);
+                    }
+                    container.despawn_row(row as usize);
+                }
+            } else {
+                picked.detached().for_each(|row| container.despawn_row(row));
+            }
             let count = picked.detached().len();
             picked.start_list();
             count

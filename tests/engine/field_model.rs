@@ -91,7 +91,7 @@ impl Model {
             at,
             from: None,
             velocity,
-            hitbox: hitbox(dice).0,
+            hitbox: hitbox(dice).hitbox,
             mask,
             sprite: sprite(dice),
         };
@@ -122,7 +122,11 @@ impl Model {
         match dice.below(28) {
             0..5 => self.spawn(dice, mode),
             5 | 6 => assert!(field.despawn(id) && self.rows.remove(&id).is_some()),
-            7..11 => (field.switch(id, mode), self.switch(id, mode)).1,
+            7..10 => (field.switch(id, mode), self.switch(id, mode)).1,
+            10 => {
+                assert_eq!(field.switch_many(&[[id; 20], [Id::default(); 20]].concat(), mode), 20);
+                self.switch(id, mode);
+            }
             11..14 => (field.move_to(id, to), row.move_to(to)).1,
             14 => (row.at, row.from, _) = (to, None, field.teleport(id, to)),
             15 | 16 => {
@@ -130,7 +134,7 @@ impl Model {
                 *field.sprite_mut(id).unwrap() = row.sprite;
             }
             17 => {
-                row.hitbox = hitbox(dice).0;
+                row.hitbox = hitbox(dice).hitbox;
                 row.mask = Layers::only(dice.below(3));
                 row.ticks = dice.below(9);
                 row.played = row.ticks as f32 * row.sprite.speed;

@@ -1,4 +1,4 @@
-use crate::{common::panic_of, dice::Dice};
+use crate::{common::panic_of, dice::Dice, outline::Outline};
 use std::collections::BTreeMap;
 use sward::{Grid, Hit, prelude::*};
 
@@ -14,13 +14,14 @@ pub fn place(dice: &mut Dice) -> Vec2 {
     }
 }
 
-/// The hitbox, and its half size and radius.
-pub fn hitbox(dice: &mut Dice) -> (Hitbox, Vec2, f32) {
+/// Often of a size that makes it touch others exactly.
+pub fn hitbox(dice: &mut Dice) -> Outline {
     let size = [2.0, 8.0, 16.0, 20.0, 150.0][dice.below(5) as usize];
-    match dice.below(6) {
-        0 => (Hitbox::circle(size / 2.0), Vec2::ZERO, size / 2.0),
-        1 => (Hitbox::rect(size, 16.0), Vec2::new(size, 16.0) / 2.0, 0.0),
-        _ => (Hitbox::POINT, Vec2::ZERO, 0.0),
+    match dice.below(7) {
+        0 => Outline::circle(size / 2.0),
+        1 => Outline::rect(size, 16.0),
+        2 => Outline::random(dice, size),
+        _ => Outline::circle(0.0),
     }
 }
 
@@ -49,17 +50,24 @@ pub fn ray(dice: &mut Dice) -> Ray {
 #[derive(Clone, Copy)]
 struct Entry {
     at: Vec2,
-    hitbox: (Hitbox, Vec2, f32),
+    hitbox: Outline,
     mask: Layers,
 }
 
 impl Entry {
     /// From edge to edge, and NaN if either is nowhere.
     fn gap(&self, other: &Self) -> f64 {
-        let apart = (self.at.as_dvec2() - other.at.as_dvec2()).abs()
-            - (self.hitbox.1 + other.hitbox.1).as_dvec2();
-        let gap = apart.max(glam::DVec2::ZERO).length() - f64::from(self.hitbox.2 + other.hitbox.2);
-        if self.at.is_finite() && other.at.is_finite() { gap.max(0.0) } else { f64::NAN }
+        if !(self.at.is_finite() && other.at.is_finite()) {
+            return f64::NAN;
+        }
+        let gap = self.hitbox.at(self.at).gap(&other.hitbox.at(other.at));
+        // An outline rounds where it projects a corner on an edge.
+        if gap < 1e-9 { 0.0 } else { gap }
+    }
+
+    /// A quick test that lets through all that touch.
+    fn is_near(&self, other: &Self) -> bool {
+        self.at.distance(other.at) < 500.0
     }
 }
 
@@ -88,9 +96,8 @@ impl Pair {
                     model.get_mut(&key).map(|entry| entry.mask = Layers::only(1)).is_some()
                 ),
                 _ => {
-                    let hitbox =
-                        if points_only { (Hitbox::POINT, Vec2::ZERO, 0.0) } else { hitbox(dice) };
-                    grid.insert(key, at, hitbox.0);
+                    let hitbox = if points_only { Outline::circle(0.0) } else { hitbox(dice) };
+                    grid.insert(key, at, hitbox.hitbox);
                     model.insert(key, Entry { at, hitbox, mask: Layers::only(0) });
                 }
             }
@@ -137,7 +144,9 @@ fn queries_agree_with_brute_force() {
                 let layers = layers(&mut dice);
                 let mut expected: Vec<_> = pair
                     .on(layers)
-                    .filter_map(|(key, entry)| Some((ray.hit(entry.at, entry.hitbox.0)?.time, key)))
+                    .filter_map(|(key, entry)| {
+                        Some((ray.hit(entry.at, entry.hitbox.hitbox)?.time, key))
+                    })
                     .collect();
                 expected.sort_by(|a, b| a.partial_cmp(b).unwrap());
                 let brief = |hit: &Hit<u32>| (hit.time, hit.target);
@@ -149,27 +158,30 @@ fn queries_agree_with_brute_force() {
                     "{ray:?}"
                 );
 
-                let probe = Entry {
-                    at: place(&mut dice),
-                    hitbox: (Hitbox::POINT, Vec2::ZERO, 0.0),
-                    mask: Layers::ALL,
-                };
+                let probe =
+                    Entry { at: place(&mut dice), hitbox: Outline::circle(0.0), mask: Layers::ALL };
                 let range = [0.0, 8.0, 50.0, f32::INFINITY][dice.below(4) as usize];
                 let gaps = pair
                     .on(layers)
                     .map(|(key, entry)| (entry.gap(&probe), key))
                     .filter(|gap| gap.0 <= range.into());
-                assert_eq!(
-                    pair.0.nearest(probe.at, range, layers),
-                    gaps.min_by(|a, b| a.partial_cmp(b).unwrap()).map(|gap| gap.1)
-                );
+                let expected = gaps.min_by(|a, b| a.partial_cmp(b).unwrap());
+                let found = pair
+                    .0
+                    .nearest(probe.at, range, layers)
+                    .map(|key| (pair.1[&key].gap(&probe), key));
+                // The two may round a tie differently.
+                let is_tie = found
+                    .zip(expected)
+                    .is_some_and(|(a, b)| a.0 != 0.0 && (a.0 - b.0).abs() <= 1e-12 * b.0);
+                assert!(found == expected || is_tie, "{found:?} for {expected:?}");
             }
             for _ in 0..dice.below(12) {
                 let shape = shape(&mut dice);
                 let layers = layers(&mut dice);
                 let expected = pair
                     .on(layers)
-                    .filter(|(_, entry)| shape.touches(entry.at, entry.hitbox.0))
+                    .filter(|(_, entry)| shape.touches(entry.at, entry.hitbox.hitbox))
                     .map(|(key, _)| key);
                 assert_eq!(
                     found(&pair.0, shape, layers),
@@ -198,7 +210,9 @@ fn pairs_agree_with_brute_force() {
             let (first, second) = (layers(&mut dice), layers(&mut dice));
             let touching = |a: &Pair, b: &Pair| -> Vec<_> {
                 let all = a.on(first).flat_map(|a| b.on(second).map(move |b| (a, b)));
-                all.filter(|(a, b)| a.1.gap(b.1) == 0.0).map(|(a, b)| (a.0, b.0)).collect()
+                all.filter(|(a, b)| a.1.is_near(b.1) && a.1.gap(b.1) == 0.0)
+                    .map(|(a, b)| (a.0, b.0))
+                    .collect()
             };
             many.0.pairs(first, &few.0, second, &mut pairs);
             assert_eq!(pairs, touching(&many, &few));
@@ -310,4 +324,58 @@ fn a_fast_point_does_not_tunnel() {
         (hit.target, hit.time, hit.position, hit.normal),
         (0, 0.48, Vec2::new(48.0, 0.0), Vec2::NEG_X)
     );
+}
+
+#[test]
+fn a_ray_into_the_seam_of_two_boxes_has_the_normal_of_their_wall() {
+    let grid = grid_of(16.0, &[[8.0, 8.0], [24.0, 8.0]].map(|at| (at, Hitbox::rect(16.0, 16.0))));
+    for slant in [0.0, -10.0, 10.0, 3.0, -40.0] {
+        let hit =
+            grid.cast(Ray::between([16.0 + slant, -10.0], [16.0 - slant, 10.0]), OWN).unwrap();
+        assert_eq!(
+            (hit.position, hit.normal),
+            (Vec2::new(16.0, 0.0), Vec2::NEG_Y),
+            "at a slant of {slant}"
+        );
+    }
+}
+
+#[test]
+fn a_query_and_a_pair_agree_on_the_very_edge_of_a_circle() {
+    let mut dice = Dice(4);
+    let circle = grid_of(4.0, &[([0.0, 0.0], Hitbox::circle(1.0))]);
+    let points: Vec<_> =
+        [Vec2::new(0.6, 0.8)].into_iter().chain((1..90).map(|_| dice.direction())).collect();
+    let grid =
+        grid_of(4.0, &points.iter().map(|at| (at.to_array(), Hitbox::POINT)).collect::<Vec<_>>());
+    let exact: Vec<_> = (0..)
+        .zip(&points)
+        .filter(|(_, at)| at.as_dvec2().length_squared() <= 1.0)
+        .map(|(key, _)| key)
+        .collect();
+    let mut pairs = Vec::new();
+    grid.pairs(OWN, &circle, OWN, &mut pairs);
+    assert_eq!(pairs.iter().map(|pair| pair.0).collect::<Vec<_>>(), exact);
+    assert_eq!(found(&grid, Shape::circle([0.0, 0.0], 1.0), OWN), exact);
+    assert!((20..70).contains(&exact.len()));
+}
+
+#[test]
+fn tiles_side_by_side_touch_but_do_not_overlap() {
+    let tiles: Vec<_> = (0..25)
+        .map(|tile| {
+            ([(tile % 5) as f32 * 16.0, (tile / 5) as f32 * 16.0], Hitbox::rect(16.0, 16.0))
+        })
+        .collect();
+    let mut grid = grid_of(16.0, &tiles);
+    let tile = Shape::from(Bounds::centered([32.0, 32.0], [16.0, 16.0]));
+    assert_eq!((found(&grid, tile, OWN).len(), found(&grid, tile.interior(), OWN)), (9, vec![12]));
+    let mut pairs = Vec::new();
+    grid.pairs_within(OWN, OWN, &mut pairs);
+    assert_eq!(pairs.len(), 72);
+    grid.move_to(0, [0.5, 0.0]);
+    grid.overlaps_within(OWN, OWN, &mut pairs);
+    assert_eq!(pairs, [(0, 1)]);
+    grid_of(9.0, &[([16.0, 40.0], Hitbox::rect(16.0, 32.0))]).overlaps(OWN, &grid, OWN, &mut pairs);
+    assert_eq!(pairs, [(0, 11), (0, 16)]);
 }

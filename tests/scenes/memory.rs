@@ -142,3 +142,51 @@ fn a_hit_in_the_asset_store_allocates_nothing() {
     .1;
     assert_eq!((usage.allocations, assets.stats().hits), (0, 2));
 }
+
+#[test]
+fn a_steady_crowd_in_many_fields_allocates_nothing() {
+    table! {
+        struct Walker { velocity: Vec2, center: Vec2, target: Option<Id<Walker>> }
+        enum Gait { Walking }
+    }
+    on_threads(1, || {
+        let mut dice = crate::support::dice::Dice(1);
+        let clip = Clip::strip(&Texture::external(8, 2).unwrap(), 4, 0.1).unwrap();
+        let arena = Bounds::centered([0.0, 0.0], [300.0, 300.0]);
+        let mut field = |rows| {
+            let mut field = Field::new(16.0);
+            field.rules(Gait::Walking).clip(&clip);
+            let mut walker = || {
+                (
+                    Body::at(dice.point(arena.min, arena.max))
+                        .with_hitbox(Hitbox::circle(dice.between(1.0, 4.0))),
+                    Walker { velocity: dice.direction() * 30.0, ..Walker::default() },
+                )
+            };
+            field.spawn_many(Gait::Walking, (0..rows).map(|_| walker()));
+            field
+        };
+        let (start, others): (_, Vec<_>) = (field(2000), (0..40).map(|_| field(30)).collect());
+        let (mut crowd, mut list) = (start.clone(), DrawList::<()>::new());
+        let mut replay = || {
+            crowd.clone_from(&start);
+            for _ in 0..20 {
+                let mut all = crowd.select(..).find_nearest(&others[0], .., 90.0, Walker::target);
+                all.neighborhood(9.0, ..).mean_offset(Walker::center);
+                let all = all
+                    .seek(Walker::velocity, others[0].positions_of(Walker::target), 2.0, 0.1)
+                    .integrate(Walker::velocity, 0.1);
+                all.separate(Crowding::new())
+                    .keep_out_of(&others[1], ..)
+                    .wrap(arena)
+                    .face(Walker::velocity, Facing::Flip);
+                crowd.contacts_within(.., .., |_, _, _| {});
+                crowd.step(0.1);
+                list.begin(arena).interpolate(0.5).add(&crowd);
+                others.iter().for_each(|field| _ = list.add(field));
+                assert_eq!(list.commands().count(), 1);
+            }
+        };
+        assert_eq!([(); 4].map(|()| measure(&mut replay).1.allocations)[3], 0);
+    });
+}
