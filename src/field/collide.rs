@@ -8,8 +8,8 @@ use crate::table::{Id, Row};
 /// Collision queries. Those with many results fill a `Vec` of yours, so that a steady frame
 /// allocates nothing and the fields can be changed while you go through it.
 impl<R: Row> Field<R> {
-    /// Fills `matches` with the rows that touch each of `shapes` and pass `filter`, each shape's in row order. It costs no more
-    /// than a query for each.
+    /// Fills `matches` with the rows that touch each of `shapes` and pass `filter`, each shape's in row order. It costs about
+    /// a query for each, and much less for small circles among points.
     pub fn query_many(
         &self,
         shapes: impl IntoIterator<Item: Into<Shape>>,

@@ -198,7 +198,7 @@ impl Class {
         self.state() != State::Unbinned
     }
 
-    /// These keys are members or just were, and have changed. [`end_loosening`](Self::end_loosening) follows.
+    /// These keys are members or just were, and have changed. [`end_moving`](Self::end_moving) follows.
     #[inline]
     pub fn loosen(&mut self, word: Word) {
         let before = self.outdated.len();
@@ -210,9 +210,22 @@ impl Class {
             .insert_word(Word { mask: word.mask & self.members.mask_at(word.base), ..word });
     }
 
+    /// `moved` members have moved in bulk, and were loosened if it is binned.
     #[inline]
-    pub fn end_loosening(&mut self) {
-        if self.state() == State::Unbinned || 2 * self.outdated.len() > self.members.len() {
+    pub fn end_moving(&mut self, moved: usize) {
+        if self.is_binned() {
+            return self.end_loosening();
+        }
+        // Cells would outlast a move of a few, so the scans that go without them keep adding up.
+        self.newly_outdated += moved;
+        if 2 * self.newly_outdated > self.members.len() {
+            self.all_moved();
+        }
+    }
+
+    #[inline]
+    fn end_loosening(&mut self) {
+        if 2 * self.outdated.len() > self.members.len() {
             self.all_moved();
         } else {
             self.loose.invalidate();

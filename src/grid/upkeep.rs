@@ -114,16 +114,16 @@ impl Grid {
                 class.all_moved();
                 continue;
             }
-            let mut any = false;
+            let mut moved = 0;
             rows.for_each_word(|word| {
                 let word = word.and(class.members.mask_at(word.base));
-                any |= word.mask != 0;
+                moved += word.mask.count_ones() as usize;
                 if word.mask != 0 && class.is_binned() {
                     class.loosen(word);
                 }
             });
-            if any {
-                class.end_loosening();
+            if moved > 0 {
+                class.end_moving(moved);
             }
         }
         &mut self.entries.positions

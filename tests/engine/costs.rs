@@ -200,9 +200,9 @@ fn hitboxes_that_walk_among_still_points() {
         let mut dice = Dice(1);
         let mut walker = || {
             (
-                Body::at(dice.direction() * dice.between(0.0, 300.0))
+                Body::at(dice.direction() * dice.between(0.0, 100.0) - 250.0)
                     .with_hitbox(Hitbox::circle(4.0)),
-                Tuft { velocity: dice.direction() * 40.0 },
+                Tuft { velocity: dice.direction() * 20.0 + 90.0 },
             )
         };
         field.spawn_many(Grass::Walking, (0..2000).map(|_| walker()));
@@ -213,6 +213,24 @@ fn hitboxes_that_walk_among_still_points() {
             field.step(DT);
         }
     });
+}
+
+#[test]
+fn a_few_rows_that_move_before_the_first_query_or_after_all_have() {
+    for all_moved in [false, true] {
+        assert_flat(40, 20, |_, side| {
+            let mut field = planted(side);
+            field.spawn(Grass::Walking, [0.0, 0.0], Tuft { velocity: Vec2::X });
+            if all_moved {
+                field.select(..).move_by([1.0, 0.0]);
+            }
+            move |_| {
+                field.select(Grass::Walking).integrate(Tuft::velocity, DT);
+                assert!(field.query(Shape::circle([0.0, 0.0], 12.0)).len() > 1);
+                field.step(DT);
+            }
+        });
+    }
 }
 
 #[test]
