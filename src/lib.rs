@@ -144,6 +144,8 @@ mod manual {
     struct Converting;
     #[doc = include_str!("../docs/embedding.md")]
     struct Embedding;
+    #[doc = include_str!("../docs/moving.md")]
+    struct Moving;
     #[doc = include_str!("../docs/assets.md")]
     struct Assets;
     #[doc = include_str!("../docs/resources.md")]
