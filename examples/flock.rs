@@ -86,7 +86,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         set_default_camera();
         draw_rectangle(0.0, 0.0, 620.0, 32.0, BLACK);
         draw_text(
-            &format!("{BOIDS} boids, {tick_ms:.1} ms a tick. Mouse: hawk. Wheel: zoom."),
+            format!("{BOIDS} boids, {tick_ms:.1} ms a tick. Mouse: hawk. Wheel: zoom."),
             8.0,
             22.0,
             24.0,
