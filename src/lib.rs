@@ -94,11 +94,11 @@ pub use field::{
     Arrival, Body, Contact, Crowding, Despawn, Entered, Facing, Field, Filter, Neighborhood, Next,
     PerRow, SpriteMut, StateRules, Summable, Targets, Vector, Where,
 };
-pub use geom::{Bounds, Hit, Hitbox, Ray, Shape};
+pub use geom::{Bounds, Hit, Hitbox, Layers, Ray, Shape};
 /// glam 0.27's, which is also macroquad's.
 #[doc(no_inline)]
 pub use glam::Vec2;
-pub use grid::{Grid, Layers, Matches};
+pub use grid::{Grid, Matches};
 pub use kernel::{Number, Scalar};
 #[cfg(feature = "serde")]
 pub use save::{Save, SaveError};

@@ -4,8 +4,8 @@ use super::Body;
 use super::ages::{Ages, Start};
 use super::motion::Motion;
 use crate::collections::{LazyColumn, Rows, WORD, Word};
-use crate::geom::{Bounds, Hitbox};
-use crate::grid::{Entry, Grid, Layers};
+use crate::geom::{Bounds, Hitbox, Layers};
+use crate::grid::{Entry, Grid};
 use crate::kernel::{Input, apply};
 use crate::reuse::clone_reusing;
 use crate::sprite::{

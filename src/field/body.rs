@@ -1,7 +1,7 @@
 //! What a new row needs beside its columns.
 
-use crate::geom::{Hitbox, point};
-use crate::grid::{Entry, Layers};
+use crate::geom::{Hitbox, Layers, point};
+use crate::grid::Entry;
 use crate::sprite::Sprite;
 use glam::Vec2;
 

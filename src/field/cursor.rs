@@ -3,8 +3,8 @@
 use super::{Body, Field, Filter};
 use crate::clock;
 use crate::collections::{Rows, Word};
-use crate::geom::{Hitbox, Shape, point};
-use crate::grid::{FewNeighbors, Layers, Lookahead, NOBODY, Subset};
+use crate::geom::{Hitbox, Layers, Shape, point};
+use crate::grid::{FewNeighbors, Lookahead, NOBODY, Subset};
 use crate::kernel::filter;
 use crate::reuse::{Scratch, clone_reusing};
 use crate::sprite::Sprite;

@@ -2,7 +2,8 @@
 
 use super::Field;
 use crate::collections::Bits;
-use crate::grid::{Grid, Layers, OnLayers, Subset};
+use crate::geom::Layers;
+use crate::grid::{Grid, OnLayers, Subset};
 use crate::table::{Id, Roster, Row, State, StateBits, StateSet};
 use std::{fmt, ops::RangeFull};
 

@@ -2,8 +2,8 @@
 
 use super::{Field, ages::Start};
 use crate::clock;
-use crate::geom::{Hitbox, point};
-use crate::grid::{Layers, Outline};
+use crate::geom::{Hitbox, Layers, point};
+use crate::grid::Outline;
 use crate::sprite::{Sprite, Wait};
 use crate::table::{Id, Row};
 use glam::Vec2;

@@ -2,8 +2,7 @@
 
 use super::{Body, Field, Filter, Vector};
 use crate::clock;
-use crate::geom::{Bounds, Shape, point};
-use crate::grid::Layers;
+use crate::geom::{Bounds, Layers, Shape, point};
 use crate::kernel::{Mapped, Same, filter};
 use crate::sprite::Flash;
 use crate::table::{Column, Host, Pick, Picked, Query, Row, Selection, State};

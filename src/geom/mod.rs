@@ -6,6 +6,7 @@
 
 mod bounds;
 mod hitbox;
+mod layers;
 mod ray;
 mod rounded_box;
 mod shape;
@@ -13,6 +14,7 @@ mod sweep;
 
 pub use bounds::Bounds;
 pub use hitbox::Hitbox;
+pub use layers::Layers;
 pub use ray::{Hit, Ray};
 pub(crate) use rounded_box::{Edges, RoundedBox, within};
 pub(crate) use shape::PointTest;

@@ -2,8 +2,8 @@
 
 use super::circles::{BATCH, Circles};
 use super::search::ALWAYS_BIN;
-use super::{Grid, Layers, OnLayers, Subset};
-use crate::geom::Shape;
+use super::{Grid, OnLayers, Subset};
+use crate::geom::{Layers, Shape};
 use crate::kernel::sort;
 use std::ops::Index;
 

@@ -2,9 +2,9 @@
 
 use super::cells::Cells;
 use super::class::Tier;
-use super::{Grid, Layers, OnLayers, Subset};
+use super::{Grid, OnLayers, Subset};
 use crate::collections::Bits;
-use crate::geom::{Hit, PointTest, Ray};
+use crate::geom::{Hit, Layers, PointTest, Ray};
 use crate::kernel::filter;
 use crate::work::Counter;
 use std::cmp::Ordering;

@@ -1,9 +1,9 @@
 //! What the grid holds, by key. The cells are only ever an index of this.
 
+use super::Outline;
 use super::hitboxes::{Hitboxes, Solids};
-use super::{Layers, Outline};
 use crate::collections::{Bits, LazyColumn, Word};
-use crate::geom::Hitbox;
+use crate::geom::{Hitbox, Layers};
 use crate::reuse::clone_reusing;
 use glam::Vec2;
 

@@ -1,7 +1,7 @@
 //! The entry nearest to a point.
 
-use super::{Grid, Layers, OnLayers, Subset};
-use crate::geom::{Shape, point};
+use super::{Grid, OnLayers, Subset};
+use crate::geom::{Layers, Shape, point};
 use crate::work::Counter;
 use glam::Vec2;
 

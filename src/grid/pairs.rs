@@ -9,9 +9,9 @@
 use super::close_pairs::ClosePairs;
 use super::size_groups::SizeGroups;
 use super::stencil::{MOST_BOXES, Stencil};
-use super::{Grid, Layers, OnLayers, Outline, Subset, Workspace};
+use super::{Grid, OnLayers, Outline, Subset, Workspace};
 use crate::collections::{Bits, Lease};
-use crate::geom::Edges;
+use crate::geom::{Edges, Layers};
 use crate::kernel::sort;
 use crate::work::Counter;
 

@@ -2,8 +2,8 @@
 
 use super::cells::Cells;
 use super::lazy_cells::SCANS_PER_BINNING;
-use super::{Grid, Layers, OnLayers, Subset};
-use crate::geom::{Bounds, PointTest, Shape};
+use super::{Grid, OnLayers, Subset};
+use crate::geom::{Bounds, Layers, PointTest, Shape};
 use crate::kernel::filter;
 use crate::work::Counter;
 

@@ -1,7 +1,8 @@
 //! Which entries a query may find.
 
-use super::{Grid, Layers};
+use super::Grid;
 use crate::collections::Bits;
+use crate::geom::Layers;
 use crate::kernel::filter;
 use crate::work::Counter;
 

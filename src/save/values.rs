@@ -4,8 +4,7 @@
 //! version is out of reach, so those that may grow start with a revision of their own.
 
 use crate::clock::Clock;
-use crate::geom::{Bounds, Hitbox};
-use crate::grid::Layers;
+use crate::geom::{Bounds, Hitbox, Layers};
 use crate::sprite::Sprite;
 use crate::table::Id;
 use glam::Vec2;
