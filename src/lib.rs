@@ -30,11 +30,12 @@
 //! | keep things that stand, collide and are drawn | [`Field`] |
 //! | pick rows and change them | [`Selector`], [`Selection`], [`RegionMut`], [`Cursor`] |
 //! | move them, keep them apart and find their neighbours | [`Selection`], [`Crowding`], [`Neighborhood`] |
+//! | give them walls and routes, and plant them | [`TileMap`], [`FlowField`], [`Scatter`] |
 //! | see what a call costs | [`Work`] |
 //! | draw | [`Clip`], [`Sprite`], [`DrawList`], [`Painter`] |
 //! | play alike at any frame rate | [`Clock`] |
 //! | take just one part | [`Table`], [`Grid`] |
-//! | load art | [`Sheet`], [`Assets`] |
+//! | load art and maps | [`Sheet`], [`Assets`] |
 //! | run systems in parallel, and save | [`World`], [`Schedule`], [`Save`] |
 //!
 //! Wherever a position is taken, it can be a [`Vec2`] of any version of glam, an array or a tuple.
@@ -80,6 +81,7 @@ mod save;
 mod sheet;
 mod sprite;
 mod table;
+mod tiles;
 mod type_name;
 mod work;
 mod world;
@@ -91,8 +93,8 @@ pub use asset::{
 pub use backend::{PaintError, Painter};
 pub use clock::Clock;
 pub use field::{
-    Arrival, Body, Contact, Crowding, Despawn, Entered, Facing, Field, Filter, Neighborhood, Next,
-    PerRow, SpriteMut, StateRules, Summable, Targets, Vector, Where,
+    Arrival, Barrier, Body, Contact, Crowding, Despawn, Entered, Facing, Field, Filter,
+    Neighborhood, Next, PerRow, SpriteMut, StateRules, Summable, Targets, Vector, Where,
 };
 pub use geom::{Bounds, Hit, Hitbox, Layers, Ray, Shape};
 /// glam 0.27's, which is also macroquad's.
@@ -112,6 +114,7 @@ pub use table::{
     Column, Container, Cursor, Id, Ids, MAX_ROWS, Query, Region, RegionMut, RegionSource, Row,
     RowMut, RowRef, Run, Selection, Selector, State, States, Table,
 };
+pub use tiles::{FlowField, Scatter, TileMap};
 pub use work::Work;
 pub use world::{LocalSystem, Resources, Schedule, System, View, World, WorldError};
 
@@ -123,7 +126,8 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Blend, Body, Bounds, Clip, Clock, Crowding, Despawn, DrawList, Entered, Facing, Field,
-        Frame, Hitbox, Id, Layers, Ray, Shape, Sprite, State as _, Table, Texture, Vec2, table,
+        FlowField, Frame, Hitbox, Id, Layers, Ray, Scatter, Shape, Sprite, State as _, Table,
+        Texture, TileMap, Vec2, table,
     };
 }
 

@@ -32,6 +32,8 @@ pub struct Work {
     pub sprites_copied: u64,
     /// Records of the asset store that were looked at.
     pub assets_visited: u64,
+    /// Tiles that were swept or searched.
+    pub tiles_visited: u64,
 }
 
 /// The fields of [`Work`], in order.
@@ -43,12 +45,13 @@ pub(crate) enum Counter {
     SpritesFilled,
     SpritesCopied,
     AssetsVisited,
+    TilesVisited,
 }
 
-pub(crate) type Counts = [u64; 6];
+pub(crate) type Counts = [u64; 7];
 
 // By thread, so that counting takes no atomic operation and tests can run side by side.
-thread_local!(static COUNTS: [Cell<u64>; 6] = const { [const { Cell::new(0) }; 6] });
+thread_local!(static COUNTS: [Cell<u64>; 7] = const { [const { Cell::new(0) }; 7] });
 
 impl Counter {
     /// Call it once for a loop, not once for each turn.
@@ -90,6 +93,7 @@ impl Work {
             sprites_filled,
             sprites_copied,
             assets_visited,
+            tiles_visited,
         ] = counts;
         Self {
             entries_tested,
@@ -98,6 +102,7 @@ impl Work {
             sprites_filled,
             sprites_copied,
             assets_visited,
+            tiles_visited,
         }
     }
 
@@ -109,5 +114,6 @@ impl Work {
             + self.sprites_filled
             + self.sprites_copied
             + self.assets_visited
+            + self.tiles_visited
     }
 }

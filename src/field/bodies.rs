@@ -85,10 +85,35 @@ impl Bodies {
         self.slowness.get(row)
     }
 
+    #[inline]
+
+    pub(crate) fn slownesses(&self) -> &LazyColumn<f32> {
+        &self.slowness
+    }
+
     /// Where `row` stood at the last step, if it has moved since.
-    #[cfg(feature = "serde")]
+    #[inline(always)]
     pub(crate) fn moved_from(&self, row: usize) -> Option<Vec2> {
         self.motion.current.contains(row).then(|| self.motion.previous[row])
+    }
+
+    /// Where the rows of `word` stood at the last step, given where they stand now. `space` may hold the answer.
+    #[inline(always)]
+    pub(crate) fn starts_of<'a>(
+        &'a self,
+        word: Word,
+        now: &'a [Vec2; WORD],
+        space: &'a mut [Vec2; WORD],
+    ) -> &'a [Vec2; WORD] {
+        let moved = word.and(self.motion.current.mask_at(word.base));
+        match self.motion.previous.get(word.base..).and_then(<[_]>::first_chunk) {
+            Some(previous) if moved == word => previous,
+            _ => {
+                *space = *now;
+                moved.for_each(|row| space[row % WORD] = self.motion.previous[row]);
+                space
+            }
+        }
     }
 
     /// How much of its clip `row` has played, if both states show it the same one. Else zero.

@@ -7,25 +7,31 @@ use crate::table::{Column, Row, Selection};
 use crate::work::Counter;
 use glam::Vec2;
 
-/// These go by positions, so shrink the bounds by a radius to keep whole sprites in. Each costs a look at every selected
-/// row, and leaves alone any at NaN or infinity.
-impl<R: Row> Selection<'_, Field<R>> {
-    /// Mirrors each row that is outside `bounds` back in, and turns its velocity inwards. It keeps `restitution` of its
-    /// speed across that side: 1 for a perfect bounce, and 0 to slide along it.
-    ///
-    /// # Panics
-    /// If the bounds contain nothing.
-    #[doc(alias = "reflect")]
-    #[track_caller]
-    pub fn bounce<V: Vector>(
+/// What rows can [`bounce`](Selection::bounce) off: `&TileMap`, or the inside of [`Bounds`]. This trait is sealed.
+pub trait Barrier: Bounces {}
+
+pub(crate) trait Bounces {
+    fn bounce<R: Row, V: Vector>(
         self,
-        bounds: impl Into<Bounds>,
+        rows: Selection<'_, Field<R>>,
         velocity: Column<R, V>,
         restitution: f32,
-    ) -> Self {
-        let bounds = bounds.into();
+    ) -> Selection<'_, Field<R>>;
+}
+
+impl<B: Into<Bounds>> Barrier for B {}
+
+impl<B: Into<Bounds>> Bounces for B {
+    #[track_caller]
+    fn bounce<R: Row, V: Vector>(
+        self,
+        rows: Selection<'_, Field<R>>,
+        velocity: Column<R, V>,
+        restitution: f32,
+    ) -> Selection<'_, Field<R>> {
+        let bounds = self.into();
         assert!(!bounds.is_empty(), "cannot bounce within the empty {bounds:?}");
-        self.for_each_outside(
+        rows.for_each_outside(
             move |at| !bounds.contains(at),
             |field, row, position| {
                 let slot = &mut (velocity.values_mut)(&mut field.table.columns)[row];
@@ -41,6 +47,27 @@ impl<R: Row> Selection<'_, Field<R>> {
                 field.bodies.move_to(row, mirrored.clamp(bounds.min, bounds.max));
             },
         )
+    }
+}
+
+/// Bounds go by positions, so shrink them by a radius to keep whole sprites in. Each costs a look at every selected
+/// row, and leaves alone any at NaN or infinity.
+impl<R: Row> Selection<'_, Field<R>> {
+    /// Bounces each row off the walls of a [`TileMap`](crate::TileMap), swept as in [`slide`](Self::slide), or mirrors each that is outside some
+    /// [`Bounds`] back in. Its velocity turns with it, and keeps `restitution` of its speed into the wall: 1 for a perfect
+    /// bounce, and 0 to slide along it.
+    ///
+    /// # Panics
+    /// If the bounds contain nothing.
+    #[doc(alias = "reflect")]
+    #[track_caller]
+    pub fn bounce<V: Vector>(
+        self,
+        barrier: impl Barrier,
+        velocity: Column<R, V>,
+        restitution: f32,
+    ) -> Self {
+        barrier.bounce(self, velocity, restitution)
     }
 
     /// Brings each row that has left `bounds` back in at the opposite side, with no travel drawn across them.

@@ -21,11 +21,13 @@ mod scratch;
 mod select;
 mod steering;
 mod timers;
+mod walls;
 
 #[cfg(feature = "serde")]
 pub(crate) use ages::{Start, TIME_ORIGIN};
 pub use arrivals::{Arrival, Entered};
 pub use body::Body;
+pub use confine::Barrier;
 pub use contacts::Contact;
 pub use crowd::Crowding;
 #[cfg(feature = "serde")]

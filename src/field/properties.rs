@@ -18,6 +18,12 @@ impl<R: Row> Field<R> {
         self.row_of(id).map(|row| self.bodies.positions()[row])
     }
 
+    /// Where a row is drawn after [`DrawList::interpolate`](crate::DrawList::interpolate) with this `alpha`: for a camera that follows it.
+    pub fn drawn_position(&self, id: Id<R>, alpha: f32) -> Option<Vec2> {
+        let source = self.bodies.draw_source(&self.table.roster).interpolated(alpha);
+        Some(source.position(self.table.roster.find(id)?))
+    }
+
     /// Moves it. An interpolating draw list shows it travelling there.
     ///
     /// A row that is moved between [`step`](Self::step) and drawing jumps, and the others travel on. Once most

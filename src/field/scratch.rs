@@ -1,8 +1,10 @@
 //! The buffers that a field's verbs keep, so that a steady frame allocates nothing.
 
 use super::crowd::CrowdSpace;
-use crate::collections::{Bits, Rows, Word};
+use crate::collections::{Bits, LazyColumn, Rows, Word};
 use crate::grid::{NearestEach, Neighbors};
+use crate::tiles::Sidesteps;
+use glam::Vec2;
 
 #[derive(Debug, Default)]
 pub(super) struct FieldScratch {
@@ -21,6 +23,9 @@ pub(super) struct LargeScratch {
     pub crowd: CrowdSpace,
     pub neighbors: Neighbors,
     pub nearest: NearestEach,
+    /// By row.
+    pub headings: LazyColumn<Vec2>,
+    pub sidesteps: Sidesteps,
 }
 
 impl FieldScratch {

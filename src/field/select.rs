@@ -2,7 +2,8 @@
 
 use super::{Body, Field, Filter, Vector};
 use crate::clock;
-use crate::geom::{Bounds, Layers, Shape, point};
+use crate::geom::{Bounds, Edges, Layers, Shape, point};
+use crate::grid::Side;
 use crate::kernel::{Mapped, Same, filter};
 use crate::sprite::Flash;
 use crate::table::{Column, Host, Pick, Picked, Query, Row, Selection, State};
@@ -151,6 +152,25 @@ impl<R: Row> Selection<'_, Field<R>> {
                 row
             },
         )
+    }
+
+    /// Keeps the rows that touch any row of `other` that passes `filter`: the grass under a crowd, say. It costs what
+    /// [`Field::pairs`] does.
+    #[must_use = "this only narrows or orders the rows"]
+    pub fn touching<O: Row>(mut self, other: &Field<O>, filter: impl Filter<O>) -> Self {
+        self.change(|field, picked| {
+            let Field { table, bodies, scratch, .. } = field;
+            let (rows, _) = scratch.0.select(picked.rows(&table.roster));
+            let pairs = bodies.grid().find_pairs(
+                &*rows,
+                Side(other.bodies.grid(), &other.subset(filter)),
+                Edges::Included,
+            );
+            rows.clear();
+            pairs.iter().for_each(|(row, _)| rows.insert(row));
+            picked.retain(&table.roster, |row| rows.contains(row));
+        });
+        self
     }
 
     /// Moves every row by `offset`.

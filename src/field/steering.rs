@@ -11,7 +11,7 @@ use glam::Vec2;
 
 /// `velocity = change(velocity, input)`.
 #[inline]
-fn steer<V: Vector, I: Input>(
+pub(super) fn steer<V: Vector, I: Input>(
     rows: Rows,
     velocities: &mut [V],
     input: I,
@@ -27,7 +27,7 @@ fn steer<V: Vector, I: Input>(
 }
 
 #[inline(always)]
-fn choose(condition: bool, first: Vec2, second: Vec2) -> Vec2 {
+pub(super) fn choose(condition: bool, first: Vec2, second: Vec2) -> Vec2 {
     Vec2::new(
         if condition { first.x } else { second.x },
         if condition { first.y } else { second.y },
@@ -36,7 +36,7 @@ fn choose(condition: bool, first: Vec2, second: Vec2) -> Vec2 {
 
 /// `way` at this length, or `otherwise` if it has no direction.
 #[inline(always)]
-fn along(way: Vec2, length: f32, otherwise: Vec2) -> Vec2 {
+pub(super) fn along(way: Vec2, length: f32, otherwise: Vec2) -> Vec2 {
     let own = way.length();
     choose((own > 0.0) & (own < f32::INFINITY), way * (length / own), otherwise)
 }

@@ -122,8 +122,13 @@ impl Hitbox {
 
     #[inline(always)]
     pub(crate) fn at(self, position: Vec2) -> RoundedBox {
+        self.at_exactly(position.as_dvec2())
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_exactly(self, position: DVec2) -> RoundedBox {
         RoundedBox {
-            center: position.as_dvec2() + self.offset.as_dvec2(),
+            center: position + self.offset.as_dvec2(),
             half: self.half.as_dvec2(),
             axis: self.axis.as_dvec2(),
             radius: self.radius.into(),

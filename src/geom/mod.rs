@@ -7,10 +7,11 @@
 mod bounds;
 mod hitbox;
 mod layers;
+pub(crate) mod polygon;
 mod ray;
 mod rounded_box;
 mod shape;
-mod sweep;
+pub(crate) mod sweep;
 
 pub use bounds::Bounds;
 pub use hitbox::Hitbox;

@@ -138,6 +138,17 @@ impl Ray {
         Some((hit, impact.is_corner))
     }
 
+    /// Its origin, its motion, what it sweeps and what counts as a hit, if it is valid.
+    pub(crate) fn parts(&self) -> Option<(DVec2, DVec2, Hitbox, Edges)> {
+        self.is_valid().then_some((self.origin, self.motion, self.body, self.edges))
+    }
+
+    /// Where it is at times 0 and 1, and what it sweeps, with a bad radius as zero.
+    pub(crate) fn as_step(&self) -> (Vec2, Vec2, Hitbox) {
+        let hitbox = Hitbox { radius: self.body.radius.max(0.0), ..self.body };
+        (self.origin.as_vec2(), (self.origin + self.motion).as_vec2(), hitbox)
+    }
+
     /// The same path, hitting all that it touches.
     pub(crate) fn touching(self) -> Self {
         Self { edges: Edges::Included, ..self }

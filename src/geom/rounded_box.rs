@@ -59,6 +59,13 @@ impl RoundedBox {
         }
     }
 
+    /// Half the size of the upright box round it.
+    #[inline]
+    pub fn extent(&self) -> DVec2 {
+        DVec2::new(self.half.dot(self.axis.abs()), self.half.dot(self.axis.perp().abs()))
+            + self.radius
+    }
+
     /// From its edge to `point`. Zero inside.
     #[inline]
     pub fn distance(&self, point: DVec2) -> f64 {

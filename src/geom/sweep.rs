@@ -5,7 +5,7 @@ use super::rounded_box::{RoundedBox, from_box, unturn, within};
 use glam::DVec2;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Impact {
+pub(crate) struct Impact {
     pub time: f64,
     /// Out of the still one. Zero deep inside it.
     pub normal: DVec2,
@@ -15,7 +15,7 @@ pub(super) struct Impact {
 
 /// The first touch at or after time zero, where `mover` covers `motion` in each unit of time.
 #[inline]
-pub(super) fn impact(mover: &RoundedBox, motion: DVec2, target: &RoundedBox) -> Option<Impact> {
+pub(crate) fn impact(mover: &RoundedBox, motion: DVec2, target: &RoundedBox) -> Option<Impact> {
     let Some(axis) = target.shared_axis(mover) else {
         return between_turned(mover, motion, target);
     };
@@ -69,7 +69,7 @@ fn between_turned(mover: &RoundedBox, motion: DVec2, target: &RoundedBox) -> Opt
 }
 
 /// As [`impact`], but only if it then goes further in.
-pub(super) fn penetration(
+pub(crate) fn penetration(
     mover: &RoundedBox,
     motion: DVec2,
     target: &RoundedBox,
@@ -94,7 +94,7 @@ pub(super) fn penetration(
 
 /// The first time at or after zero when `from + motion * time` is within `radius` of the box
 /// from `-half` to `half`.
-pub(super) fn entry(from: DVec2, motion: DVec2, half: DVec2, radius: f64) -> Option<f64> {
+pub(crate) fn entry(from: DVec2, motion: DVec2, half: DVec2, radius: f64) -> Option<f64> {
     if half == DVec2::ZERO {
         return enter_circle(from, motion, radius);
     }
@@ -125,7 +125,7 @@ fn enter_box(from: DVec2, motion: DVec2, half: DVec2) -> Option<f64> {
 }
 
 /// The times from zero on at which it is in the box.
-pub(super) fn through_box(from: DVec2, motion: DVec2, half: DVec2) -> Option<std::ops::Range<f64>> {
+pub(crate) fn through_box(from: DVec2, motion: DVec2, half: DVec2) -> Option<std::ops::Range<f64>> {
     let (mut enter, mut leave) = (0.0_f64, f64::INFINITY);
     for axis in 0..2 {
         if motion[axis] != 0.0 {

@@ -36,7 +36,7 @@ pub(crate) use pairs::Side;
 pub(crate) use separation::{Pushing, Separation};
 pub(crate) use subset::{OnLayers, Subset};
 
-use crate::collections::{Bits, Pool};
+use crate::collections::{Bits, Pool, WORD, Word};
 use crate::geom::{Hitbox, Layers, RoundedBox, point};
 use crate::reuse::Scratch;
 use class::Class;
@@ -249,6 +249,22 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn footprint(&self, key: usize) -> Option<Hitbox> {
         self.entries.footprint(key)
+    }
+
+    #[inline(always)]
+    pub(crate) fn outer_radii(&self, word: Word, outline: Outline, radii: &mut [f32; WORD]) {
+        self.entries.solids(outline).outer_radii(word, radii);
+    }
+
+    /// The layers that any entry is on, and perhaps more.
+    pub(crate) fn layers_in_use(&self) -> Layers {
+        if self.entries.has_one_layer() {
+            return Layers::default();
+        }
+        let used = (0..32)
+            .map(Layers::only)
+            .filter(|&layer| self.entries.on(layer).any(|keys| keys.len() > 0));
+        used.fold(Layers::NONE, |all, layer| all | layer)
     }
 
     #[inline(always)]

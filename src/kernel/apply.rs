@@ -8,6 +8,8 @@ use bytemuck::Pod;
 
 /// Below this many bytes per thread, waking the pool costs more than it saves.
 const GRAIN_BYTES: usize = 2 << 20;
+/// The same in rows, for [`in_pieces`].
+const SLOW_GRAIN: usize = 1 << 14;
 /// A word with fewer rows than this is walked bit by bit.
 const FEW_ROWS: u32 = 6;
 
@@ -95,6 +97,33 @@ fn run<V: Copy + Send, I: Input>(
     let threads = parallel::threads_for(rows.work(), GRAIN_BYTES / size_of::<V>().max(1));
     parallel::split(Piece { rows, first: 0, values }, threads, &Piece::halve, &|piece| {
         vectorised!(_ => piece.run(others, change, blend));
+    });
+}
+
+/// For work of some nanoseconds a row, with a result for each word. Gives `run` some of `rows`, the number of a word, and the part
+/// of `by_word` from that one on, on all threads.
+pub(crate) fn in_pieces<T: Send>(
+    rows: Rows,
+    by_word: &mut [T],
+    run: &(impl Fn(Rows, usize, &mut [T]) + Sync),
+) {
+    fn halve<'a, T>(piece: Piece<'a, T>) -> Result<(Piece<'a, T>, Piece<'a, T>), Piece<'a, T>> {
+        let Some((low, middle, high)) = piece.rows.halves() else { return Err(piece) };
+        let (low, high) = match piece.rows {
+            Rows::Span(start, end) => {
+                (Rows::Span(start, middle / WORD * WORD), Rows::Span(middle / WORD * WORD, end))
+            }
+            _ => (low, high),
+        };
+        let values = piece.values.split_at_mut(middle / WORD - piece.first);
+        Ok((
+            Piece { rows: low, first: piece.first, values: values.0 },
+            Piece { rows: high, first: middle / WORD, values: values.1 },
+        ))
+    }
+    let threads = parallel::threads_for(rows.work(), SLOW_GRAIN);
+    parallel::split(Piece { rows, first: 0, values: by_word }, threads, &halve, &|piece| {
+        run(piece.rows, piece.first, piece.values)
     });
 }
 

@@ -19,13 +19,17 @@ mod grid;
 mod neighbors;
 mod outline;
 mod regions;
+mod routes;
+mod scatter;
 mod schedule;
 mod shapes;
 mod sweeps;
 mod table;
 #[cfg(feature = "rayon")]
 mod threads;
+mod tile_maps;
 mod verbs;
+mod walls;
 
 #[test]
 fn every_vector_level_agrees() {
@@ -38,5 +42,8 @@ fn every_vector_level_agrees() {
         "crowds::the_bits",
         "neighbors::",
         "verbs::",
+        "walls::agree",
+        "routes::distances",
+        "routes::every_row",
     ]);
 }

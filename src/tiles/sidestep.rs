@@ -1,0 +1,129 @@
+//! Turns the rows of a crowd towards the side that has more room.
+//!
+//! Every shortest route touches the inside of each bend, and a queue has no pressure to spread it, so a crowd that kept to its
+//! routes would pass each corner in single file. Here the rows are counted by tile, and those that are held up veer down the slope
+//! of the counts. Only the part across a row's way is used, so it never turns back.
+
+use super::floor_within;
+use super::walls::Walls;
+use super::ways::pick;
+use crate::collections::{LazyColumn, Rows, WORD, Word};
+use crate::kernel::{filter, vectorised};
+use glam::Vec2;
+
+/// The tangent of the sharpest turn, which is at the very edge of a crowd.
+const SHARPEST: f32 = 8.0;
+/// Added to the rows on both sides, so that one or two make little difference.
+const FEW: f32 = 2.0;
+
+/// By tile, line by line, with an empty rim so that every tile has four neighbours.
+#[derive(Debug, Default)]
+pub(crate) struct Sidesteps {
+    /// Zero between calls.
+    counts: LazyColumn<u16>,
+    /// The way to more room, in 127ths. It is stale where no row stands.
+    slopes: LazyColumn<[i8; 2]>,
+    /// The tiles with a count, so that nothing costs the whole map.
+    occupied: Vec<u32>,
+}
+
+/// Finished slopes, as positions see them.
+#[derive(Clone, Copy)]
+pub(super) struct Slopes<'a> {
+    slopes: &'a [[i8; 2]],
+    tiling: Tiling,
+}
+
+#[derive(Clone, Copy)]
+struct Tiling {
+    origin: Vec2,
+    per_unit: Vec2,
+    last: Vec2,
+    stride: u32,
+}
+
+impl Tiling {
+    /// Of the nearest tile on the map.
+    #[inline(always)]
+    fn index(self, position: Vec2) -> u32 {
+        let tiles = (position - self.origin) * self.per_unit;
+        (floor_within(tiles.y, self.last.y) + 1) * self.stride
+            + floor_within(tiles.x, self.last.x)
+            + 1
+    }
+}
+
+impl Sidesteps {
+    pub(super) fn survey(&mut self, walls: Walls, rows: Rows, positions: &[Vec2]) -> Slopes<'_> {
+        let [columns, lines] = walls.map.size();
+        let tiling = Tiling {
+            origin: walls.map.origin,
+            per_unit: walls.map.tile_size.recip(),
+            last: Vec2::new((columns - 1) as f32, (lines - 1) as f32),
+            stride: columns + 2,
+        };
+        let (stride, tiles) = (tiling.stride as usize, (tiling.stride * (lines + 2)) as usize);
+        let (counts, slopes) =
+            (self.counts.first_rows_mut(tiles, tiles), self.slopes.first_rows_mut(tiles, tiles));
+        self.occupied.resize(self.occupied.len().max(rows.work().min(tiles) + 1), 0);
+        let (mut indices, mut found) = ([0; WORD], 0);
+        vectorised!(_ => rows.for_each_word(#[inline(always)] |word| {
+            filter::map_word(word, positions, &mut indices, |position| tiling.index(position));
+            word.for_each(|row| {
+                let count = &mut counts[indices[row % WORD] as usize];
+                self.occupied[found] = indices[row % WORD];
+                found += usize::from(*count == 0);
+                *count = count.saturating_add(1);
+            });
+        }));
+        for index in self.occupied[..found].iter().map(|&index| index as usize) {
+            // A wall has no room, and is no crowd to get away from either.
+            let count = |at: usize| match counts[at] {
+                0 if walls.is_solid(
+                    [at as u32 % tiling.stride, at as u32 / tiling.stride]
+                        .map(|place| place as i32 - 1),
+                ) =>
+                {
+                    counts[index]
+                }
+                count => count,
+            };
+            slopes[index] = [1, stride].map(|step| {
+                let [before, after] = [index - step, index + step].map(|at| f32::from(count(at)));
+                (127.0 * (before - after) / (before + after + FEW)) as i8
+            });
+        }
+        self.occupied[..found].iter().for_each(|&index| counts[index as usize] = 0);
+        Slopes { slopes, tiling }
+    }
+}
+
+impl Slopes<'_> {
+    /// Turns the heading of each row of `word` that has some slowness.
+    #[inline(always)]
+    pub fn turn(
+        self,
+        word: Word,
+        positions: &[Vec2],
+        slowness: &[f32; WORD],
+        headings: &mut [Vec2; WORD],
+    ) {
+        let (mut indices, mut slopes) = ([0; WORD], [[0; 2]; WORD]);
+        filter::map_word(word, positions, &mut indices, |position| self.tiling.index(position));
+        word.for_each(|row| slopes[row % WORD] = self.slopes[indices[row % WORD] as usize]);
+        let turn = |lane: usize| {
+            let (heading, [x, y]) = (headings[lane], slopes[lane]);
+            let aside =
+                heading.perp_dot(Vec2::new(x.into(), y.into())) / (127.0 * heading.length());
+            // Squared, so that the chance differences within a crowd turn nobody.
+            let turned = heading + heading.perp() * (SHARPEST * aside * aside.abs());
+            // A heading of no length gives NaN. One that does not turn keeps its very bits, as it would if nobody had ever queued.
+            let turns = (slowness[lane] > 0.0) & (aside != 0.0) & (aside.abs() < 2.0);
+            headings[lane] =
+                Vec2::new(pick(turns, turned.x, heading.x), pick(turns, turned.y, heading.y));
+        };
+        // The other lanes have no slope, so they keep their headings.
+        Word { base: 0, mask: if word.mask.count_ones() > 8 { u64::MAX } else { word.mask } }
+            .for_each(turn);
+    }
+}

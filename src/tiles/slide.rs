@@ -1,0 +1,307 @@
+//! Moving bodies so that they never end in a wall.
+//!
+//! | the body | what it takes |
+//! | --- | --- |
+//! | has no wall in the box round its path | three loads, 64 bodies at a time |
+//! | is a circle that took a short step | a push out of the nearest tiles, since its centre cannot have crossed one |
+//! | anything else | exact sweeps, from one wall to the next |
+
+use super::mask::Mask;
+use super::walls::Walls;
+use super::{TileMap, floor_within, ring};
+use crate::collections::WORD;
+use crate::geom::Layers;
+use crate::geom::{Edges, Hitbox, Ray, RoundedBox, point};
+use glam::{DVec2, Vec2};
+
+/// The most walls that one move slides along, and bounces off. The rest of the move is dropped.
+const MOST_SLIDES: usize = 4;
+const MOST_BOUNCES: usize = 32;
+/// How many tiles away a body in a wall looks for room.
+const FURTHEST_WAY_OUT: i32 = 64;
+
+/// One move of each of 64 bodies, and a circle that holds each.
+pub(crate) struct Paths<'a> {
+    pub from: &'a [Vec2; WORD],
+    pub to: &'a [Vec2; WORD],
+    pub radii: &'a [f32; WORD],
+}
+
+/// `vector` after it meets a wall, keeping `restitution` of the part that goes into it.
+#[inline]
+fn reflected(vector: DVec2, normal: DVec2, restitution: f32) -> DVec2 {
+    vector - normal * vector.dot(normal).min(0.0) * (1.0 + f64::from(restitution))
+}
+
+/// For one loose body, such as the player. The ray is its move in this tick, from [`Ray::between`], with its radius or its
+/// hitbox. These cost the tiles along the way.
+///
+/// A body that starts in a wall is first put out by the shortest way, if there is room for it within 64 tiles, or less for one over 4 tiles wide. A move with a NaN
+/// or an infinity in it is left as it is.
+impl TileMap {
+    /// Where a body ends that slides along the walls that it meets.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// let mut walls = TileMap::new([8, 8], [16.0, 16.0]);
+    /// walls.fill((0..8).map(|x| [x, 4]), Layers::ALL);
+    /// let step = Ray::between([10.0, 50.0], [40.0, 80.0]).with_hitbox(Hitbox::rect(8.0, 8.0));
+    /// assert_eq!(walls.slide(step, Layers::ALL), Vec2::new(40.0, 60.0));
+    /// ```
+    #[doc(alias = "move_and_slide")]
+    pub fn slide(&self, step: Ray, layers: Layers) -> Vec2 {
+        let (from, to, hitbox) = step.as_step();
+        self.slide_between(from, to, hitbox, layers)
+    }
+
+    /// Where a body ends that bounces off the walls that it meets, and its velocity then. It keeps `restitution` of its speed
+    /// into each.
+    pub fn bounce(
+        &self,
+        step: Ray,
+        layers: Layers,
+        velocity: impl Into<[f32; 2]>,
+        restitution: f32,
+    ) -> (Vec2, Vec2) {
+        let (from, to, hitbox) = step.as_step();
+        self.bounce_between(from, to, hitbox, layers, point(velocity), restitution)
+    }
+
+    #[inline]
+    pub(crate) fn slide_between(
+        &self,
+        from: Vec2,
+        to: Vec2,
+        hitbox: Hitbox,
+        layers: Layers,
+    ) -> Vec2 {
+        let walls = self.walls(layers);
+        walls.slide_disc(from, to, hitbox).unwrap_or_else(|| {
+            let step = (to - from).as_dvec2();
+            walls.travel(from, to, hitbox, MOST_SLIDES, |rest, normal| {
+                Some(reflected(rest, normal, 0.0)).filter(|rest| rest.dot(step) > 0.0)
+            })
+        })
+    }
+
+    pub(crate) fn bounce_between(
+        &self,
+        from: Vec2,
+        to: Vec2,
+        hitbox: Hitbox,
+        layers: Layers,
+        velocity: Vec2,
+        restitution: f32,
+    ) -> (Vec2, Vec2) {
+        let restitution = if restitution > 0.0 { restitution } else { 0.0 };
+        let mut velocity = velocity.as_dvec2();
+        let position = self.walls(layers).travel(from, to, hitbox, MOST_BOUNCES, |rest, normal| {
+            velocity = reflected(velocity, normal, restitution);
+            Some(reflected(rest, normal, restitution))
+        });
+        (position, velocity.as_vec2())
+    }
+
+    /// Where a body stops, if it starts in a wall or goes into one.
+    pub(crate) fn stop_between(
+        &self,
+        from: Vec2,
+        to: Vec2,
+        hitbox: Hitbox,
+        layers: Layers,
+    ) -> Option<Vec2> {
+        let walls = self.walls(layers);
+        let body = walls.thickened(hitbox).at(from);
+        if !(from.is_finite() && to.is_finite()) {
+            return None;
+        }
+        if walls.overlaps(&body) {
+            return Some(from);
+        }
+        let motion = to.as_dvec2() - from.as_dvec2();
+        let touch = walls.first_touch(&body, motion, 1.0, Edges::Excluded)?;
+        Some((from.as_dvec2() + motion * touch.time).as_vec2())
+    }
+
+    /// Shows `visit`, for each group of `layers`, a bit for each path that may come near a tile that is solid on them.
+    #[inline(always)]
+    pub(crate) fn find_near_walls(
+        &self,
+        paths: Paths,
+        layers: Layers,
+        mut visit: impl FnMut(Layers, u64),
+    ) {
+        let slack = 8.0 * self.walls(layers).slop;
+        let scale = self.tile_size.recip();
+        let last = self.size.map(|side| (side - 1) as f32);
+        let stride = Mask::stride_for(self.size[0]) as u32;
+        // For each path: the bytes at which its top, middle and bottom lines start, and its tiles within those.
+        let (mut lines, mut tiles, mut too_large) = ([[0; WORD]; 3], [0_u32; WORD], [0_u32; WORD]);
+        for lane in 0..WORD {
+            let reach = paths.radii[lane] + slack;
+            let span = |from: f32, to: f32, axis: usize| {
+                let [least, most] = if from < to { [from, to] } else { [to, from] };
+                [least - reach, most + reach]
+                    .map(|edge| floor_within((edge - self.origin[axis]) * scale[axis], last[axis]))
+            };
+            let [left, right] = span(paths.from[lane].x, paths.to[lane].x, 0);
+            let [top, bottom] = span(paths.from[lane].y, paths.to[lane].y, 1);
+            let width = right.wrapping_sub(left);
+            lines[0][lane] = top * stride + left / 8;
+            lines[1][lane] = (top + bottom) / 2 * stride + left / 8;
+            lines[2][lane] = bottom * stride + left / 8;
+            tiles[lane] = ((2 << (width % 16)) - 1) << (left % 8);
+            too_large[lane] = u32::from((width >= 16) | (bottom.wrapping_sub(top) > 2));
+        }
+        for (own, mask) in self.masks.iter().filter(|(own, _)| own.intersects(layers)) {
+            let mut near = 0;
+            for lane in 0..WORD {
+                let solid = lines
+                    .iter()
+                    .fold(0, |solid, line| solid | mask.load(line[lane] as usize) as u32);
+                near |= u64::from(solid & tiles[lane] | too_large[lane] != 0) << lane;
+            }
+            visit(*own, near);
+        }
+    }
+}
+
+impl Walls<'_> {
+    /// The quick way for a circle, if it is sure to be right.
+    #[inline]
+    fn slide_disc(self, from: Vec2, to: Vec2, hitbox: Hitbox) -> Option<Vec2> {
+        let TileMap { origin, tile_size, size, .. } = *self.map;
+        let radius = hitbox.radius;
+        // One that is wider than a tile could also hop through a gap that is too narrow for it.
+        let longest =
+            if 2.0 * radius <= tile_size.min_element() { radius * 0.99 } else { radius / 4.0 };
+        if hitbox.half != Vec2::ZERO
+            || radius < 4.0 * self.slop
+            || radius > 4.0 * tile_size.min_element()
+        {
+            return None;
+        }
+        let is_short = from.distance_squared(to) < longest * longest;
+        let scale = tile_size.recip();
+        let tile_at = |at: Vec2| {
+            [0, 1].map(|axis| {
+                floor_within((at[axis] - origin[axis]) * scale[axis], (size[axis] - 1) as f32)
+                    as i32
+            })
+        };
+        let (mut position, mut clear) = (is_short.then_some(to)?, radius);
+        for _ in 0..MOST_SLIDES {
+            let center = position + hitbox.offset;
+            let mut nearest = (clear * clear, None);
+            self.for_each_between(tile_at(center - radius), tile_at(center + radius), |tile| {
+                let bounds = self.map.bounds_of(tile);
+                let gap = center - center.max(bounds.min).min(bounds.max);
+                if gap.length_squared() < nearest.0 {
+                    nearest = (gap.length_squared(), Some(gap));
+                }
+            });
+            let (squared, Some(gap)) = nearest else { return Some(position) };
+            let distance = Some(squared.sqrt()).filter(|&distance| distance > self.slop)?;
+            position += gap / distance * (radius - distance);
+            clear = radius - self.slop;
+        }
+        None
+    }
+
+    /// Sweeps from wall to wall. `respond` is given the rest of the move and a normal, and gives the new rest, if any.
+    fn travel(
+        self,
+        from: Vec2,
+        to: Vec2,
+        hitbox: Hitbox,
+        most_walls: usize,
+        mut respond: impl FnMut(DVec2, DVec2) -> Option<DVec2>,
+    ) -> Vec2 {
+        if !(from.is_finite() && to.is_finite()) {
+            return to;
+        }
+        let start = self.thickened(hitbox).at(from);
+        let Some(mut body) =
+            (if self.overlaps(&start) { self.put_out(&start) } else { Some(start) })
+        else {
+            return from;
+        };
+        let mut rest = to.as_dvec2() - from.as_dvec2();
+        for walls_met in 0..most_walls {
+            let Some(touch) = self.first_touch(&body, rest, 1.0, Edges::Excluded) else {
+                if walls_met == 0 && body.center == start.center {
+                    return to;
+                }
+                body.center += rest;
+                break;
+            };
+            body.center += rest * touch.time;
+            let Some(turned) =
+                respond(rest * (1.0 - touch.time), touch.normal).filter(|rest| rest.is_finite())
+            else {
+                break;
+            };
+            rest = turned;
+        }
+        (body.center - hitbox.offset.as_dvec2()).as_vec2()
+    }
+
+    /// The nearest place with room for `body`, by trying each open tile, ring by ring.
+    #[cold]
+    fn put_out(self, body: &RoundedBox) -> Option<RoundedBox> {
+        let mut best = (f64::INFINITY, None);
+        // Each try costs the tiles under the body, so a huge one gets few.
+        let tiles_across = (2.0 * body.extent() / self.map.tile_size.as_dvec2()).max_element();
+        for radius in
+            0..=FURTHEST_WAY_OUT.min((4.0 * f64::from(FURTHEST_WAY_OUT) / tiles_across) as i32)
+        {
+            if f64::from(radius - 1) * f64::from(self.map.tile_size.min_element()) >= best.0 {
+                break;
+            }
+            for tile in ring(self.tile_at(body.center), radius).filter(|&tile| !self.is_solid(tile))
+            {
+                let RoundedBox { center, half, .. } = self.solid_of(tile);
+                let inside = (half - f64::from(self.slop)).max(half / 2.0);
+                let center = if radius == 0 {
+                    body.center
+                } else {
+                    body.center.clamp(center - inside, center + inside)
+                };
+                if center.distance(body.center) < best.0
+                    && let Some(placed) = self.settle(RoundedBox { center, ..*body })
+                    && placed.center.distance(body.center) < best.0
+                {
+                    best = (placed.center.distance(body.center), Some(placed));
+                }
+            }
+        }
+        best.1
+    }
+
+    /// Pushes a body whose centre is in the open away from the walls round it, if that makes room.
+    fn settle(self, mut body: RoundedBox) -> Option<RoundedBox> {
+        let extent = body.extent();
+        for _ in 0..2 * MOST_SLIDES {
+            let home = Some(self.tile_at(body.center)).filter(|&home| !self.is_solid(home))?;
+            // Tiles in line with it go first and push straight, or the corner of the next one would push it along the wall.
+            let mut deepest = ((false, 0.0), None);
+            self.for_each_in(body.center - extent, body.center + extent, |tile| {
+                let solid = self.solid_of(tile);
+                let (distance, normal) = solid.separation(&body);
+                let apart = body.center - solid.center;
+                let straight = (solid.half + extent - apart.abs()).copysign(apart);
+                let (rank, push) = match [tile[0] == home[0], tile[1] == home[1]] {
+                    [true, _] => ((true, -distance), straight * DVec2::Y),
+                    [_, true] => ((true, -distance), straight * DVec2::X),
+                    _ => ((false, -distance), normal * -distance),
+                };
+                if distance < -f64::from(self.slop) / 4.0 && rank > deepest.0 {
+                    deepest = (rank, Some(push));
+                }
+            });
+            let Some(push) = deepest.1 else { return Some(body) };
+            body.center += push;
+        }
+        None
+    }
+}

@@ -1,0 +1,251 @@
+//! Exact tests and sweeps against the solid tiles.
+
+use super::TileMap;
+use super::mask::RUN;
+use crate::geom::Layers;
+use crate::geom::{Edges, Hit, Hitbox, Ray, RoundedBox, point, sweep};
+use crate::work::Counter;
+use glam::{DVec2, Vec2};
+
+/// A long sweep is searched this many tiles at a time, and ends at the first piece with a hit.
+const PIECE: f64 = 4.0;
+
+/// The tiles of a map that are solid on any of some layers.
+#[derive(Clone, Copy)]
+pub(super) struct Walls<'a> {
+    pub map: &'a TileMap,
+    layers: Layers,
+    /// An overlap that is no deeper than this is only the rounding of an `f32` on this map.
+    pub slop: f32,
+}
+
+/// Where a sweep meets a wall.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Touch {
+    pub tile: [i32; 2],
+    pub time: f64,
+    pub normal: DVec2,
+}
+
+/// Queries. Each sees the tiles that are solid on any of `layers`.
+impl TileMap {
+    /// The first wall that `ray` hits. The normal is never that of a seam between two tiles, and nothing passes along one,
+    /// or between two tiles that touch at a corner. It costs the tiles along the ray, as far as the hit.
+    #[doc(alias = "raycast", alias = "sweep")]
+    pub fn cast(&self, ray: Ray, layers: Layers) -> Option<Hit<[i32; 2]>> {
+        let (from, motion, hitbox, edges) = ray.parts()?;
+        let walls = self.walls(layers);
+        let hitbox = if edges == Edges::Excluded { walls.thickened(hitbox) } else { hitbox };
+        let body = hitbox.at_exactly(from);
+        // Within a wall, to leave one tile is only to enter the next.
+        let [tile, next] = [0.0, 8.0].map(|slops| {
+            walls.tile_at(body.center + motion.normalize_or_zero() * slops * f64::from(walls.slop))
+        });
+        let buried = (walls.is_solid(tile) && walls.is_solid(next)).then_some(Touch {
+            tile,
+            time: 0.0,
+            normal: DVec2::ZERO,
+        });
+        let Touch { tile, time, normal } =
+            buried.or_else(|| walls.first_touch(&body, motion, ray.end(), edges))?;
+        Some(Hit {
+            target: tile,
+            time: time as f32,
+            position: (from + motion * time).as_vec2(),
+            normal: normal.as_vec2(),
+        })
+    }
+
+    /// Whether the line between two points touches no wall. It costs what [`cast`](Self::cast) does.
+    #[doc(alias = "line of sight")]
+    pub fn is_in_sight(
+        &self,
+        from: impl Into<[f32; 2]>,
+        to: impl Into<[f32; 2]>,
+        layers: Layers,
+    ) -> bool {
+        let ray = Ray::between(from, to);
+        ray.is_valid() && self.cast(ray, layers).is_none()
+    }
+
+    /// Whether `hitbox`, standing at `position`, is in a wall. One that rests against a wall is not. It costs the tiles under it.
+    pub fn overlaps(&self, position: impl Into<[f32; 2]>, hitbox: Hitbox, layers: Layers) -> bool {
+        let walls = self.walls(layers);
+        let position = point(position);
+        position.is_finite() && walls.overlaps(&walls.thickened(hitbox).at(position))
+    }
+
+    #[inline(always)]
+    pub(super) fn walls(&self, layers: Layers) -> Walls<'_> {
+        let far = self.origin.abs()
+            + Vec2::new(self.size[0] as f32, self.size[1] as f32) * self.tile_size;
+        Walls { map: self, layers, slop: far.max_element() * 4e-7 }
+    }
+}
+
+impl Walls<'_> {
+    /// As [`Mask::run`](super::mask::Mask::run).
+    #[inline(always)]
+    pub fn run(self, tile: [i32; 2]) -> u64 {
+        let masks = self.map.masks.iter().filter(|(layers, _)| layers.intersects(self.layers));
+        masks.fold(0, |run, (_, mask)| run | mask.run(tile))
+    }
+
+    #[inline(always)]
+    pub fn is_solid(self, tile: [i32; 2]) -> bool {
+        self.map.contains(tile) && self.run(tile) & 1 != 0
+    }
+
+    /// Shows `visit` the solid tiles from `first` to `last`, which may be off the map.
+    #[inline(always)]
+    pub fn for_each_between(
+        self,
+        first: [i32; 2],
+        last: [i32; 2],
+        mut visit: impl FnMut([i32; 2]),
+    ) {
+        let right = last[0].min(self.map.size[0] - 1);
+        for y in first[1].max(0)..last[1].min(self.map.size[1] - 1) + 1 {
+            let mut x = first[0].max(0);
+            while x <= right {
+                let mut run = self.run([x, y]) & ((2 << (right - x).min(RUN - 1)) - 1);
+                while run != 0 {
+                    visit([x + run.trailing_zeros() as i32, y]);
+                    run &= run - 1;
+                }
+                x += RUN;
+            }
+        }
+    }
+
+    /// Shows `visit` the solid tiles that touch a box, and perhaps some within the slop of it.
+    #[inline]
+    pub fn for_each_in(self, min: DVec2, max: DVec2, visit: impl FnMut([i32; 2])) {
+        let (first, last) =
+            (self.tile_at(min - f64::from(self.slop)), self.tile_at(max + f64::from(self.slop)));
+        Counter::TilesVisited
+            .add((last[0] - first[0] + 1) as usize * (last[1] - first[1] + 1) as usize);
+        self.for_each_between(first, last, visit);
+    }
+
+    /// Held to one tile beyond the map.
+    #[inline]
+    pub fn tile_at(self, position: DVec2) -> [i32; 2] {
+        let tiles = (position - self.map.origin.as_dvec2()) / self.map.tile_size.as_dvec2();
+        [0, 1].map(|axis| ((tiles[axis] + 1.0) as i32).clamp(0, self.map.size[axis] + 1) - 1)
+    }
+
+    #[inline]
+    pub fn solid_of(self, [x, y]: [i32; 2]) -> RoundedBox {
+        let size = self.map.tile_size.as_dvec2();
+        let center = self.map.origin.as_dvec2() + (DVec2::new(x.into(), y.into()) + 0.5) * size;
+        RoundedBox { center, half: size / 2.0, axis: DVec2::X, radius: 0.0 }
+    }
+
+    /// Gives some width to what has none, or it would fit along the seam between two tiles.
+    #[inline]
+    pub fn thickened(self, hitbox: Hitbox) -> Hitbox {
+        let least = 4.0 * self.slop;
+        if hitbox.half.min_element() + hitbox.radius < least {
+            Hitbox { radius: least, ..hitbox }
+        } else {
+            hitbox
+        }
+    }
+
+    pub fn overlaps(self, body: &RoundedBox) -> bool {
+        let mut overlaps = false;
+        self.for_each_in(body.center - body.extent(), body.center + body.extent(), |tile| {
+            overlaps = overlaps || self.solid_of(tile).separation(body).0 < -f64::from(self.slop);
+        });
+        overlaps
+    }
+
+    /// The first wall that `body` meets by time `end`, where it covers `motion` in each unit of time.
+    pub fn first_touch(
+        self,
+        body: &RoundedBox,
+        motion: DVec2,
+        end: f64,
+        edges: Edges,
+    ) -> Option<Touch> {
+        let tile_size = self.map.tile_size.as_dvec2();
+        let half = DVec2::from(self.map.size.map(f64::from)) * tile_size / 2.0;
+        let extent = body.extent() + f64::from(self.slop);
+        let over = sweep::through_box(
+            body.center - (self.map.origin.as_dvec2() + half),
+            motion,
+            half + extent,
+        )?;
+        let span = if motion == DVec2::ZERO { 0.0 } else { over.end.min(end) - over.start };
+        if span < 0.0 {
+            return None;
+        }
+        // A large body takes long pieces, since each costs its whole area.
+        let length = (motion * span).abs() / (tile_size * PIECE).max(extent);
+        let pieces = (length.max_element() as u32).min(TileMap::MAX_SIDE) + 1;
+        let mut first: Option<Touch> = None;
+        for piece in 0..pieces {
+            let times = [piece, piece + 1]
+                .map(|piece| over.start + span * f64::from(piece) / f64::from(pieces));
+            let [from, to] = times.map(|time| body.center + motion * time);
+            self.for_each_in(from.min(to) - extent, from.max(to) + extent, |tile| {
+                let solid = self.solid_of(tile);
+                let latest = first.map_or(end, |first| first.time);
+                if sweep::through_box(body.center - solid.center, motion, solid.half + extent)
+                    .is_some_and(|near| near.start <= latest)
+                    && let Some(touch) = self.touch(tile, body, motion, edges)
+                    && (touch.time < latest
+                        || touch.time == latest
+                            && first.map_or(edges == Edges::Included, |first| {
+                                first.normal == DVec2::ZERO
+                            }))
+                {
+                    first = Some(touch);
+                }
+            });
+            if first.is_some_and(|first| first.time <= times[1]) {
+                break;
+            }
+        }
+        first
+    }
+
+    fn touch(
+        self,
+        tile: [i32; 2],
+        body: &RoundedBox,
+        motion: DVec2,
+        edges: Edges,
+    ) -> Option<Touch> {
+        let solid = self.solid_of(tile);
+        let impact = match edges {
+            Edges::Included => sweep::impact(body, motion, &solid),
+            Edges::Excluded => sweep::penetration(body, motion, &solid),
+        }?;
+        let normal =
+            self.exposed(tile, impact.normal, body.center + motion * impact.time - solid.center);
+        let goes_in = normal.dot(motion) < -1e-6 * motion.length();
+
+        (edges == Edges::Included || goes_in).then_some(Touch { tile, time: impact.time, normal })
+    }
+
+    /// `normal`, without any part that points into the next tile of the wall. That is what would catch on a seam.
+    fn exposed(self, tile: [i32; 2], normal: DVec2, apart: DVec2) -> DVec2 {
+        let if_open = |way: DVec2| {
+            DVec2::from([0, 1].map(|axis| {
+                let mut next = tile;
+                next[axis] += if way[axis] < 0.0 { -1 } else { 1 };
+                if self.is_solid(next) { 0.0 } else { way[axis] }
+            }))
+        };
+        match if_open(normal) {
+            kept if kept == normal => normal,
+            DVec2::ZERO => {
+                let across = DVec2::select(normal.cmpeq(DVec2::ZERO), apart, DVec2::ZERO);
+                if_open(across).normalize_or_zero()
+            }
+            kept => kept.normalize_or_zero(),
+        }
+    }
+}
