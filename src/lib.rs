@@ -32,7 +32,7 @@
 //! | move them, keep them apart and find their neighbours | [`Selection`], [`Crowding`], [`Neighborhood`] |
 //! | give them walls and routes, and plant them | [`TileMap`], [`FlowField`], [`Scatter`] |
 //! | see what a call costs | [`Work`] |
-//! | draw | [`Clip`], [`Sprite`], [`DrawList`], [`Painter`] |
+//! | draw | [`Clip`], [`Sprite`], [`TileLayer`], [`DrawList`], [`Painter`] |
 //! | play alike at any frame rate | [`Clock`] |
 //! | take just one part | [`Table`], [`Grid`] |
 //! | load art and maps | [`Sheet`], [`Assets`] |
@@ -108,7 +108,7 @@ pub use save::{Save, SaveError};
 pub use sheet::{Sheet, SheetError};
 pub use sprite::{
     Batch, Blend, Clip, Command, Direction, DrawList, Drawable, Frame, Instance, Sprite,
-    SpriteError, Texture,
+    SpriteError, Texture, Tile, TileLayer, Tileset,
 };
 pub use table::{
     Column, Container, Cursor, Id, Ids, MAX_ROWS, Query, Region, RegionMut, RegionSource, Row,

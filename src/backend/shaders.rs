@@ -25,6 +25,8 @@ void main() {
     vec2 p = (corner * rect.zw - rotation_lean_pivot.zw) * position_scale.zw;
     p.x -= rotation_lean_pivot.y * p.y;
     float s = sin(rotation_lean_pivot.x), c = cos(rotation_lean_pivot.x);
+    // A driver's cosine can be far enough from zero to open a crack round a turned tile.
+    if (abs(rotation_lean_pivot.x - 1.5707964) < 0.000001) { s = 1.0; c = 0.0; }
     gl_Position = projection * vec4(position_scale.xy + vec2(c * p.x - s * p.y, s * p.x + c * p.y), 0.0, 1.0);
     uv = (rect.xy + corner * rect.zw + texel_bias.z) * texel_bias.xy;
     limits = vec4(rect.xy + 0.5, rect.xy + rect.zw - 0.5) * texel_bias.xyxy;

@@ -5,7 +5,7 @@
 
 use crate::clock::Clock;
 use crate::geom::{Bounds, Hitbox, Layers};
-use crate::sprite::Sprite;
+use crate::sprite::{Sprite, Tile};
 use crate::table::Id;
 use crate::tiles::{FlowField, FlowParts, MapParts, TileMap};
 use glam::Vec2;
@@ -40,6 +40,7 @@ by_way_of!(Layers as u32: |layers| layers.to_bits(), |bits| Some(Layers::from_bi
 by_way_of!(Bounds as (Vec2, Vec2): |bounds| (bounds.min, bounds.max), |(min, max)| Some(Bounds { min, max }));
 by_way_of!(TileMap as (u8, MapParts): |map| (0, map.to_parts()), |(revision, parts)| TileMap::from_parts(parts).filter(|_| revision == 0));
 by_way_of!(FlowField as (u8, FlowParts): |field| (0, field.to_parts()), |(revision, parts)| (revision == 0).then(|| FlowField::from_parts(parts)).flatten());
+by_way_of!(Tile as (u32, [bool; 3]): |tile| (tile.index(), tile.flips()), |(index, flips)| Some(Tile::new(index).with_flips(flips)));
 by_way_of!(Clock as (u8, (u64, f64, f32, bool, u32)):
     |clock| (0, clock.to_parts()),
     |(revision, parts)| Clock::from_parts(parts).filter(|_| revision == 0)

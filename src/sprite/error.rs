@@ -1,6 +1,6 @@
 //! What can be wrong with a texture or a clip.
 
-use super::{Clip, Texture};
+use super::{Clip, Texture, Tileset};
 use std::fmt;
 
 /// Why a [`Texture`] or a [`Clip`] could not be made.
@@ -26,6 +26,12 @@ pub enum SpriteError {
     /// A strip's width is no multiple of its number of frames.
     #[non_exhaustive]
     UnevenStrip { width: u32, frames: u32 },
+    /// A tileset would have no tiles, or more than [`Tileset::MAX_TILES`].
+    #[non_exhaustive]
+    TileCount { found: usize },
+    /// An animation names a tile that is past the last.
+    #[non_exhaustive]
+    NoSuchTile { tile: u32, tiles: usize },
 }
 
 impl fmt::Display for SpriteError {
@@ -55,6 +61,14 @@ impl fmt::Display for SpriteError {
                 f,
                 "frame {frame} has a negative or NaN duration, or a pivot that is not finite"
             ),
+            Self::TileCount { found } => write!(
+                f,
+                "the image has {found} tiles of that size, outside the limits of 1 to {}",
+                Tileset::MAX_TILES
+            ),
+            Self::NoSuchTile { tile, tiles } => {
+                write!(f, "tile {tile} is past the last of {tiles} tiles")
+            }
             Self::UnevenStrip { width, frames } => {
                 write!(f, "a strip {width} wide does not divide into {frames} frames")
             }

@@ -61,8 +61,12 @@ impl Instance {
     #[inline]
     pub fn corners(&self) -> [Vec2; 4] {
         let size = Vec2::new(self.rect[2].into(), self.rect[3].into());
-        let (sin, cos) =
-            if self.rotation == 0.0 { (0.0, 1.0) } else { libm::sincosf(self.rotation) };
+        let (sin, cos) = match self.rotation {
+            0.0 => (0.0, 1.0),
+            // Exactly, or there would be cracks round a turned tile.
+            std::f32::consts::FRAC_PI_2 => (1.0, 0.0),
+            angle => libm::sincosf(angle),
+        };
         [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|corner| {
             let local = (corner * size - self.pivot) * self.scale;
             self.position

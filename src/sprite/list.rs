@@ -4,7 +4,8 @@ use super::clip_table::Material;
 use super::merge::{Cut, Merge, Source};
 use super::order::{Order, Ranking};
 use super::visible::{Changed, VisibleCache};
-use super::{Blend, Clip, DrawSource, Drawable, Instance, Sprite, Texture};
+use super::visible_tiles::VisibleTiles;
+use super::{Blend, Clip, DrawSource, Drawable, Instance, Sprite, Texture, TileLayer};
 use crate::clock;
 use crate::geom::{Bounds, point};
 use crate::kernel::{sort, vectorised};
@@ -13,9 +14,9 @@ use std::fmt;
 
 /// One frame's sprites from back to front, in batches: plain data for any renderer.
 ///
-/// It merges fields, loose sprites, and marks of type `M` at which the game draws something itself.
-/// Depth is `-y` unless a sprite sets its own. At equal depth, fields come in the order added and
-/// their rows in row order, then loose sprites, then marks.
+/// It merges tile layers, fields, loose sprites, and marks of type `M` at which the game draws something itself.
+/// Depth is `-y` unless a sprite sets its own. At equal depth, tile layers come first and then fields, each in the order added and
+/// with rows in row order, then loose sprites, then marks.
 ///
 /// Keep one list for each view and reuse it. It remembers each field's visible sprites in order, so
 /// a frame costs only those that changed.
@@ -48,6 +49,10 @@ pub struct DrawList<M = ()> {
     /// The first `added` are this frame's, in order.
     caches: Vec<VisibleCache>,
     added: usize,
+    /// The same for tile layers.
+    tiles: Vec<VisibleTiles>,
+    tiles_added: usize,
+    tiles_merged: usize,
     spare_styled: Vec<Vec<Instance>>,
     loose: Loose,
     marks: Vec<M>,
@@ -98,6 +103,9 @@ impl<M> DrawList<M> {
             alpha: 1.0,
             caches: Vec::new(),
             added: 0,
+            tiles: Vec::new(),
+            tiles_added: 0,
+            tiles_merged: 0,
             spare_styled: Vec::new(),
             loose: Loose::default(),
             marks: Vec::new(),
@@ -116,6 +124,9 @@ impl<M> DrawList<M> {
             self.loose.merged.1.clear();
         }
         self.caches[self.added..].iter_mut().for_each(VisibleCache::release);
+        self.tiles[std::mem::take(&mut self.tiles_added)..]
+            .iter_mut()
+            .for_each(VisibleTiles::release);
         for cache in self.caches.iter_mut().rev() {
             if let Some(styled) = cache.styled.take() {
                 self.spare_styled.push(styled);
@@ -135,7 +146,7 @@ impl<M> DrawList<M> {
     /// it is smooth at any frame rate. Pass [`Clock::alpha`](crate::Clock::alpha). Each frame starts
     /// at 1, which draws rows where they are.
     pub fn interpolate(&mut self, alpha: f32) -> &mut Self {
-        self.alpha = if alpha < 1.0 { alpha.max(0.0) } else { 1.0 };
+        self.alpha = alpha;
         self
     }
 
@@ -190,6 +201,19 @@ impl<M> DrawList<M> {
         self
     }
 
+    /// Adds the tiles of a layer that are in view, `seconds` into their animations. It costs those tiles in a frame in which the
+    /// layer has been edited, an animation moves on or the view reaches other cells, and else nothing.
+    #[doc(alias = "tilemap")]
+    pub fn add_tiles(&mut self, layer: &TileLayer, seconds: impl Into<f64>) -> &mut Self {
+        if self.tiles_added == self.tiles.len() {
+            self.tiles.push(VisibleTiles::default());
+        }
+        self.tiles[self.tiles_added].update(layer, self.view, clock::units(seconds));
+        self.tiles_added += 1;
+        self.is_merged = false;
+        self
+    }
+
     fn add_source(&mut self, source: DrawSource, order: Order) -> &mut VisibleCache {
         let waiting = &self.caches[self.added..];
         let kept = waiting.iter().position(|cache| cache.follows(&source, order));
@@ -206,7 +230,7 @@ impl<M> DrawList<M> {
         self.added += 1;
         self.is_merged = false;
         let cache = &mut self.caches[self.added - 1];
-        cache.update(&DrawSource { alpha: self.alpha, ..source }, self.view, order);
+        cache.update(&source.interpolated(self.alpha), self.view, order);
         cache
     }
 
@@ -248,6 +272,7 @@ impl<M> DrawList<M> {
     /// The number of sprites.
     pub fn len(&self) -> usize {
         self.caches[..self.added].iter().map(|cache| cache.shown.len()).sum::<usize>()
+            + self.tiles[..self.tiles_added].iter().map(VisibleTiles::len).sum::<usize>()
             + self.loose.keys.len()
     }
 
@@ -265,7 +290,14 @@ impl<M> DrawList<M> {
         }
         let instances = match self.merge.only {
             Some(only) => {
-                source(&self.caches[..self.added], &self.loose, only, Changed::Order).instances
+                source(
+                    &self.tiles[..self.tiles_added],
+                    &self.caches[..self.added],
+                    &self.loose,
+                    only,
+                    Changed::Order,
+                )
+                .instances
             }
             None => &self.merge.instances,
         };
@@ -286,11 +318,17 @@ impl<M> DrawList<M> {
         let loose_change = self.loose.sort();
         self.mark_keys.sort_unstable();
         let caches = &self.caches[..self.added];
+        let tiles = &self.tiles[..self.tiles_added];
+        // Or a layer that came as a field went would take over its places.
+        if std::mem::replace(&mut self.tiles_merged, tiles.len()) != tiles.len() {
+            self.merge.release();
+        }
         self.merge.update(
-            caches.len() + 1,
-            |index| source(caches, &self.loose, index, loose_change),
+            tiles.len() + caches.len() + 1,
+            |index| source(tiles, caches, &self.loose, index, loose_change),
             &self.mark_keys,
         );
+        self.tiles[..self.tiles_added].iter_mut().for_each(|tiles| tiles.changed = Changed::Listed);
         for cache in &mut self.caches[..self.added] {
             cache.changed = Changed::Listed;
             cache.touched.clear();
@@ -299,14 +337,18 @@ impl<M> DrawList<M> {
     }
 }
 
-/// The fields in order, and then the loose sprites.
+/// The tile layers and the fields in order, and then the loose sprites.
 fn source<'a>(
+    tiles: &'a [VisibleTiles],
     caches: &'a [VisibleCache],
     loose: &'a Loose,
     index: usize,
     loose_change: Changed,
 ) -> Source<'a> {
-    let Some(cache) = caches.get(index) else {
+    if let Some(tiles) = tiles.get(index) {
+        return tiles.source();
+    }
+    let Some(cache) = caches.get(index - tiles.len()) else {
         let Loose { keys, instances, material_indices, materials, .. } = loose;
         return Source {
             keys,

@@ -19,7 +19,10 @@ mod sorted;
 mod source;
 mod staging;
 mod texture;
+mod tile_layer;
+mod tileset;
 mod visible;
+mod visible_tiles;
 
 pub use clip::{Blend, Clip, Direction};
 pub(crate) use clip_table::ClipTable;
@@ -37,3 +40,7 @@ pub(crate) use source::{AsDrawSource, DrawSource, Locate};
 #[cfg(feature = "macroquad")]
 pub(crate) use texture::Pixels;
 pub use texture::Texture;
+pub use tile_layer::TileLayer;
+#[cfg(feature = "level")]
+pub(crate) use tileset::{Picture, Pictures};
+pub use tileset::{Tile, Tileset};

@@ -69,6 +69,11 @@ pub(super) fn between(previous: Vec2, position: Vec2, alpha: f32) -> Vec2 {
 }
 
 impl DrawSource<'_> {
+    /// Any `alpha` is held within 0 to 1, and NaN is 1.
+    pub(crate) fn interpolated(self, alpha: f32) -> Self {
+        Self { alpha: if alpha < 1.0 { alpha.max(0.0) } else { 1.0 }, ..self }
+    }
+
     /// Those of the 64 rows from `base` that are not drawn where they stand.
     #[inline(always)]
     pub(super) fn travelling_at(&self, base: usize) -> u64 {
@@ -76,7 +81,7 @@ impl DrawSource<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn position(&self, row: usize) -> Vec2 {
+    pub(crate) fn position(&self, row: usize) -> Vec2 {
         let position = self.positions[row];
         if self.alpha != 1.0 && self.travelling.contains(row) {
             between(self.previous[row], position, self.alpha)

@@ -27,6 +27,7 @@ mod sweeps;
 mod table;
 #[cfg(feature = "rayon")]
 mod threads;
+mod tile_layers;
 mod tile_maps;
 mod verbs;
 mod walls;
