@@ -35,7 +35,7 @@
 //! | draw | [`Clip`], [`Sprite`], [`TileLayer`], [`DrawList`], [`Painter`] |
 //! | play alike at any frame rate | [`Clock`] |
 //! | take just one part | [`Table`], [`Grid`] |
-//! | load art and maps | [`Sheet`], [`Assets`] |
+//! | load art and maps | [`Sheet`], [`Level`], [`Assets`] |
 //! | run systems in parallel, and save | [`World`], [`Schedule`], [`Save`] |
 //!
 //! Wherever a position is taken, it can be a [`Vec2`] of any version of glam, an array or a tuple.
@@ -47,6 +47,7 @@
 //! | --- | --- | --- |
 //! | `macroquad` | yes | [`Painter`] |
 //! | `sheet` | yes | [`Sheet`] and [`Texture::from_png`] |
+//! | `level` | yes | [`Level`], and `sheet` with it |
 //! | `serde` | yes | [`Save`], and serde for [`World`] and plain values such as [`Id`] and [`Vec2`] |
 //! | `rayon` | yes | threads for a [`Schedule`] and for large jobs |
 //! | `hot-reload` | no | `Assets::watch` and `Assets::reload` |
@@ -73,6 +74,8 @@ mod field;
 mod geom;
 mod grid;
 mod kernel;
+#[cfg(feature = "level")]
+mod level;
 mod parallel;
 mod reuse;
 #[cfg(feature = "serde")]
@@ -102,6 +105,11 @@ pub use geom::{Bounds, Hit, Hitbox, Layers, Ray, Shape};
 pub use glam::Vec2;
 pub use grid::{Grid, Matches};
 pub use kernel::{Number, Scalar};
+#[cfg(feature = "level")]
+pub use level::{
+    LayerKind, Level, LevelError, LevelLayer, LevelObject, ObjectShape, Properties, Property,
+    TileDetails,
+};
 #[cfg(feature = "serde")]
 pub use save::{Save, SaveError};
 #[cfg(feature = "sheet")]

@@ -14,6 +14,8 @@ mod source;
 pub use error::AssetError;
 pub use handle::{Handle, WeakHandle};
 pub use loader::{Asset, Loader};
+#[cfg(feature = "level")]
+pub(crate) use name::normalized;
 pub use source::{Embedded, Folder, Source};
 
 use catalog::{AnySlot, Catalog, Entry, Keeper, Ties};

@@ -20,7 +20,7 @@ pub(super) fn normalize(name: &str, clean: &mut String) -> Result<(), AssetError
     if clean.is_empty() { Err(bad()) } else { Ok(()) }
 }
 
-pub(super) fn normalized(name: &str) -> Result<String, AssetError> {
+pub(crate) fn normalized(name: &str) -> Result<String, AssetError> {
     let mut clean = String::new();
     normalize(name, &mut clean).map(|()| clean)
 }

@@ -1,0 +1,65 @@
+//! The limits of a level, each checked before the memory is taken.
+
+use super::error::{Result, refuse};
+
+pub(super) const MAX_FILE_BYTES: usize = 128 << 20;
+/// XML tags in one file, or the items of one JSON list or object. A layer's numbers do not count.
+pub(super) const MAX_ITEMS: usize = 1 << 22;
+/// Of groups, and of classes in properties.
+pub(super) const MAX_DEPTH: usize = 32;
+
+/// What is counted over a whole level, with all the files that it names.
+#[derive(Clone, Copy)]
+pub(super) enum Total {
+    Layers,
+    /// Empty ones too, since they take time to decode.
+    Cells,
+    Tiles,
+    Pictures,
+    Pixels,
+    /// Of objects, properties and animations. A template or a tile passes those on, so a small file can make many.
+    Bytes,
+    /// Of every file, as often as it is read.
+    FileBytes,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Budget([u64; 7]);
+
+impl Budget {
+    #[inline]
+    pub fn spend(&mut self, total: Total, amount: u64) -> Result<()> {
+        let (limit, what): (u64, _) = match total {
+            Total::Layers => (1 << 12, "layers"),
+            Total::Cells => (1 << 28, "cells in its layers"),
+            Total::Tiles => (1 << 25, "tiles in its layers"),
+            Total::Pictures => (crate::sprite::Tileset::MAX_TILES as u64, "tiles in its tilesets"),
+            Total::Pixels => (1 << 27, "pixels in its images"),
+            Total::Bytes => (1 << 28, "bytes of objects and properties"),
+            Total::FileBytes => (1 << 29, "bytes of text in its files"),
+        };
+        let spent = &mut self.0[total as usize];
+        *spent = spent.saturating_add(amount);
+        if *spent > limit {
+            refuse!(TooLarge, "it has more than the limit of {limit} {what}");
+        }
+        Ok(())
+    }
+
+    /// As [`spend`](Self::spend), for what will be spent later.
+    pub fn check(&self, total: Total, amount: u64) -> Result<()> {
+        Self(self.0).spend(total, amount)
+    }
+
+    /// About how much memory its tiles, objects and properties take.
+    pub fn bytes(&self) -> usize {
+        (8 * self.0[Total::Tiles as usize] + self.0[Total::Bytes as usize]) as usize
+    }
+}
+
+pub(super) fn deeper(depth: usize, what: &str) -> Result<usize> {
+    if depth >= MAX_DEPTH {
+        refuse!(TooLarge, "{what} are nested deeper than the limit of {MAX_DEPTH}");
+    }
+    Ok(depth + 1)
+}

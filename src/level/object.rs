@@ -1,0 +1,117 @@
+//! Things that a designer has placed.
+
+use super::Properties;
+use crate::geom::Bounds;
+use crate::sprite::Tile;
+use glam::Vec2;
+
+/// An object in Tiled, or an entity in LDtk, with whatever it takes from its template and its tile.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct LevelObject {
+    /// Tiled's number, or LDtk's `iid`.
+    pub id: String,
+    /// What the designer called it. In LDtk, its field `name`, if it has one.
+    pub name: String,
+    /// Its class or type in Tiled, or its identifier in LDtk.
+    pub class: String,
+    /// The point that it turns about, with its layer's offset.
+    pub position: Vec2,
+    /// Its width and height.
+    pub size: Vec2,
+    /// Where in it `position` is, as a share of its size: `[0, 0]` for a box, `[0, 1]` for a tile in Tiled, the pivot in LDtk.
+    pub anchor: Vec2,
+    /// Radians, from x towards y.
+    pub rotation: f32,
+    /// Whether it and its layer are shown.
+    pub is_visible: bool,
+    /// Its form.
+    pub shape: ObjectShape,
+    /// Its picture, for [`Level::sprite_of`](super::Level::sprite_of).
+    pub tile: Option<Tile>,
+    /// Its custom values.
+    pub properties: Properties,
+}
+
+/// The form of a [`LevelObject`].
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum ObjectShape {
+    /// A box of its size.
+    #[default]
+    Rect,
+    /// The ellipse in that box.
+    Ellipse,
+    /// That box, with round ends.
+    Capsule,
+    /// Only its position.
+    Point,
+    /// A closed shape, whose corners are measured from its position and before its rotation.
+    Polygon(Vec<Vec2>),
+    /// An open one.
+    Polyline(Vec<Vec2>),
+    /// Words in that box.
+    Text(String),
+}
+
+impl LevelObject {
+    /// Its corners in the level, in order. A box starts at its top left, and a round shape has 32 or so.
+    pub fn outline(&self) -> Vec<Vec2> {
+        let half = self.size / 2.0;
+        let middle = half - self.anchor * self.size;
+        let unit = |angle: f32| Vec2::new(libm::cosf(angle), libm::sinf(angle));
+        let rounded = |radii: Vec2| {
+            let quarters =
+                [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].into_iter().zip(0_u8..);
+            let arc = move |(signs, quarter): ([f32; 2], u8)| {
+                (0..=8).map(move |step| {
+                    (half - radii) * Vec2::from(signs)
+                        + radii * unit(f32::from(quarter * 8 + step) * std::f32::consts::PI / 16.0)
+                })
+            };
+            let mut corners: Vec<_> =
+                quarters.flat_map(arc).map(|corner| middle + corner).collect();
+            corners.dedup();
+            corners
+        };
+        let corners = match &self.shape {
+            ObjectShape::Point => vec![Vec2::ZERO],
+            ObjectShape::Polygon(corners) | ObjectShape::Polyline(corners) => corners.clone(),
+            ObjectShape::Ellipse => rounded(half),
+            ObjectShape::Capsule => rounded(Vec2::splat(half.min_element())),
+            ObjectShape::Rect | ObjectShape::Text(_) => [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y]
+                .map(|corner| (corner - self.anchor) * self.size)
+                .into(),
+        };
+        corners
+            .into_iter()
+            .map(|corner| self.position + unit(self.rotation).rotate(corner))
+            .collect()
+    }
+
+    /// The upright box round its outline.
+    pub fn bounds(&self) -> Bounds {
+        let outline = self.outline();
+        let first = outline.first().copied().unwrap_or(self.position);
+        outline.into_iter().fold(Bounds::new(first, first), |bounds, corner| {
+            Bounds::new(bounds.min.min(corner), bounds.max.max(corner))
+        })
+    }
+
+    /// About how much memory it takes.
+    pub(super) fn bytes(&self) -> usize {
+        let shape = match &self.shape {
+            ObjectShape::Polygon(corners) | ObjectShape::Polyline(corners) => {
+                size_of_val(corners.as_slice())
+            }
+            ObjectShape::Text(text) => text.len(),
+            _ => 0,
+        };
+        size_of::<Self>()
+            + self.id.len()
+            + self.name.len()
+            + self.class.len()
+            + shape
+            + self.properties.bytes()
+    }
+}
