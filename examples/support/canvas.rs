@@ -53,8 +53,12 @@ fn blend(behind: [u8; 4], texel: [u8; 4], instance: &Instance, mode: Blend) -> [
     };
     let alpha = tinted(3) / 255.0;
     let kept = if mode == Blend::Additive { 1.0 } else { 1.0 - alpha };
-    let added = [tinted(0), tinted(1), tinted(2), 255.0];
-    std::array::from_fn(|channel| {
-        (added[channel] * alpha + f32::from(behind[channel]) * kept + 0.5) as u8
+
+    // The picture's own alpha is not premultiplied either, which matters only where it is not opaque.
+    let cover = f32::from(behind[3]) / 255.0 * kept;
+    let whole = (alpha + cover).clamp(f32::MIN_POSITIVE, 1.0);
+    std::array::from_fn(|channel| match channel {
+        3 => (whole * 255.0 + 0.5) as u8,
+        _ => ((tinted(channel) * alpha + f32::from(behind[channel]) * cover) / whole + 0.5) as u8,
     })
 }

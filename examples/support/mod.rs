@@ -4,6 +4,7 @@
 pub mod canvas;
 pub mod cli;
 pub mod dice;
+pub mod files;
 pub mod font;
 pub mod picture;
 #[cfg(feature = "macroquad")]
