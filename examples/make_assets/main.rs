@@ -5,6 +5,8 @@ mod actors;
 #[path = "../support/dice.rs"]
 mod dice;
 mod font;
+mod level;
+mod monsters;
 mod paint;
 #[path = "../support/picture.rs"]
 mod picture;
@@ -13,6 +15,7 @@ mod scenery;
 mod sheet;
 mod sounds;
 mod storm;
+mod tiles;
 
 use std::path::PathBuf;
 
@@ -28,6 +31,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     actors::sheet().write(&folder, "actors")?;
     storm::sheet().write(&folder, "storm")?;
+    monsters::sheet().write(&folder, "horde")?;
+    level::write(&folder)?;
     plants::strip().write(&folder.join("tuft_strip8.png"))?;
     font::picture().write(&folder.join("font.png"))?;
     sounds::write_all(&folder)?;
