@@ -114,10 +114,17 @@ impl<'a> Rows<'a> {
     /// A list gives a word for each row, so a base may come more than once.
     #[inline(always)]
     pub fn for_each_word(self, mut visit: impl FnMut(Word)) {
-        match self {
-            Self::Span(start, end) => Word::covering(start..end).for_each(visit),
-            Self::Words(words) => words.iter().copied().for_each(visit),
-            Self::List(list) => list.iter().for_each(|&row| visit(Word::of(row as usize))),
+        let (span, words, list) = match self {
+            Self::Span(start, end) => (start..end, &[][..], &[][..]),
+            Self::Words(words) => (0..0, words, &[][..]),
+            Self::List(list) => (0..0, &[][..], list),
+        };
+        // Not `for_each`, whose wrapper is left out of line when `visit` is large, and so loses the vector level.
+        for word in Word::covering(span)
+            .chain(words.iter().copied())
+            .chain(list.iter().map(|&row| Word::of(row as usize)))
+        {
+            visit(word);
         }
     }
 

@@ -11,6 +11,8 @@ pub(super) struct FieldScratch {
     pub rows: Vec<u32>,
     pub spare_rows: Vec<u32>,
     pub words: Vec<Word>,
+    /// By word.
+    pub masks: LazyColumn<u64>,
 
     pub selected: Bits,
     pub others: Bits,

@@ -4,11 +4,11 @@ use super::confine::{Barrier, Bounces};
 use super::scratch::LargeScratch;
 use super::steering::{along, choose, steer};
 use super::{Field, PerRow, Vector};
-use crate::collections::{Rows, WORD, Word};
+use crate::collections::{LazyColumn, Rows, WORD, Word};
 use crate::geom::Layers;
 use crate::geom::{Hitbox, point};
 use crate::grid::Outline;
-use crate::kernel::{filter, vectorised};
+use crate::kernel::{apply, filter, vectorised};
 use crate::table::{Column, Row, Selection};
 use crate::tiles::{FlowField, Paths, TileMap};
 use crate::work::Counter;
@@ -55,16 +55,19 @@ impl<R: Row> Selection<'_, Field<R>> {
 
     /// Keeps the rows that went into a wall in this tick, or are in one: for shots that end there.
     #[must_use = "this only narrows or orders the rows"]
-    pub fn hitting(self, walls: &TileMap) -> Self {
-        self.narrow(|field, picked| {
+    pub fn hitting(mut self, walls: &TileMap) -> Self {
+        self.change(|field, picked| {
+            let mut masks = std::mem::take(&mut field.scratch.0.masks);
             picked.replace(&field.table.roster, |rows, hit| {
-                field.find_near_walls(rows, walls, hit);
+                field.find_near_walls(rows, walls, &mut masks, hit);
                 filter::retain_from(0, hit, |row| {
                     let Step { from, to, hitbox, layers } = field.step_of(row);
                     walls.stop_between(from, to, hitbox, layers).is_some()
                 });
             });
-        })
+            field.scratch.0.masks = masks;
+        });
+        self
     }
 
     /// As [`hitting`](Self::hitting), and puts those rows back where they met the wall: for arrows that stick, or sparks.
@@ -121,7 +124,9 @@ impl<R: Row> Selection<'_, Field<R>> {
         self.change(|field, picked| {
             let mut near = std::mem::take(&mut field.scratch.0.rows);
             near.clear();
-            field.find_near_walls(picked.rows(&field.table.roster), walls, &mut near);
+            let mut masks = std::mem::take(&mut field.scratch.0.masks);
+            field.find_near_walls(picked.rows(&field.table.roster), walls, &mut masks, &mut near);
+            field.scratch.0.masks = masks;
             for row in near.iter().map(|&row| row as usize) {
                 meet(field, row, field.step_of(row));
             }
@@ -175,23 +180,37 @@ impl<R: Row> Field<R> {
     }
 
     /// Appends, in order, those of `rows` that may have come near a wall.
-    fn find_near_walls(&self, rows: Rows, walls: &TileMap, near: &mut Vec<u32>) {
+    fn find_near_walls(
+        &self,
+        rows: Rows,
+        walls: &TileMap,
+        masks: &mut LazyColumn<u64>,
+        near: &mut Vec<u32>,
+    ) {
         Counter::RowsVisited.add(rows.work());
-        let grid = self.bodies.grid();
+        if let Rows::List(list) = rows {
+            return near.extend(list);
+        }
+        let (bodies, grid) = (&self.bodies, self.bodies.grid());
         let layers = grid.layers_in_use();
         let has_one_layer = layers.to_bits().is_power_of_two();
-        let (mut starts, mut radii) = ([Vec2::ZERO; WORD], [0.0; WORD]);
-        vectorised!(_ => rows.for_each_word(#[inline(always)] |word: Word| {
-            let to = self.bodies.positions()[word.base..].first_chunk().filter(|_| word.mask.count_ones() > FEW_ROWS);
-            let Some(to) = to else { return filter::append(word, near) };
-            grid.outer_radii(word, Outline::Footprint, &mut radii);
-            let from = self.bodies.starts_of(word, to, &mut starts);
-            let mut found = 0;
-            walls.find_near_walls(Paths { from, to, radii: &radii }, layers, |solid_on, mask| {
-                let on_those = |mask, row: usize| mask | u64::from(grid.layers(row).intersects(solid_on)) << (row % WORD);
-                found |= if has_one_layer { mask } else { word.and(mask).fold(0, on_those) };
-            });
-            filter::append(word.and(found), near);
-        }));
+        let masks =
+            masks.first_rows_mut(bodies.positions().len().div_ceil(WORD), bodies.capacity() / WORD);
+        apply::in_pieces(rows, masks, &|rows, first, masks| {
+            let (mut starts, mut radii) = ([Vec2::ZERO; WORD], [0.0; WORD]);
+            vectorised!(_ => rows.for_each_word(#[inline(always)] |word: Word| {
+                let found = &mut masks[word.base / WORD - first];
+                let to = bodies.positions()[word.base..].first_chunk().filter(|_| word.mask.count_ones() > FEW_ROWS);
+                let Some(to) = to else { return *found = word.mask };
+                grid.outer_radii(word, Outline::Footprint, &mut radii);
+                let from = bodies.starts_of(word, to, &mut starts);
+                *found = 0;
+                walls.find_near_walls(Paths { from, to, radii: &radii }, layers, |solid_on, mask| {
+                    let on_those = |mask, row: usize| mask | u64::from(grid.layers(row).intersects(solid_on)) << (row % WORD);
+                    *found |= if has_one_layer { mask } else { word.and(mask).fold(0, on_those) };
+                });
+            }));
+        });
+        rows.for_each_word(|word| filter::append(word.and(masks[word.base / WORD]), near));
     }
 }

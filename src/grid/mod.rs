@@ -18,6 +18,7 @@ mod nearest_each;
 mod neighborhood;
 mod packed;
 mod pairs;
+mod pushes;
 mod scan;
 mod search;
 mod separation;

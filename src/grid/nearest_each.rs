@@ -59,9 +59,9 @@ impl NearestEach {
         let usual =
             |positions, keys: &Bits| spacing(super::extent::sample(positions, keys), keys.len());
         let step = usual(grid.positions(), &self.keys);
-        self.targets.fill(step, grid.positions(), &self.keys, true);
+        self.targets.fill(step, grid.positions(), &self.keys, 0, true);
         self.targets.gather(&mut self.radii, |key| grid.hitbox(key).outer_radius());
-        self.own.fill(3.0 * usual(positions, rows), positions, rows, true);
+        self.own.fill(3.0 * usual(positions, rows), positions, rows, 0, true);
         let widest = self.radii.iter().copied().fold(0.0, f32::max);
         let spread = self.own.spread_for(&self.targets, step);
         vectorised!(simd => {

@@ -60,10 +60,10 @@ impl Neighbors {
             candidates.collect(&mut self.candidates);
         }
         let cell_size = if radius > 0.0 { radius } else { 1.0 };
-        self.own.fill(cell_size, grid.positions(), rows, true);
+        self.own.fill(cell_size, grid.positions(), rows, 0, true);
         self.is_one_set = *rows == self.candidates;
         if !self.is_one_set {
-            self.others.fill(cell_size, grid.positions(), &self.candidates, true);
+            self.others.fill(cell_size, grid.positions(), &self.candidates, 0, true);
         }
     }
 

@@ -28,6 +28,12 @@ pub(super) const LANES: usize = 8;
 /// The fewest rows whose neighbours are worth a thread.
 const GRAIN: usize = 4096;
 
+/// How many pieces to share out. There are more than threads, since a crowd is denser in some places.
+pub(super) fn pieces_for(rows: usize) -> usize {
+    let threads = parallel::threads_for(rows, GRAIN);
+    if threads > 1 { 4 * threads } else { 1 }
+}
+
 /// One axis of a [`Lattice`].
 #[derive(Clone, Copy, Debug, Default)]
 struct Axis {
@@ -122,12 +128,22 @@ pub(super) struct Packed {
 }
 
 impl Packed {
-    /// `threaded` may be set only where nothing can be waiting for the caller.
-    pub fn fill(&mut self, cell_size: f32, positions: &[Vec2], rows: &Bits, threaded: bool) {
+    /// `others` are packed for the same job, and help to pay for cells that do not wrap. `threaded` may be set only where nothing can be waiting for the caller.
+    pub fn fill(
+        &mut self,
+        cell_size: f32,
+        positions: &[Vec2],
+        rows: &Bits,
+        others: usize,
+        threaded: bool,
+    ) {
         self.extent.survey(Bounds::new(Vec2::MIN, Vec2::MAX), positions, rows, &mut self.rows);
         // A little wider, so that rounding seldom brings in a fourth line.
-        self.lattice =
-            Lattice::fit((cell_size * 1.001).clamp(1e-15, 1e30), self.extent.bounds, self.len());
+        self.lattice = Lattice::fit(
+            (cell_size * 1.001).clamp(1e-15, 1e30),
+            self.extent.bounds,
+            self.len() + others / 4,
+        );
         let threads = if threaded { parallel::threads_for(self.len(), binning::GRAIN) } else { 1 };
         self.sorted.sort(self.lattice, positions, &self.rows, threads, |_, _| {});
     }
@@ -175,13 +191,9 @@ impl Packed {
         });
     }
 
-    /// How many rows to give a thread at a time. There are more pieces than threads, since a crowd is denser in some places.
+    /// How many rows to give a thread at a time.
     pub fn piece_length(&self) -> usize {
-        let threads = parallel::threads_for(self.len(), GRAIN);
-        self.len()
-            .div_ceil(if threads > 1 { 4 * threads } else { 1 })
-            .max(1)
-            .next_multiple_of(LANES)
+        self.len().div_ceil(pieces_for(self.len())).max(1).next_multiple_of(LANES)
     }
 
     /// The box round its rows, or a little more.

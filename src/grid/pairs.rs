@@ -11,8 +11,8 @@ use super::size_groups::SizeGroups;
 use super::stencil::{MOST_BOXES, Stencil};
 use super::{Grid, OnLayers, Outline, Subset, Workspace};
 use crate::collections::{Bits, Lease};
-use crate::geom::{Edges, Layers};
-use crate::kernel::sort;
+use crate::geom::{Bounds, Edges, Layers};
+use crate::kernel::{filter, sort, vectorised};
 use crate::work::Counter;
 
 /// One side is "a few" if the other has this many times as many.
@@ -205,6 +205,22 @@ impl Workspace {
         }
 
         let is_one_set = within && few_keys == many_keys;
+        // Where the few keep to one part of the world, a quick look spares packing the rest of the many.
+        if few_keys.len() * 2 < many_keys.len() {
+            let each = few_keys
+                .iter()
+                .map(|own| few_solids.get(own).bounds(few.positions()[own]))
+                .filter(|own| !own.is_empty());
+            let area = each
+                .fold(Bounds::NOTHING, |all, own| Bounds {
+                    min: all.min.min(own.min),
+                    max: all.max.max(own.max),
+                })
+                .loosened(many.reach());
+            Counter::EntriesTested.add(many_keys.len());
+            vectorised!(simd => self.class_keys.refill(many_keys.words().map(#[inline(always)] |word| filter::passing(simd, word, many.positions(), |at| area.contains(at)))));
+            std::mem::swap(many_keys, &mut self.class_keys);
+        }
         let [own_groups, their_groups] = groups;
         own_groups.classify(few_keys, few_solids);
         their_groups.classify(many_keys, many_solids);

@@ -6,11 +6,13 @@ use crate::collections::{Bits, LazyColumn, WORD, Word};
 
 use crate::kernel::{filter, vectorised};
 use glam::Vec2;
+use smallvec::SmallVec;
 
 /// Bins of radii, two to each doubling, taken from the top bits of the float.
 const BINS: usize = 512;
 /// Each group is tested against every other, so there are few of each kind.
 const MOST_GROUPS: usize = 6;
+const FEW_SIZES: usize = 8;
 
 #[derive(Debug, Default)]
 pub(super) struct Group {
@@ -54,43 +56,44 @@ impl SizeGroups {
         };
         let mut bins = [(f32::INFINITY, 0.0); 2 * BINS];
         let mut radii = [0.0; WORD];
-        for word in rows.words() {
+        // Most fields have a few sizes, and a row of one that has been seen needs no look of its own.
+        let mut seen = SmallVec::<[f32; FEW_SIZES]>::new();
+        vectorised!(simd => for word in rows.words() {
             let odd = solids.outer_radii(word, &mut radii);
-            self.radii.first_rows_mut(word.base + WORD, solids.capacity)[word.base..][..WORD]
-                .copy_from_slice(&radii);
-            for index in (Word { base: 0, ..word }) {
-                let radius = radii[index];
-                let (least, most) = &mut bins[bin_of(radius, odd >> index & 1 != 0)];
+            self.radii.first_rows_mut(word.base + WORD, solids.capacity)[word.base..][..WORD].copy_from_slice(&radii);
+            let mut known = 0;
+            for &size in &seen {
+                known |= filter::gather_bits(simd, |index| radii[index] == size);
+            }
+            for index in (Word { base: 0, mask: word.mask & (!known | odd) }) {
+                let (radius, is_odd) = (radii[index], odd >> index & 1 != 0);
+                let (least, most) = &mut bins[bin_of(radius, is_odd)];
                 // Seldom true, which is quicker than a store that the next row would wait for.
                 if radius < *least || radius > *most {
                     (*least, *most) = (least.min(radius), radius.max(*most));
+                    seen.extend((!is_odd && seen.len() < FEW_SIZES).then_some(radius));
                 }
             }
-        }
-        let mut group_of_bin = [0_u8; 2 * BINS];
+        });
         for (kind, bins) in bins.chunks(BINS).enumerate() {
             let first = self.used;
-            for (bin, &(least, most)) in bins.iter().enumerate().filter(|(_, bin)| bin.0 <= bin.1) {
+            for &(least, most) in bins.iter().filter(|bin| bin.0 <= bin.1) {
                 let own = &self.groups[first..self.used];
                 if own.last().is_none_or(|last| most > 1.6 * last.least && own.len() < MOST_GROUPS)
                 {
                     self.add_group(kind == 0).least = least;
                 }
                 self.groups[self.used - 1].reach = most;
-                group_of_bin[kind * BINS + bin] = self.used as u8 - 1;
             }
         }
-        for word in rows.words() {
-            let mut masks = [0_u64; 2 * MOST_GROUPS];
+        vectorised!(simd => for word in rows.words() {
             let odd = solids.outer_radii(word, &mut radii);
-            Word { base: 0, ..word }.for_each(|index| {
-                masks[usize::from(group_of_bin[bin_of(radii[index], odd >> index & 1 != 0)])] |=
-                    1 << index
-            });
-            for (group, mask) in self.groups[..self.used].iter_mut().zip(masks) {
-                group.members.insert_word(Word { mask, ..word });
+            for group in &mut self.groups[..self.used] {
+                let (least, most) = (group.least, group.reach);
+                let fits = filter::gather_bits(simd, |index| (radii[index] >= least) & (radii[index] <= most));
+                group.members.insert_word(word.and(fits & if group.is_discs { !odd } else { odd }));
             }
-        }
+        });
     }
 
     fn add_group(&mut self, is_discs: bool) -> &mut Group {
@@ -106,8 +109,15 @@ impl SizeGroups {
 
     /// `cell_size` is given the reach of a group.
     pub fn pack(&mut self, positions: &[Vec2], cell_size: impl Fn(f32) -> f32, threaded: bool) {
+        let all: usize = self.groups().iter().map(|group| group.members.len()).sum();
         for group in &mut self.groups[..self.used] {
-            group.packed.fill(cell_size(group.reach), positions, &group.members, threaded);
+            group.packed.fill(
+                cell_size(group.reach),
+                positions,
+                &group.members,
+                all - group.members.len(),
+                threaded,
+            );
             if group.least == group.reach {
                 group.radii.clear();
                 group.radii.resize(group.packed.sorted.keys.len(), group.reach);

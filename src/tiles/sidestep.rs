@@ -16,6 +16,11 @@ const SHARPEST: f32 = 8.0;
 /// Added to the rows on both sides, so that one or two make little difference.
 const FEW: f32 = 2.0;
 
+/// A bit above every count.
+const WALL: u16 = 1 << 15;
+/// A vector pass over the whole map is quicker once one tile in this many has rows.
+const DENSE: usize = 16;
+
 /// By tile, line by line, with an empty rim so that every tile has four neighbours.
 #[derive(Debug, Default)]
 pub(crate) struct Sidesteps {
@@ -53,6 +58,14 @@ impl Tiling {
     }
 }
 
+/// A wall has no room, and is no crowd to get away from either, so it counts as the tile itself.
+#[inline(always)]
+fn slope(own: u16, before: u16, after: u16) -> i8 {
+    let rows = |count: u16| f32::from(pick(count >= WALL, own & !WALL, count));
+    let slope = 127.0 * (rows(before) - rows(after)) / (rows(before) + rows(after) + FEW);
+    (floor_within(slope + 127.5, 254.0) as i32 - 127) as i8
+}
+
 impl Sidesteps {
     pub(super) fn survey(&mut self, walls: Walls, rows: Rows, positions: &[Vec2]) -> Slopes<'_> {
         let [columns, lines] = walls.map.size();
@@ -66,34 +79,52 @@ impl Sidesteps {
         let (counts, slopes) =
             (self.counts.first_rows_mut(tiles, tiles), self.slopes.first_rows_mut(tiles, tiles));
         self.occupied.resize(self.occupied.len().max(rows.work().min(tiles) + 1), 0);
-        let (mut indices, mut found) = ([0; WORD], 0);
+        let (mut indices, mut found, occupied) = ([0; WORD], 0, self.occupied.as_mut_slice());
         vectorised!(_ => rows.for_each_word(#[inline(always)] |word| {
-            filter::map_word(word, positions, &mut indices, |position| tiling.index(position));
-            word.for_each(|row| {
-                let count = &mut counts[indices[row % WORD] as usize];
-                self.occupied[found] = indices[row % WORD];
-                found += usize::from(*count == 0);
-                *count = count.saturating_add(1);
+                    filter::map_word(word, positions, &mut indices, |position| tiling.index(position));
+                    // A copy, which can stay in a register.
+        let mut listed = found;
+        word.for_each(|row| {
+                        let count = &mut counts[indices[row % WORD] as usize];
+                        occupied[listed] = indices[row % WORD];
+        listed += usize::from(*count == 0);
+                        *count = (*count + 1).min(WALL - 1);
+        });
+        found = listed;
+                }));
+        if found * DENSE > tiles {
+            walls.for_each_between([0, 0], walls.map.size, |[x, y]| {
+                counts[(y + 1) as usize * stride + x as usize + 1] |= WALL
             });
-        }));
-        for index in self.occupied[..found].iter().map(|&index| index as usize) {
-            // A wall has no room, and is no crowd to get away from either.
-            let count = |at: usize| match counts[at] {
-                0 if walls.is_solid(
-                    [at as u32 % tiling.stride, at as u32 / tiling.stride]
-                        .map(|place| place as i32 - 1),
-                ) =>
-                {
-                    counts[index]
-                }
-                count => count,
-            };
-            slopes[index] = [1, stride].map(|step| {
-                let [before, after] = [index - step, index + step].map(|at| f32::from(count(at)));
-                (127.0 * (before - after) / (before + after + FEW)) as i8
+            let length = tiles - 2 * stride;
+            let [own, left, right, above, below] = [stride, stride - 1, stride + 1, 0, 2 * stride]
+                .map(|start| &counts[start..][..length]);
+            let slopes = &mut slopes[stride..][..length];
+            vectorised!(_ => for index in 0..length {
+                slopes[index] = [slope(own[index], left[index], right[index]), slope(own[index], above[index], below[index])];
             });
+            counts[..tiles].fill(0);
+        } else {
+            for &index in &self.occupied[..found] {
+                let [x, y] =
+                    [index % tiling.stride, index / tiling.stride].map(|place| place as i32 - 1);
+                let index = index as usize;
+                let count = |tile, at: usize| pick(walls.is_solid(tile), WALL, counts[at]);
+                slopes[index] = [
+                    slope(
+                        counts[index],
+                        count([x - 1, y], index - 1),
+                        count([x + 1, y], index + 1),
+                    ),
+                    slope(
+                        counts[index],
+                        count([x, y - 1], index - stride),
+                        count([x, y + 1], index + stride),
+                    ),
+                ];
+            }
+            self.occupied[..found].iter().for_each(|&index| counts[index as usize] = 0);
         }
-        self.occupied[..found].iter().for_each(|&index| counts[index as usize] = 0);
         Slopes { slopes, tiling }
     }
 }
@@ -111,7 +142,7 @@ impl Slopes<'_> {
         let (mut indices, mut slopes) = ([0; WORD], [[0; 2]; WORD]);
         filter::map_word(word, positions, &mut indices, |position| self.tiling.index(position));
         word.for_each(|row| slopes[row % WORD] = self.slopes[indices[row % WORD] as usize]);
-        let turn = |lane: usize| {
+        let mut turn = |lane: usize| {
             let (heading, [x, y]) = (headings[lane], slopes[lane]);
             let aside =
                 heading.perp_dot(Vec2::new(x.into(), y.into())) / (127.0 * heading.length());
@@ -123,7 +154,12 @@ impl Slopes<'_> {
                 Vec2::new(pick(turns, turned.x, heading.x), pick(turns, turned.y, heading.y));
         };
         // The other lanes have no slope, so they keep their headings.
-        Word { base: 0, mask: if word.mask.count_ones() > 8 { u64::MAX } else { word.mask } }
-            .for_each(turn);
+        if word.mask.count_ones() > 8 {
+            for lane in 0..WORD {
+                turn(lane);
+            }
+        } else {
+            Word { base: 0, ..word }.for_each(turn);
+        }
     }
 }

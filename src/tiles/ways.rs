@@ -179,31 +179,31 @@ impl Lookup<'_> {
         }
     }
 
+    /// One part of the heading.
     #[inline(always)]
-    fn follow(&self, position: Vec2, way: u32, target: Vec2) -> Vec2 {
-        let [x, y] = self.node(position);
+    fn follow(&self, axis: usize, position: Vec2, way: u32, target: Vec2) -> f32 {
         // From off the map, the first thing is to get on to it.
-        let step = pick(self.covers(position), way, 0);
-        let node = Vec2::new(
-            (x as i32 + i32::from(step as i8)) as f32,
-            (y as i32 + i32::from((step >> 8) as i8)) as f32,
-        );
-        let ahead = self.origin + (node + 0.5) * self.tile_size;
-        let along = |ahead: f32, target: f32, own: f32| {
-            pick(
-                way == STOP,
-                0.0,
-                pick(way == KEEP, f32::NAN, pick(way & GOAL == 0, ahead, target) - own),
-            )
+        let step = pick(self.covers(position), way, 0).cast_signed() << (24 - 8 * axis) >> 24;
+        let node = (self.node(position)[axis] as i32 + step) as f32;
+        let ahead = self.origin[axis] + (node + 0.5) * self.tile_size[axis];
+        // By bits, or it would be a branch.
+        let or = |condition: bool, first: f32, second: f32| {
+            let mask = u32::from(condition).wrapping_neg();
+            f32::from_bits(first.to_bits() & mask | second.to_bits() & !mask)
         };
-        Vec2::new(along(ahead.x, target.x, position.x), along(ahead.y, target.y, position.y))
+        or(
+            way == STOP,
+            0.0,
+            or(way == KEEP, f32::NAN, or(way & GOAL == 0, ahead, target[axis]) - position[axis]),
+        )
     }
 
     /// From `position` to the point that it should head for. Zero is to stop, and NaN to keep its course.
     #[inline]
     pub fn heading(&self, position: Vec2) -> Vec2 {
         let way = self.routes.ways[self.index(position) as usize];
-        self.follow(position, way, if way & GOAL == 0 { Vec2::ZERO } else { self.target(way) })
+        let target = if way & GOAL == 0 { Vec2::ZERO } else { self.target(way) };
+        Vec2::new(self.follow(0, position, way, target), self.follow(1, position, way, target))
     }
 
     /// As [`heading`](Self::heading), if there is a route from there.
@@ -224,14 +224,22 @@ impl Lookup<'_> {
             *way = self.routes.ways.get(*way as usize).copied().unwrap_or(STOP);
         }
         let first_in_sight = in_sight(STOP, 0);
-        headings.fill(self.target(first_in_sight));
-        if ways.iter().fold(0, |most, &way| way.max(most)) > first_in_sight {
-            for lane in (0..WORD).filter(|&lane| ways[lane] > first_in_sight) {
-                headings[lane] = self.target(ways[lane]);
-            }
+        let target = self.target(first_in_sight);
+        // Apart, since the compiler would otherwise make a vector of one row's x and y.
+        let [mut xs, mut ys] = [[0.0; WORD]; 2];
+        for lane in 0..WORD {
+            xs[lane] = self.follow(0, positions[lane], ways[lane], target);
         }
         for lane in 0..WORD {
-            headings[lane] = self.follow(positions[lane], ways[lane], headings[lane]);
+            ys[lane] = self.follow(1, positions[lane], ways[lane], target);
+        }
+        for lane in 0..WORD {
+            headings[lane] = Vec2::new(xs[lane], ys[lane]);
+        }
+        if ways.iter().fold(0, |most, &way| way.max(most)) > first_in_sight {
+            for lane in (0..WORD).filter(|&lane| ways[lane] > first_in_sight) {
+                headings[lane] = self.target(ways[lane]) - positions[lane];
+            }
         }
     }
 
