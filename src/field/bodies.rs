@@ -341,6 +341,16 @@ impl Bodies {
         }
     }
 
+    /// Negates the x scales, which leaves each sprite's reach as it is.
+    #[inline(always)]
+    pub(crate) fn mirror(&mut self, word: Word) {
+        if word.mask != 0 {
+            let capacity = self.capacity();
+            word.for_each(|row| self.sprites.mirror(row, capacity));
+            self.journal.restyled(word);
+        }
+    }
+
     #[inline(always)]
     fn store_sprite(&mut self, row: usize, sprite: &Sprite, roster: &Roster) {
         self.sprites.set(row, sprite, self.capacity());

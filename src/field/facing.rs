@@ -6,6 +6,7 @@ use crate::geom::point;
 use crate::kernel::{filter, trig, vectorised};
 use crate::table::{Column, Row, Selection};
 use crate::work::Counter;
+use fearless_simd::Simd;
 use glam::Vec2;
 
 /// How a sprite shows which way it is going, for [`Selection::face`]. The art is taken to face along x.
@@ -50,7 +51,7 @@ fn direction(velocity: Vec2, ways: u16) -> u8 {
     } else {
         diagonal
     };
-    if is_moving(velocity) & ((ways > 2) | (x != 0.0)) {
+    if is_moving(velocity) & ((ways > 2) | (x.abs() > y.abs() / 4.0)) {
         eighth >> (8 / ways).ilog2()
     } else {
         UNCHANGED
@@ -59,7 +60,7 @@ fn direction(velocity: Vec2, ways: u16) -> u8 {
 
 impl<R: Row> Selection<'_, Field<R>> {
     /// Turns each row's sprite the way of its velocity. One that stands still keeps the way it faced, as does one
-    /// that goes straight up or down with [`Facing::Flip`]. It costs the selected rows.
+    /// that goes within 14° of straight up or down with [`Facing::Flip`], which would otherwise flicker. It costs the selected rows.
     pub fn face<V: Vector>(mut self, velocity: Column<R, V>, facing: Facing) -> Self {
         self.change(|field, picked| {
             picked.make_ascending(&field.table.roster);
@@ -80,7 +81,7 @@ impl<R: Row> Selection<'_, Field<R>> {
                     Facing::EightWay => 8,
                 };
                 filter::map_word(word, velocities, &mut directions, |velocity| direction(point(velocity), ways));
-                field.show_directions(word, &directions, ways);
+                field.show_directions(simd, word, &directions, ways);
             }));
         });
         self
@@ -90,27 +91,29 @@ impl<R: Row> Selection<'_, Field<R>> {
 impl<R: Row> Field<R> {
     /// Few rows change their direction in one tick, and each of those may need a new timer.
     #[inline(always)]
-    fn show_directions(&mut self, word: Word, directions: &[u8; WORD], ways: u16) {
+    fn show_directions<S: Simd>(
+        &mut self,
+        simd: S,
+        word: Word,
+        directions: &[u8; WORD],
+        ways: u16,
+    ) {
         let sprites = self.bodies.sprites();
-        let shown = |row| {
-            if ways == 2 {
-                u8::from(sprites.is_mirrored(row))
-            } else {
-                (sprites.variant(row) & (ways - 1)) as u8
-            }
-        };
-        let differs = |row: usize| {
-            (directions[row % WORD] != shown(row)) & (directions[row % WORD] != UNCHANGED)
-        };
-        for row in
-            word.and(word.fold(0, |mask, row| mask | u64::from(differs(row)) << (row % WORD)))
-        {
+        let mut shown = [0; WORD];
+        if ways == 2 {
+            sprites.find_mirrored(word, &mut shown);
+        } else {
+            word.for_each(|row| shown[row % WORD] = (sprites.variant(row) & (ways - 1)) as u8);
+        }
+        let differs =
+            |lane: usize| (directions[lane] != shown[lane]) & (directions[lane] != UNCHANGED);
+        let turned = word.and(filter::gather_bits(simd, differs));
+        if ways == 2 {
+            return self.bodies.mirror(turned);
+        }
+        for row in turned {
             let mut sprite = self.bodies.sprite(row);
-            if ways == 2 {
-                sprite.scale.x = -sprite.scale.x;
-            } else {
-                sprite.variant = sprite.variant / ways * ways + u16::from(directions[row % WORD]);
-            }
+            sprite.variant = sprite.variant / ways * ways + u16::from(directions[row % WORD]);
             self.restyle(row, sprite);
         }
     }

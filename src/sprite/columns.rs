@@ -2,6 +2,7 @@
 
 use super::Sprite;
 use crate::collections::{LazyColumn, WORD, Word};
+use crate::kernel::filter;
 use crate::reuse::clone_reusing;
 use glam::Vec2;
 
@@ -102,6 +103,12 @@ impl SpriteColumns {
         self.depths.set(row, sprite.depth.map_or([0; 2], |depth| [1, bits(depth)]), capacity);
     }
 
+    #[inline(always)]
+    pub fn mirror(&mut self, row: usize, capacity: usize) {
+        let old = self.scales.get(row);
+        self.scales.set(row, [bits(-scale(old).x) ^ ONE, old[1]], capacity);
+    }
+
     /// Gives the rows that it changed.
     #[inline(always)]
     pub fn set_rotations(&mut self, word: Word, rotations: &[f32; WORD], capacity: usize) -> Word {
@@ -121,9 +128,14 @@ impl SpriteColumns {
         variant(self.colors.get(row))
     }
 
+    /// Sets `mirrored`, which is all zero, to one for each row of `word` with a negative x scale.
     #[inline(always)]
-    pub fn is_mirrored(&self, row: usize) -> bool {
-        scale(self.scales.get(row)).x < 0.0
+    pub fn find_mirrored(&self, word: Word, mirrored: &mut [u8; WORD]) {
+        if self.scales.word(word.base).is_some() {
+            filter::map_word(word, self.scales.written(), mirrored, |bits| {
+                u8::from(scale(bits).x < 0.0)
+            });
+        }
     }
 
     /// True only if all are the default.

@@ -221,8 +221,12 @@ fn facing() {
             + ((angle / TAU + 1.0) * f64::from(ways)).round() as u16 % ways;
     }
     face(Facing::Rotation, |sprite, angle, _| sprite.rotation = angle as f32);
-    face(Facing::Flip, |sprite, _, x| {
-        sprite.scale.x = if x == 0.0 { sprite.scale.x } else { sprite.scale.x.copysign(x as f32) }
+    face(Facing::Flip, |sprite, angle, x| {
+        sprite.scale.x = if angle.tan().abs() >= 4.0 {
+            sprite.scale.x
+        } else {
+            sprite.scale.x.copysign(x as f32)
+        }
     });
     face(Facing::FourWay, |sprite, angle, _| part(sprite, angle, 4));
     face(Facing::EightWay, |sprite, angle, _| part(sprite, angle, 8));
