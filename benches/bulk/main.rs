@@ -3,9 +3,13 @@
 #[path = "../../examples/support/allocator.rs"]
 mod allocator;
 mod crowd;
+#[path = "../../examples/scenes/horde/mod.rs"]
+mod game;
 mod grass;
 #[path = "../harness/mod.rs"]
 mod harness;
+mod horde;
+mod levels;
 #[path = "../../examples/scenes/meadow/mod.rs"]
 mod meadow;
 mod moving;
@@ -30,6 +34,9 @@ const SCENES: &[Scene] = &[
     scene("crowd", scenes::crowd::JOB, 3, crowd::contestants)
         .measured_by(scenes::crowd::MEASURE, 0.01)
         .at_sizes(&[1_000, 20_000, 100_000, 1_000_000]),
+    scene("horde", horde::JOB, 50, horde::contestants)
+        .measured_by(horde::MEASURE, 0.2)
+        .at_sizes(&[50_000, 100_000, 200_000]),
     scene("walkers", walkers::WALKERS_JOB, 20, walkers::walkers),
     scene("sparks", walkers::SPARKS_JOB, 20, walkers::sparks),
     scene("volley", volley::JOB, 20, volley::contestants),
@@ -101,6 +108,8 @@ const SCENES: &[Scene] = &[
     scene("spikes", spikes::JOB, 300, spikes::contestants)
         .played_for(spikes::FRAMES)
         .at_sizes(&[1_000_000]),
+    scene("scatter", levels::SCATTER_JOB, 1, levels::scatter).at_sizes(&[1_000_000]),
+    scene("re-aim", levels::AIM_JOB, 1, levels::aim).played_for(2000).at_sizes(&[2048 * 2048]),
     scene("pan", PAN_JOB, 40, |rows| grass::frame(rows, Twist::Pan)),
     scene("fire", FIRE_JOB, 40, |rows| grass::frame(rows, Twist::Fire)),
 ];

@@ -25,14 +25,21 @@ struct Thing {
 /// As large as an instance.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-struct Quad {
-    position: Vec2,
+pub struct Quad {
+    pub position: Vec2,
     scale: Vec2,
     turn: Vec2,
     pivot: Vec2,
     rect: [u16; 4],
     tint: [u8; 4],
     flash: [u8; 4],
+}
+
+impl Quad {
+    #[inline(always)]
+    pub fn at(position: Vec2, rect: [u16; 4]) -> Self {
+        Self { position, scale: Vec2::ONE, pivot: Vec2::new(2.0, 4.0), rect, ..Self::default() }
+    }
 }
 
 fn things(rows: usize) -> Vec<Thing> {
@@ -118,14 +125,7 @@ impl Thing {
     #[inline(always)]
     fn quad(&self, tick: Tick) -> Quad {
         let rect = [((tick.0 + self.phase) / 8 % 4 * 4) as u16, 0, 4, 4];
-        Quad {
-            position: self.drawn(tick),
-            scale: Vec2::ONE,
-            pivot: Vec2::new(2.0, 4.0),
-            rect,
-            tint: self.tint,
-            ..Quad::default()
-        }
+        Quad { tint: self.tint, ..Quad::at(self.drawn(tick), rect) }
     }
 }
 

@@ -9,6 +9,7 @@ mod harness;
 mod indexes;
 #[path = "../../../examples/scenes/meadow/mod.rs"]
 mod meadow;
+mod route;
 #[path = "../../scenes/mod.rs"]
 mod scenes;
 #[path = "../../../examples/support/mod.rs"]
@@ -27,6 +28,7 @@ const SCENES: &[Scene] = &[
     scene("crowd", scenes::crowd::JOB, 25, crowd::contestants)
         .measured_by(scenes::crowd::MEASURE, 0.5)
         .at_sizes(&[1_000, 20_000]),
+    scene("route", route::JOB, 3, route::contestants).at_sizes(&[512 * 512]),
     scene("query", QUERY_JOB, 2, indexes::queries),
     scene("rebin", REBIN_JOB, 3, indexes::rebins),
     scene("frame", FRAME_JOB, 40, |rows| frame::contestants(rows, Twist::None)),

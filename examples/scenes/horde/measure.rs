@@ -1,12 +1,12 @@
 //! Checks on a crowd, for reports and tests. They go row by row, and are no part of the game.
 
-use super::{Enemy, KINDS, WALKERS};
+use super::{Enemy, Kind, WALKERS};
 use sward::{Where, prelude::*};
 
 /// The position and the radius of each enemy.
 pub fn discs(enemies: &Field<Enemy>) -> impl Iterator<Item = (Vec2, f32)> {
     enemies.query(..).into_iter().filter_map(|id| {
-        Some((enemies.position(id)?, KINDS[usize::from(enemies.sprite(id)?.variant / 2)].radius))
+        Some((enemies.position(id)?, Kind::of(enemies.sprite(id)?.variant).radius))
     })
 }
 

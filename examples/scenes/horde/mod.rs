@@ -42,6 +42,13 @@ pub struct Kind {
     pub health: f32,
 }
 
+impl Kind {
+    /// Each kind has two looks.
+    pub fn of(variant: u16) -> &'static Self {
+        &KINDS[usize::from(variant / 2)]
+    }
+}
+
 pub const KINDS: [Kind; 3] = [
     Kind { share: 80, radius: 3.0, speed: 38.0, health: 10.0 },
     Kind { share: 17, radius: 4.5, speed: 32.0, health: 30.0 },
@@ -96,6 +103,16 @@ pub struct Spawner {
 
 impl Spawner {
     pub fn enemy(&mut self, hero: Vec2) -> (Body, Enemy) {
+        let (at, sprite, enemy) = self.roll(hero);
+        (
+            Body::at(at)
+                .with_hitbox(Hitbox::circle(Kind::of(sprite.variant).radius))
+                .with_sprite(sprite),
+            enemy,
+        )
+    }
+
+    pub fn roll(&mut self, hero: Vec2) -> (Vec2, Sprite, Enemy) {
         let Self { ground, dice, .. } = self;
         let mut tile = || ground[dice.below(ground.len() as u32) as usize];
         let far = (0..8).map(|_| tile()).find(|tile| tile.center().distance(hero) > OUT_OF_SIGHT);
@@ -109,7 +126,8 @@ impl Spawner {
             .with_phase(dice.between(0.0, 1.0));
         self.spawned += 1;
         (
-            Body::at(dice.point(min, max)).with_hitbox(Hitbox::circle(radius)).with_sprite(sprite),
+            dice.point(min, max),
+            sprite,
             Enemy {
                 velocity: Vec2::ZERO,
                 speed: speed * dice.between(0.85, 1.15),

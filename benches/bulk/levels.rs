@@ -1,0 +1,31 @@
+//! What a level costs to plant, and to search while the game runs.
+
+use crate::harness::{Contestant, bits, contestant, unordered};
+use sward::prelude::*;
+
+pub const SCATTER_JOB: &str = "spread that many points evenly over a circle";
+pub const AIM_JOB: &str =
+    "re-aim at a goal that walks over that many tiles, a quarter of them wall";
+
+pub fn scatter(rows: usize) -> Vec<Contestant> {
+    let area = Shape::circle([0.0, 0.0], (rows as f32 / std::f32::consts::PI).sqrt());
+    let step = move |points: &mut Vec<Vec2>| *points = Scatter::density(1.0).in_shape(area);
+    vec![contestant("sward", Vec::new(), step, |points| {
+        unordered(points.iter().copied().map(bits))
+    })]
+}
+
+pub fn aim(rows: usize) -> Vec<Contestant> {
+    let side = rows.isqrt() as u32;
+    let mut map = TileMap::new([side; 2], [16.0, 16.0]);
+    let mut random = fastrand::Rng::with_seed(1);
+    map.fill(map.tiles_in(map.bounds()).filter(|_| random.u8(..4) == 0), Layers::ALL);
+    let (center, mut ticks) = (map.bounds().center(), 0.0_f32);
+    let step = move |routes: &mut FlowField| {
+        ticks += 1.0;
+        routes.aim(&map, center + Vec2::from_angle(ticks / 100.0) * 200.0);
+    };
+    vec![contestant("sward", FlowField::new(), step, move |routes| {
+        routes.distance(center).map_or(u64::from(!routes.is_ready()), |length| length as u64 + 2)
+    })]
+}
