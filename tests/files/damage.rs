@@ -1,8 +1,8 @@
 //! Random damage to sound files. `SWARD_FUZZ_ROUNDS` makes it longer.
 
 use crate::support::dice::Dice;
-use crate::{allocator, aseprite, json_sheets, saves};
-use sward::{Save, Sheet, prelude::*};
+use crate::{allocator, aseprite, json_sheets, ldtk, saves, tiled};
+use sward::{AssetError, Handle, Level, Save, Sheet, prelude::*};
 
 /// Shows `read` damaged copies, and checks that it both takes and refuses some, within `most_bytes`.
 fn fuzz(originals: &[Vec<u8>], most_bytes: usize, mut read: impl FnMut(&[u8]) -> bool) {
@@ -58,6 +58,44 @@ fn aseprite_files() {
     fuzz(&[aseprite::layered(), aseprite::tiled(1)], 8192 * 8192 * 4, |file| {
         is_usable(Sheet::from_aseprite(file))
     });
+}
+
+fn is_playable(level: Result<Handle<Level>, AssetError>) -> bool {
+    let Ok(level) = level else { return false };
+    let mut walls = level.tile_map();
+    walls.fill(level.tiles_with("solid"), Layers::ALL);
+    level
+        .layers()
+        .iter()
+        .for_each(|layer| walls.fill(level.tiles_of_layer(&layer.path).unwrap(), Layers::ALL));
+    level.objects().for_each(|object| _ = level.sprite_of(object));
+    assert!(tiled::drawn(&level, 1.5).iter().all(|tile| tile.position.is_finite()));
+    true
+}
+
+#[test]
+fn tiled_maps() {
+    let maps = [
+        tiled::MAP.into(),
+        tiled::JSON.into(),
+        tiled::INFINITE.into(),
+        tiled::compressed("zlib"),
+        tiled::compressed("zstd"),
+    ];
+    fuzz(&maps.map(String::into_bytes), 16 << 20, |map| {
+        is_playable(tiled::load(tiled::files(), map))
+    });
+    fuzz(&[tiled::TILESET.into()], 16 << 20, |tileset| {
+        is_playable(tiled::load(
+            tiled::files().with("art/ground.tsx", tileset.to_vec()),
+            tiled::MAP,
+        ))
+    });
+}
+
+#[test]
+fn ldtk_projects() {
+    fuzz(&[ldtk::PROJECT.into()], 16 << 20, |project| is_playable(ldtk::load(project, "")));
 }
 
 #[test]
