@@ -14,6 +14,10 @@ const KINDS: [(f32, [[u32; 3]; 2]); 3] = [
     (7.5, [[0x2f5670, 0x4a8aa0, 0x86c4c8], [0x6f6a78, 0xa9a3ab, 0xe6dfd2]]),
 ];
 
+/// Three pixels wide and five high, a line to each octal digit.
+const DIGITS: [u32; 10] =
+    [0o75557, 0o26227, 0o71747, 0o71317, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717];
+
 pub fn sheet() -> Sheet {
     let mut sheet = Sheet::default();
     for (size, (radius, skins)) in KINDS.into_iter().enumerate() {
@@ -38,13 +42,21 @@ pub fn sheet() -> Sheet {
             ))
         }),
     );
+    for (number, lines) in DIGITS.into_iter().enumerate() {
+        let figure = shaded(5, 7, |at| {
+            let [x, y] = (Vec2::new(1.0, 2.0) - at).round().to_array().map(|place| place as i32);
+            ((0..3).contains(&x) && (0..5).contains(&y) && lines >> (3 * y + x) & 1 != 0)
+                .then(|| rgb(0xffffff))
+        });
+        sheet.still(&format!("digit {number}"), outlined(&figure, rgb(0x231a2e)));
+    }
     sheet.add("puff", 55, Play::Once, (0..6).map(puff));
     sheet.still(
         "aura",
         shaded(128, 128, |at| {
             let out = at.length() / 63.0;
             (out < 1.0).then(|| {
-                faded(rgb(0x9fe8ff), if out > 0.96 { 0.9 } else { 0.08 + 0.4 * out.powi(6) })
+                faded(rgb(0x9fe8ff), if out > 0.97 { 0.7 } else { 0.03 + 0.3 * out.powi(8) })
             })
         }),
     );
@@ -120,11 +132,11 @@ fn gem(frame: u32) -> Picture {
 
 fn puff(frame: u32) -> Picture {
     let age = (frame + 1) as f32 / 6.0;
-    let mut picture = blank(22, 22);
+    let mut picture = blank(16, 16);
     for cloud in 0..6 {
-        let center = heading(cloud as f32 / 6.0 * TAU + 0.4) * 7.0 * age.sqrt();
+        let center = heading(cloud as f32 / 6.0 * TAU + 0.4) * 5.5 * age.sqrt();
         over(&mut picture, |at| {
-            (at.distance(center) < 3.6 - 2.6 * age).then(|| faded(rgb(0xf0e4f4), 1.15 - 0.6 * age))
+            (at.distance(center) < 2.2 - 1.5 * age).then(|| faded(rgb(0xf0e4f4), 0.9 - 0.5 * age))
         });
     }
     picture

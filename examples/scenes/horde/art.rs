@@ -57,9 +57,12 @@ impl Art {
         for (gait, name) in [(Gait::Standing, "hero_idle"), (Gait::Walking, "hero_walk")] {
             hero.rules(gait).clip(actors.clip(name)?.with_anchor([0.5, 0.8]));
         }
-        let monsters: Vec<_> = (0..6)
-            .map(|number| centered(&format!("monster {number}")))
-            .collect::<std::result::Result<_, _>>()?;
+        let series = |name: &str, count: u32| {
+            (0..count)
+                .map(|number| centered(&format!("{name} {number}")))
+                .collect::<std::result::Result<Vec<_>, _>>()
+        };
+        let monsters = series("monster", 6)?;
         Life::ALL.iter().for_each(|&state| _ = enemies.rules(state).clips(&monsters));
         for (state, name) in [
             (Grass::Idle, "idle"),
@@ -75,19 +78,15 @@ impl Art {
         shots.rules(Flight::Flying).clip(centered("bolt")?);
         let gem = centered("gem")?;
         Loot::ALL.iter().for_each(|&state| _ = gems.rules(state).clip(&gem));
-        let font = Font::new();
-        effects.rules(Show::Digit).clips(
-            ('0'..='9').map(|digit| {
-                font.0[usize::from(Font::index(digit))].clone().with_anchor([0.5, 0.5])
-            }),
-        );
+
+        effects.rules(Show::Digit).clips(series("digit", 10)?);
         effects.rules(Show::Puff).clip(centered("puff")?);
         let doors = level.objects().filter(|object| object.class == "door");
         let doors = doors.filter_map(|door| {
             level.sprite_of(door).ok().map(|(clip, sprite)| (door.position, clip, sprite))
         });
         Ok(Self {
-            font,
+            font: Font::new(),
             aura: centered("aura")?.with_blend(Blend::Additive),
             doors: doors.collect(),
         })

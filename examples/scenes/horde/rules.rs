@@ -113,7 +113,7 @@ fn fly(
             hits.iter().filter(|hit| hit.time > 0.0 && hit.time < wall).take((*shot.pierce).into())
         {
             *shot.pierce -= 1;
-            let mut struck = enemies.select(hit.target).flash(0.15);
+            let mut struck = enemies.select(hit.target).flash(0.08);
             struck.column(Enemy::health).subtract(SHOT_DAMAGE);
             struck.column(Enemy::velocity).set(*shot.velocity * 0.15);
             struck.switch(Life::Reeling);
@@ -136,7 +136,7 @@ fn aura(enemies: &mut Field<Enemy>, effects: &mut Field<Effect>, player: &mut Pl
         (player.health + (1.0 - 9.0 * bites) * DT).clamp(f32::from(!player.is_mortal), FULL_HEALTH);
     if player.ticks.is_multiple_of(AURA_EVERY) {
         let struck = enemies.select(Shape::circle(player.position, player.aura_radius()));
-        let mut struck = struck.aim(Enemy::velocity, player.position, Enemy::recoil).flash(0.2);
+        let mut struck = struck.aim(Enemy::velocity, player.position, Enemy::recoil).flash(0.1);
         struck.column(Enemy::health).subtract(AURA_DAMAGE);
         struck.switch(Life::Reeling);
         struck
@@ -151,7 +151,7 @@ fn show_damage(effects: &mut Field<Effect>, at: Vec2, damage: f32, color: [u8; 4
     let digits = (0..=damage.max(1).ilog10()).map(|place| {
         let sprite = Sprite::new().with_variant(damage / 10_u16.pow(place) % 10).with_tint(color);
         (
-            Body::at(at - Vec2::new(5.0 * place as f32, 8.0)).with_sprite(sprite),
+            Body::at(at - Vec2::new(4.0 * place as f32, 8.0)).with_sprite(sprite),
             Effect { velocity: Vec2::new(0.0, -28.0) },
         )
     });
