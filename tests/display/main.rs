@@ -10,7 +10,7 @@ mod support;
 
 use macroquad::prelude::*;
 use support::{canvas, cli::Result, picture::Picture, window};
-use sward::{Assets, PaintError, prelude::*};
+use sward::{Assets, PaintError, Tile, TileLayer, Tileset, prelude::*};
 
 const BEHIND: [u8; 4] = [10, 20, 30, 255];
 
@@ -162,6 +162,41 @@ fn a_frame_between_pixels_neither_bleeds_nor_distorts(painter: &mut Painter) {
     painter.set_filter(FilterMode::Nearest);
 }
 
+fn tiles_have_no_seams_at_any_zoom(painter: &mut Painter) {
+    // A green tile among red ones, so that a gap or a texel from next door shows.
+    let texel = |index: u32| {
+        if (4..8).contains(&(index % 12)) && (4..8).contains(&(index / 12)) {
+            [0, 200, 0, 255]
+        } else {
+            [255, 0, 0, 255]
+        }
+    };
+    let texture = Texture::new(12, 12, (0..144).flat_map(texel).collect::<Vec<_>>()).unwrap();
+    let mut layer = TileLayer::new(&Tileset::from_grid(&texture, [4, 4]).unwrap(), [4.0, 4.0])
+        .with_origin([3000.3, -777.7]);
+    for index in 0..220 * 220 {
+        layer.set(
+            [index % 220, index / 220],
+            Tile::new(4).with_flips([2, 3, 7].map(|every| index % every == 0)),
+        );
+    }
+    let mut list = DrawList::new();
+    for (step, width) in [853.0, 640.0, 333.3, 171.7, 41.3, 7.1].into_iter().enumerate() {
+        painter.set_filter([FilterMode::Nearest, FilterMode::Linear][step % 2]);
+        let view = Bounds::centered(
+            [3440.0 + 0.37 * step as f32, -340.0],
+            pixel_size() * (width / pixel_size().x),
+        );
+        let found = on_screen(painter, list.begin(view).add_tiles(&layer, 0.0), view);
+        assert_eq!(
+            found.pixels.iter().filter(|&&pixel| pixel != [0, 200, 0, 255]).count(),
+            0,
+            "{width} wide"
+        );
+    }
+    painter.set_filter(FilterMode::Nearest);
+}
+
 fn render_targets_and_viewports_are_obeyed(painter: &mut Painter) {
     let target = render_target(200, 100);
     let view = Bounds::new([-50.0, -25.0], [50.0, 25.0]);
@@ -240,6 +275,7 @@ async fn run() -> Result {
         every_sprite_of_a_large_batch_shows,
         textures_marks_and_blends_keep_their_order,
         a_frame_between_pixels_neither_bleeds_nor_distorts,
+        tiles_have_no_seams_at_any_zoom,
         render_targets_and_viewports_are_obeyed,
     ];
     let mut passed = 0;

@@ -5,7 +5,7 @@ use crate::common::{at_every_vector_level, on_threads, scratch_folder};
 use crate::{new_game, storm, tour};
 use sward::{Field, Save};
 
-fn pinned(name: &str) -> u64 {
+pub fn pinned(name: &str) -> u64 {
     let line =
         include_str!("../fixtures/hashes.txt").lines().find_map(|line| line.strip_prefix(name));
     u64::from_str_radix(line.unwrap().trim(), 16).unwrap()

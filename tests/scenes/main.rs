@@ -9,6 +9,9 @@ mod determinism;
 #[path = "../../examples/grass/game/mod.rs"]
 mod game;
 mod grass;
+#[path = "../../examples/scenes/horde/mod.rs"]
+mod horde;
+mod horde_game;
 #[path = "../../examples/scenes/meadow/mod.rs"]
 mod meadow;
 mod memory;
