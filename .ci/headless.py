@@ -34,6 +34,12 @@ class Headless(unittest.TestCase):
         self.assertEqual(runs, [runs[0]] * 3)
         self.assertNotEqual(runs[0]["hash"], HASHES["bullets"])
 
+    def test_the_horde(self):
+        self.assertEqual(totals("horde", "--headless", "--enemies", 5000, cwd=self.folder)["hash"], HASHES["horde"])
+        line = totals("horde", "--headless", "--ticks", 900, "--level", ROOT / "assets/horde.tmx", cwd=self.folder)
+        self.assertEqual((line["live"], line["spawned"] - line["killed"], line["in_walls"]), (50_000, 50_000, 0))
+        self.assertTrue(line["killed"] > 0 and 0.8 < line["spacing"] < 1.1, line)
+
     def test_a_save_continues_in_a_new_process_and_survives_a_failed_write(self):
         save = self.folder / "half way.save"
         totals("grass", "--headless", "--ticks", 300, "--save", save)
@@ -51,7 +57,7 @@ class Headless(unittest.TestCase):
         self.assertEqual(sum(line["states"].values()), 10_000_000)
 
     def test_with_no_display_they_say_so_and_write_a_picture(self):
-        for name in ("grass", "bullets", "text"):
+        for name in ("grass", "bullets", "horde", "text"):
             done = run(name, cwd=self.folder, env={"DISPLAY": ""})
             self.assertRegex(done.stderr, f"no display.*\n.*{name}.png")
             self.assertGreater((self.folder / f"{name}.png").stat().st_size, 5000)
@@ -60,6 +66,7 @@ class Headless(unittest.TestCase):
         for name, *flags in (
             ("grass", "--nonsense"), ("grass", "--tufts", 10**12), ("grass", "--tufts", -1), ("grass", "--seed"),
             ("grass", "--headless", "--load", ROOT / "README.md"), ("bullets", "--bullets", "many"),
+            ("horde", "--enemies", -1), ("horde", "--level", ROOT / "README.md"), ("level",), ("level", "gone.tmx", "--json"),
             ("sheet",), ("sheet", ROOT / "README.md", "--json"), ("sheet", ROOT / "assets/font.png", "--frame", 1, "--png", "x"),
         ):
             done = run(name, *flags, cwd=self.folder)

@@ -123,8 +123,15 @@ class Examples(Window):
         line = self.totals()
         self.assertTrue(line["live"] == 100_000 and line["despawned"] > 0, line)
 
+    def test_the_horde(self):
+        self.play("horde", "--enemies", 20_000)
+        xdotool("key", "e", "z", "z", "x", "p", "p")
+        hold("d", seconds=2)
+        line = self.totals()
+        self.assertTrue(line["ticks"] > 10 and line["live"] == 20_000 and line["in_walls"] == 0, line)
+
     def test_the_others_run_until_escape(self):
-        for name, *flags in (("minimal",), ("flock",), ("text",), ("embed_hecs",), ("sheet", ROOT / "assets/meadow.json")):
+        for name, *flags in (("minimal",), ("flock",), ("text",), ("embed_hecs",), ("level", ROOT / "assets/horde.tmx"), ("sheet", ROOT / "assets/meadow.json")):
             self.start(name, *flags)
             hold("Right", seconds=1.5)
             self.assertIsNone(self.program.poll())
