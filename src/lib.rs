@@ -148,7 +148,7 @@ pub mod __private {
 }
 
 /// Compiles and runs the code in the manual.
-#[cfg(all(doctest, feature = "macroquad", feature = "sheet", feature = "serde"))]
+#[cfg(all(doctest, feature = "macroquad", feature = "level", feature = "serde"))]
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
@@ -158,6 +158,8 @@ mod manual {
     struct Embedding;
     #[doc = include_str!("../docs/moving.md")]
     struct Moving;
+    #[doc = include_str!("../docs/levels.md")]
+    struct Levels;
     #[doc = include_str!("../docs/assets.md")]
     struct Assets;
     #[doc = include_str!("../docs/resources.md")]
