@@ -86,7 +86,6 @@ impl Bodies {
     }
 
     #[inline]
-
     pub(crate) fn slownesses(&self) -> &LazyColumn<f32> {
         &self.slowness
     }

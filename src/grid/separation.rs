@@ -119,6 +119,7 @@ impl Separation {
 struct Band<'a>(SmallVec<[Part<'a>; 12]>);
 
 impl Band<'_> {
+    #[allow(clippy::result_large_err, reason = "it is handed back, and a box would allocate")]
     fn halve(mut self) -> Result<(Self, Self), Self> {
         if self.0.iter().map(|part| part.moved.len()).sum::<usize>() <= BAND {
             return Err(self);
