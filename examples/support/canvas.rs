@@ -46,19 +46,25 @@ fn paint_one(picture: &mut Picture, batch: Batch, instance: &Instance, view: Bou
 }
 
 fn blend(behind: [u8; 4], texel: [u8; 4], instance: &Instance, mode: Blend) -> [u8; 4] {
-    let tinted = |channel: usize| {
-        let value = f32::from(texel[channel]);
-        let flash = if channel < 3 { f32::from(instance.flash) / 255.0 } else { 0.0 };
-        (value + (255.0 - value) * flash) * f32::from(instance.tint[channel]) / 255.0
+    let [behind, texel, tint] =
+        [behind, texel, instance.tint].map(|color| color.map(|value| f32::from(value) / 255.0));
+    let alpha = texel[3] * tint[3];
+    // Times its alpha.
+    let own = |channel: usize| {
+        let value = texel[channel] * if mode == Blend::Premultiplied { 1.0 } else { texel[3] };
+        (value + (texel[3] - value) * f32::from(instance.flash) / 255.0) * tint[channel] * tint[3]
     };
-    let alpha = tinted(3) / 255.0;
-    let kept = if mode == Blend::Additive { 1.0 } else { 1.0 - alpha };
-
-    // The picture's own alpha is not premultiplied either, which matters only where it is not opaque.
-    let cover = f32::from(behind[3]) / 255.0 * kept;
-    let whole = (alpha + cover).clamp(f32::MIN_POSITIVE, 1.0);
-    std::array::from_fn(|channel| match channel {
-        3 => (whole * 255.0 + 0.5) as u8,
-        _ => ((tinted(channel) * alpha + f32::from(behind[channel]) * cover) / whole + 0.5) as u8,
+    // The picture's own colours are not premultiplied, which matters only where it is not opaque.
+    let kept = behind[3] * if mode == Blend::Additive { 1.0 } else { 1.0 - alpha };
+    let whole = if mode == Blend::Multiply { behind[3] } else { alpha + kept }
+        .clamp(f32::MIN_POSITIVE, 1.0);
+    std::array::from_fn(|channel| {
+        let lit = if mode == Blend::Multiply { behind[channel] * behind[3] } else { 1.0 };
+        let value = if channel == 3 {
+            whole
+        } else {
+            (own(channel) * lit + behind[channel] * kept) / whole
+        };
+        (value * 255.0 + 0.5) as u8
     })
 }

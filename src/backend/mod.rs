@@ -1,7 +1,10 @@
 //! Paints a draw list with macroquad.
 
+mod buffers;
 mod instanced;
+mod probe;
 mod quads;
+mod release;
 mod shaders;
 mod textures;
 
@@ -9,7 +12,7 @@ use crate::geom::Bounds;
 use crate::sprite::{Command, DrawList, SpriteError, Texture};
 use instanced::Instanced;
 use macroquad::math::{Rect, Vec2};
-use macroquad::texture::{FilterMode, Texture2D};
+use macroquad::texture::{FilterMode, RenderTarget, Texture2D};
 use macroquad::window::InternalGlContext;
 use quads::Quads;
 use std::{fmt, marker::PhantomData};
@@ -18,7 +21,8 @@ use textures::Textures;
 /// Draws a [`DrawList`] with macroquad, through the current camera and onto its render target.
 ///
 /// It uploads each [`Texture`] when it first meets it, and frees the upload at the first paint after
-/// the last clone has gone. Make it, use it and drop it on macroquad's thread, once the window is open.
+/// the last clone has gone. Make it, use it and drop it on macroquad's thread, once the window is open. What a dropped
+/// painter held is freed at the end of that frame.
 ///
 /// ```no_run
 /// use macroquad::prelude::*;
@@ -36,7 +40,8 @@ use textures::Textures;
 /// ```
 ///
 /// Sprites stand upright when y points down the screen, as it does with no camera set. On macroquad's
-/// optional Metal backend they are drawn as quads with its default shader, so without additive blending or flash.
+/// optional Metal backend they are drawn as quads with its default shader, so with alpha blending only and no flash. Elsewhere
+/// it has its own shader, and does not use the one from `gl_use_material`.
 pub struct Painter {
     instanced: Option<Instanced>,
     wants_instancing: bool,
@@ -122,25 +127,32 @@ impl Painter {
         for command in list.commands() {
             match command {
                 Command::Mark(mark) => draw_mark(mark),
-                Command::Batch(batch) => {
-                    match (self.textures.uploaded(batch.texture), &mut instanced) {
-                        (Ok(texture), Some(instanced)) => instanced.draw(batch, texture),
-                        (Ok(texture), None) => self.quads.draw(batch, texture),
-                        (Err(error), _) => result = Err(error),
-                    }
-                }
+                Command::Batch(batch) => match (self.textures.uploaded(batch), &mut instanced) {
+                    (Ok(texture), Some(instanced)) => instanced.draw(batch, texture),
+                    (Ok(texture), None) => self.quads.draw(batch, texture),
+                    (Err(error), _) => result = Err(error),
+                },
             }
         }
         result
     }
 
-    /// Lets clips use a texture that macroquad already holds, such as one from `load_texture` or a
-    /// render target. It keeps its own filter.
+    /// Lets clips use a texture that macroquad already holds, such as one from `load_texture`. It keeps its own filter.
+    /// The texture of a render target goes black once that is dropped: see [`import_target`](Self::import_target).
     ///
     /// # Errors
     /// If it is empty or over [`Texture::MAX_SIZE`].
     pub fn import(&mut self, texture: &Texture2D) -> Result<Texture, SpriteError> {
-        self.textures.import(texture)
+        self.textures.import(texture, None)
+    }
+
+    /// As [`import`](Self::import), and keeps the target alive for as long as the result. Its colours are taken as
+    /// [premultiplied](crate::Blend::Premultiplied), which is how a painter leaves them, in every blend mode.
+    ///
+    /// # Errors
+    /// If it is empty or over [`Texture::MAX_SIZE`].
+    pub fn import_target(&mut self, target: &RenderTarget) -> Result<Texture, SpriteError> {
+        self.textures.import(&target.texture, Some(target.clone()))
     }
 
     /// Whether it draws with instancing, which is several times cheaper than quads.
@@ -149,7 +161,8 @@ impl Painter {
     }
 
     /// Chooses instancing, where there is any, or quads. Only quads obey macroquad's scissor and model
-    /// matrix, which cannot be read back. They leave its default material set.
+    /// matrix, which cannot be read back. They leave its default material set. Instancing has macroquad draw what it has queued
+    /// before each batch, so quads are also the better choice for hundreds of marks on a phone.
     pub fn set_instancing(&mut self, instancing: bool) {
         self.wants_instancing = instancing;
     }

@@ -1,51 +1,75 @@
 //! The draw path that works everywhere: quads through macroquad's own batcher.
 
-use super::{shaders, with_gl};
+use super::textures::Uploaded;
+use super::{release, shaders, with_gl};
 use crate::sprite::Batch;
 use macroquad::material::{
     Material, MaterialParams, gl_use_default_material, gl_use_material, load_material,
 };
 use macroquad::math::{Vec2, Vec4};
-use macroquad::miniquad::{Backend, ShaderSource};
+use macroquad::miniquad::{Backend, ShaderSource, UniformDesc, UniformType};
 use macroquad::models::Vertex;
 use macroquad::prelude::DrawMode;
-use macroquad::texture::Texture2D;
+use std::cell::RefCell;
+use std::sync::{Arc, Weak};
 
-/// macroquad drops whatever one call has past 833 quads. Two of these fill a draw call.
-const QUADS_PER_CALL: usize = 416;
+/// macroquad drops whatever one call has past its capacity, which a game can set and nobody can read. It joins small ones up.
+const QUADS_PER_CALL: usize = 16;
+
+/// By pipeline. `None` where GLSL is not understood.
+type Materials = [Option<Material>; 3];
+
+thread_local! {
+/// macroquad has room for 28 materials in all, so painters share theirs.
+static SHARED: RefCell<Weak<Materials>> = const { RefCell::new(Weak::new()) };
+}
+
+fn materials() -> Arc<Materials> {
+    let has_glsl = with_gl(|gl| gl.quad_context.info().backend == Backend::OpenGl);
+    let compile = |blend| {
+        let source =
+            ShaderSource::Glsl { vertex: shaders::QUAD_VERTEX, fragment: shaders::FRAGMENT };
+        let uniforms = vec![UniformDesc::new("premultiplied", UniformType::Float1)];
+        let params = MaterialParams {
+            pipeline_params: shaders::pipeline_params(blend),
+            uniforms,
+            textures: Vec::new(),
+        };
+        has_glsl.then(|| load_material(source, params).ok())?
+    };
+    let materials =
+        SHARED.with_borrow(Weak::upgrade).unwrap_or_else(|| Arc::new(shaders::BLENDS.map(compile)));
+    SHARED.set(Arc::downgrade(&materials));
+    materials
+}
 
 pub(super) struct Quads {
-    /// By blend mode. `None` where GLSL is not understood.
-    materials: [Option<Material>; 2],
+    /// From the first draw on.
+    materials: Option<Arc<Materials>>,
     vertices: Vec<Vertex>,
     indices: Vec<u16>,
 }
 
 impl Quads {
     pub fn new() -> Self {
-        let has_glsl = with_gl(|gl| gl.quad_context.info().backend == Backend::OpenGl);
-        let materials = shaders::BLENDS.map(|blend| {
-            let source =
-                ShaderSource::Glsl { vertex: shaders::QUAD_VERTEX, fragment: shaders::FRAGMENT };
-            let params = MaterialParams {
-                pipeline_params: shaders::pipeline_params(blend),
-                ..MaterialParams::default()
-            };
-            has_glsl.then(|| load_material(source, params).ok())?
-        });
         let indices = (0..QUADS_PER_CALL as u16)
             .flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| quad * 4 + corner));
-        Self { materials, vertices: Vec::new(), indices: indices.collect() }
+        Self { materials: None, vertices: Vec::new(), indices: indices.collect() }
     }
 
-    pub fn draw(&mut self, batch: Batch, texture: &Texture2D) {
-        match &self.materials[batch.blend as usize] {
-            Some(material) => gl_use_material(material),
+    pub fn draw(&mut self, batch: Batch, Uploaded { texture, is_premultiplied }: Uploaded) {
+        let material =
+            &self.materials.get_or_insert_with(materials)[shaders::pipeline_of(batch.blend)];
+        match material {
+            Some(material) => {
+                gl_use_material(material);
+                material.set_uniform("premultiplied", f32::from(is_premultiplied));
+            }
             None => gl_use_default_material(),
         }
         let texel = Vec2::new(batch.texture.width() as f32, batch.texture.height() as f32).recip();
         // macroquad's own shader would take the flash for a depth.
-        let flash_scale = f32::from(self.materials[batch.blend as usize].is_some()) / 255.0;
+        let flash_scale = f32::from(material.is_some()) / 255.0;
         for instances in batch.instances.chunks(QUADS_PER_CALL) {
             self.vertices.clear();
             for instance in instances {
@@ -73,8 +97,9 @@ impl Quads {
 }
 
 impl Drop for Quads {
-    /// Queued draw calls still name the materials.
     fn drop(&mut self) {
-        with_gl(|gl| gl.flush());
+        if let Some(materials) = self.materials.take() {
+            release::later(move || drop(materials));
+        }
     }
 }

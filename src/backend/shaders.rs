@@ -55,7 +55,7 @@ void main() {
     color = color0 / 255.0;
 }";
 
-/// Holding the coordinate within the frame is what keeps its neighbours from bleeding in.
+/// Holding the coordinate within the frame is what keeps its neighbours from bleeding in. The colour that it gives is premultiplied.
 pub(super) const FRAGMENT: &str = "#version 100
 #ifdef GL_FRAGMENT_PRECISION_HIGH
 precision highp float;
@@ -67,28 +67,33 @@ varying vec4 limits;
 varying lowp vec4 color;
 varying lowp float whiteness;
 uniform sampler2D Texture;
+uniform float premultiplied;
 
 void main() {
     vec4 texel = texture2D(Texture, clamp(uv, limits.xy, limits.zw));
-    gl_FragColor = color * vec4(mix(texel.rgb, vec3(1.0), whiteness), texel.a);
+    texel.rgb *= max(texel.a, premultiplied);
+    gl_FragColor = vec4(color.rgb * mix(texel.rgb, texel.aaa, whiteness), texel.a) * color.a;
 }";
 
-/// In the order of `blend as usize`.
-pub(super) const BLENDS: [Blend; 2] = [Blend::Alpha, Blend::Additive];
+/// One pipeline for each of these.
+pub(super) const BLENDS: [Blend; 3] = [Blend::Alpha, Blend::Additive, Blend::Multiply];
 
-/// Alpha has its own rule, so that an opaque render target stays opaque.
+pub(super) fn pipeline_of(blend: Blend) -> usize {
+    BLENDS.iter().position(|&own| own == blend).unwrap_or(0)
+}
+
+/// A render target ends up premultiplied. Only what covers changes its alpha, so a glow in a clear one hides nothing.
 pub(super) fn pipeline_params(blend: Blend) -> PipelineParams {
-    let behind = match blend {
-        Blend::Alpha => BlendFactor::OneMinusValue(BlendValue::SourceAlpha),
-        Blend::Additive => BlendFactor::One,
+    let add = |own, behind| Some(BlendState::new(Equation::Add, own, behind));
+    let uncovered = BlendFactor::OneMinusValue(BlendValue::SourceAlpha);
+    let (over, unchanged) =
+        (add(BlendFactor::One, uncovered), add(BlendFactor::Zero, BlendFactor::One));
+    let (color_blend, alpha_blend) = match blend {
+        Blend::Alpha | Blend::Premultiplied => (over, over),
+        Blend::Additive => (add(BlendFactor::One, BlendFactor::One), unchanged),
+        Blend::Multiply => {
+            (add(BlendFactor::Value(BlendValue::DestinationColor), uncovered), unchanged)
+        }
     };
-    PipelineParams {
-        color_blend: Some(BlendState::new(
-            Equation::Add,
-            BlendFactor::Value(BlendValue::SourceAlpha),
-            behind,
-        )),
-        alpha_blend: Some(BlendState::new(Equation::Add, BlendFactor::One, behind)),
-        ..PipelineParams::default()
-    }
+    PipelineParams { color_blend, alpha_blend, ..PipelineParams::default() }
 }

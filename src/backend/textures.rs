@@ -1,11 +1,11 @@
 //! The uploads of the textures that draw lists have used.
 
-use super::{PaintError, with_gl};
-use crate::sprite::{Pixels, SpriteError, Texture};
-use macroquad::miniquad::{Backend, gl};
-use macroquad::texture::{FilterMode, Texture2D};
-use std::collections::HashMap;
+use super::{PaintError, probe, release, with_gl};
+use crate::sprite::{Batch, Blend, Pixels, SpriteError, Texture};
+use macroquad::miniquad::{Backend, TextureId};
+use macroquad::texture::{FilterMode, RenderTarget, Texture2D};
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
 struct Upload {
@@ -14,22 +14,57 @@ struct Upload {
     texture: Texture2D,
     /// False for an imported texture, which macroquad frees.
     owned: bool,
+    /// Dropping a render target deletes its texture, whoever else holds that.
+    target: Option<RenderTarget>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Uploaded<'a> {
+    pub texture: &'a Texture2D,
+    pub is_premultiplied: bool,
+}
+
+impl Upload {
+    fn delete(&self) {
+        if self.owned {
+            let texture = self.texture.raw_miniquad_id();
+            with_gl(|gl| release::delete_texture(gl.quad_context, texture));
+        }
+    }
 }
 
 pub(super) struct Textures {
     uploads: HashMap<*const Pixels, Upload>,
+    /// The render targets that have been painted into. miniquad never uses an id again.
+    painted: HashSet<TextureId>,
     filter: FilterMode,
     limit: u32,
 }
 
 impl Textures {
     pub fn new() -> Self {
-        Self { uploads: HashMap::new(), filter: FilterMode::Nearest, limit: size_limit() }
+        Self {
+            uploads: HashMap::new(),
+            painted: HashSet::new(),
+            filter: FilterMode::Nearest,
+            limit: size_limit(),
+        }
     }
 
-    pub fn uploaded(&mut self, source: &Texture) -> Result<&Texture2D, PaintError> {
+    pub fn uploaded(&mut self, batch: Batch) -> Result<Uploaded<'_>, PaintError> {
+        let target = with_gl(|gl| {
+            Some(gl.quad_context.render_pass_texture(gl.quad_gl.get_active_render_pass()?))
+        });
+        self.painted.extend(target);
+        self.upload(batch.texture)?;
+        let Upload { texture, target, .. } = &self.uploads[&Arc::as_ptr(&batch.texture.0)];
+        let is_target = target.is_some() || self.painted.contains(&texture.raw_miniquad_id());
+        Ok(Uploaded { texture, is_premultiplied: is_target || batch.blend == Blend::Premultiplied })
+    }
+
+    fn upload(&mut self, source: &Texture) -> Result<(), PaintError> {
         let vacant = match self.uploads.entry(Arc::as_ptr(&source.0)) {
-            Entry::Occupied(upload) => return Ok(&upload.into_mut().texture),
+            Entry::Occupied(_) => return Ok(()),
             Entry::Vacant(vacant) => vacant,
         };
         let rgba = source.rgba().ok_or(PaintError::UnknownTexture)?;
@@ -47,21 +82,37 @@ impl Textures {
         });
         let texture = Texture2D::from_miniquad_texture(id);
         texture.set_filter(self.filter);
-        Ok(&vacant
-            .insert(Upload { source: Arc::downgrade(&source.0), texture, owned: true })
-            .texture)
+        vacant.insert(Upload {
+            source: Arc::downgrade(&source.0),
+            texture,
+            owned: true,
+            target: None,
+        });
+        Ok(())
     }
 
-    pub fn import(&mut self, texture: &Texture2D) -> Result<Texture, SpriteError> {
+    pub fn import(
+        &mut self,
+        texture: &Texture2D,
+        target: Option<RenderTarget>,
+    ) -> Result<Texture, SpriteError> {
         let source = Texture::external(texture.width() as u32, texture.height() as u32)?;
-        let upload =
-            Upload { source: Arc::downgrade(&source.0), texture: texture.clone(), owned: false };
+        let upload = Upload {
+            source: Arc::downgrade(&source.0),
+            texture: texture.clone(),
+            owned: false,
+            target,
+        };
         self.uploads.insert(Arc::as_ptr(&source.0), upload);
         Ok(source)
     }
 
     pub fn free_unused(&mut self) {
-        self.uploads.retain(|_, upload| upload.source.strong_count() > 0);
+        for (_, upload) in self.uploads.extract_if(|_, upload| upload.source.strong_count() == 0) {
+            // Queued quads may still name it.
+            with_gl(|gl| gl.flush());
+            upload.delete();
+        }
     }
 
     pub fn set_filter(&mut self, filter: FilterMode) {
@@ -73,25 +124,19 @@ impl Textures {
     }
 }
 
-impl Drop for Upload {
+impl Drop for Textures {
     fn drop(&mut self) {
-        // Queued quads may still name it.
-        with_gl(|gl| gl.flush());
-        if self.owned {
-            let id = self.texture.raw_miniquad_id();
-            with_gl(|gl| gl.quad_context.delete_texture(id));
-        }
+        let uploads: Vec<_> = std::mem::take(&mut self.uploads).into_values().collect();
+        release::later(move || uploads.iter().for_each(Upload::delete));
     }
 }
 
 /// A texture past the driver's limit raises no error and shows nothing, so ask first.
-#[allow(unsafe_code)]
 fn size_limit() -> u32 {
     const GL_MAX_TEXTURE_SIZE: u32 = 0x0D33;
-    let mut limit = Texture::MAX_SIZE as i32;
     if with_gl(|gl| gl.quad_context.info().backend == Backend::OpenGl) {
-        // SAFETY: the context is current on this thread, and this query writes one integer.
-        unsafe { gl::glGetIntegerv(GL_MAX_TEXTURE_SIZE, &raw mut limit) };
+        probe::integers(GL_MAX_TEXTURE_SIZE)[0] as u32
+    } else {
+        Texture::MAX_SIZE
     }
-    limit as u32
 }

@@ -45,6 +45,10 @@ pub enum Blend {
     Alpha,
     /// Adds to it, times its alpha: for glow.
     Additive,
+    /// Darkens it by its own colour, as far as its alpha says: for shadows and night.
+    Multiply,
+    /// As `Alpha`, for a texture whose colours have already been multiplied by their alpha.
+    Premultiplied,
 }
 
 /// An animation: frames of one texture, each with its own duration. Clones share it.

@@ -197,6 +197,159 @@ fn tiles_have_no_seams_at_any_zoom(painter: &mut Painter) {
     painter.set_filter(FilterMode::Nearest);
 }
 
+fn screen() -> Bounds {
+    Bounds::new(Vec2::ZERO, pixel_size())
+}
+
+/// The colour that `clip` leaves in the corner of the screen.
+fn shown(painter: &mut Painter, clip: &Clip, sprite: Sprite) -> [u8; 4] {
+    let mut list = DrawList::new();
+    on_screen(
+        painter,
+        list.begin(screen()).sprite(clip, 0.0, [0.0, 0.0], sprite.with_scale([9.0, 9.0])),
+        screen(),
+    )
+    .get(4, 4)
+}
+
+#[track_caller]
+fn assert_close(found: [u8; 4], expected: [u8; 3]) {
+    assert!(
+        (0..3).all(|channel| found[channel].abs_diff(expected[channel]) <= 2),
+        "{found:?} is not {expected:?}"
+    );
+}
+
+fn each_blend_gives_its_formula(painter: &mut Painter) {
+    for (blend, texel, expected) in [
+        (Blend::Alpha, [200, 100, 0, 128], [105, 60, 15]),
+        (Blend::Premultiplied, [100, 50, 0, 128], [105, 60, 15]),
+        (Blend::Additive, [200, 100, 0, 128], [110, 70, 30]),
+        (Blend::Multiply, [255, 128, 0, 128], [10, 15, 15]),
+    ] {
+        let clip = solid(texel).with_blend(blend);
+        assert_close(shown(painter, &clip, Sprite::new()), expected);
+        let (mut list, sprite) = (
+            DrawList::new(),
+            Sprite::new().with_scale([40.0, 40.0]).with_flash(90).with_tint([255, 200, 90, 180]),
+        );
+        assert_alike(
+            &on_screen(
+                painter,
+                list.begin(screen()).sprite(&clip, 0.0, [0.0, 0.0], sprite),
+                screen(),
+            ),
+            &mut list,
+            screen(),
+            0.0,
+        );
+    }
+}
+
+/// Fills a clear render target with `clip`, within a viewport.
+fn painted(
+    painter: &mut Painter,
+    clip: &Clip,
+    size: Vec2,
+    viewport: Option<(i32, i32, i32, i32)>,
+) -> RenderTarget {
+    let (target, view) =
+        (render_target(size.x as u32, size.y as u32), Bounds::new(Vec2::ZERO, Vec2::ONE));
+    set_camera(&Camera2D { render_target: Some(target.clone()), viewport, ..window::camera(view) });
+    clear_background(BLANK);
+    painter
+        .paint(DrawList::new().begin(view).sprite(clip, 0.0, [0.0, 0.0], Sprite::new()), |()| {})
+        .unwrap();
+    set_default_camera();
+    target
+}
+
+fn whole(texture: &Texture) -> Clip {
+    Clip::strip(texture, 1, 1.0).unwrap().with_anchor([0.0, 0.0])
+}
+
+fn a_clear_render_target_shows_as_what_was_painted_into_it(painter: &mut Painter) {
+    for clip in [solid([255, 255, 255, 128]), solid([200, 100, 0, 255]).with_blend(Blend::Additive)]
+    {
+        let [red, green, blue, _] = shown(painter, &clip, Sprite::new());
+        let target = painted(painter, &clip, Vec2::ONE, None);
+        for texture in
+            [painter.import(&target.texture).unwrap(), painter.import_target(&target).unwrap()]
+        {
+            assert_close(shown(painter, &whole(&texture), Sprite::new()), [red, green, blue]);
+        }
+    }
+}
+
+fn a_viewport_of_the_windows_logical_size_is_obeyed(painter: &mut Painter) {
+    let size = vec2(screen_width(), screen_height());
+    for (viewport, share) in [(Some((0, 0, size.x as i32, size.y as i32)), 4), (None, 1)] {
+        let image =
+            painted(painter, &solid([255; 4]), size * 2.0, viewport).texture.get_texture_data();
+        assert_eq!(
+            image.get_image_data().iter().filter(|pixel| pixel[0] == 255).count() * share,
+            image.width() * image.height()
+        );
+    }
+}
+
+/// This can fail only where the driver uses names again, as Mesa does with `force_gl_names_reuse=true`.
+fn a_texture_that_follows_a_released_one_is_not_black(painter: &mut Painter) {
+    for red in [50, 100, 150, 200] {
+        assert_close(shown(painter, &solid([red, 0, 0, 255]), Sprite::new()), [red, 0, 0]);
+    }
+}
+
+fn many_painters_live_at_once(painter: &mut Painter) {
+    let mut painters: Vec<_> = (0..40).map(|_| Painter::new()).collect();
+    for other in &mut painters {
+        other.set_instancing(painter.is_instancing());
+        assert_close(shown(other, &solid([90, 0, 0, 255]), Sprite::new()), [90, 0, 0]);
+    }
+}
+
+fn a_small_draw_call_capacity_loses_no_sprite(painter: &mut Painter) {
+    macroquad::window::gl_set_drawcall_buffer_capacity(1000, 600);
+    every_sprite_of_a_large_batch_shows(painter);
+    macroquad::window::gl_set_drawcall_buffer_capacity(10_000, 5000);
+}
+
+async fn an_imported_target_outlives_its_handle(painter: &mut Painter) {
+    let target = painted(painter, &solid([90, 0, 0, 255]), Vec2::ONE, None);
+    let clip = whole(&painter.import_target(&target).unwrap());
+    drop(target);
+    next_frame().await;
+    assert_close(shown(painter, &clip, Sprite::new()), [90, 0, 0]);
+}
+
+/// How many of GL's names pass a test such as `glIsTexture`.
+#[cfg(target_os = "linux")]
+fn count_of(test: &str) -> usize {
+    // SAFETY: macroquad has loaded this library already, and this is the signature of each such function.
+    let library = unsafe { libloading::Library::new("libGL.so.1") }.unwrap();
+    let passes = unsafe { library.get::<extern "C" fn(u32) -> u8>(test) }.unwrap();
+    (1..20_000).filter(|&name| passes(name) != 0).count()
+}
+
+/// So one that is dropped with the window makes no call into a context that has gone.
+#[cfg(target_os = "linux")]
+async fn a_painter_frees_nothing_as_it_is_dropped_and_all_after_the_frame() {
+    next_frame().await;
+    let counts = || ["glIsTexture", "glIsBuffer"].map(count_of);
+    let (before, mut painter, clip) = (counts(), Painter::new(), solid([255; 4]));
+    let mut list = DrawList::new();
+    // Each paint of a frame has its own buffer, since the GPU has yet to read the others.
+    for _ in 0..3 {
+        painter
+            .paint(list.begin(screen()).sprite(&clip, 0.0, [0.0, 0.0], Sprite::new()), |()| {})
+            .unwrap();
+    }
+    drop(painter);
+    assert_eq!(counts(), [before[0] + 1, before[1] + 2 + 3]);
+    next_frame().await;
+    assert_eq!(counts(), before);
+}
+
 fn render_targets_and_viewports_are_obeyed(painter: &mut Painter) {
     let target = render_target(200, 100);
     let view = Bounds::new([-50.0, -25.0], [50.0, 25.0]);
@@ -249,9 +402,6 @@ fn render_targets_and_viewports_are_obeyed(painter: &mut Painter) {
 
 #[cfg(target_os = "linux")]
 fn level_changes_leave_no_texture_behind(painter: &mut Painter) {
-    // SAFETY: macroquad has loaded this library already, and this is the function's signature.
-    let library = unsafe { libloading::Library::new("libGL.so.1") }.unwrap();
-    let is_texture = unsafe { library.get::<extern "C" fn(u32) -> u8>("glIsTexture") }.unwrap();
     let mut game = new_game();
     let mut list = DrawList::new();
     let mut change_level = |times| {
@@ -262,7 +412,7 @@ fn level_changes_leave_no_texture_behind(painter: &mut Painter) {
                 .unwrap();
             game.assets.drain();
         }
-        ((1..20_000).filter(|&name| is_texture(name) != 0).count(), game.assets.stats().bytes)
+        (count_of("glIsTexture"), game.assets.stats().bytes)
     };
     let before = change_level(2);
     assert!(before.0 > 0);
@@ -277,6 +427,12 @@ async fn run() -> Result {
         a_frame_between_pixels_neither_bleeds_nor_distorts,
         tiles_have_no_seams_at_any_zoom,
         render_targets_and_viewports_are_obeyed,
+        each_blend_gives_its_formula,
+        a_clear_render_target_shows_as_what_was_painted_into_it,
+        a_viewport_of_the_windows_logical_size_is_obeyed,
+        a_texture_that_follows_a_released_one_is_not_black,
+        many_painters_live_at_once,
+        a_small_draw_call_capacity_loses_no_sprite,
     ];
     let mut passed = 0;
     for instancing in [true, false] {
@@ -288,11 +444,14 @@ async fn run() -> Result {
             check(&mut painter);
             passed += 1;
         }
+        an_imported_target_outlives_its_handle(&mut painter).await;
+        passed += 1;
     }
     #[cfg(target_os = "linux")]
     if !std::env::args().any(|argument| argument == "--pictures-only") {
         level_changes_leave_no_texture_behind(&mut Painter::new());
-        passed += 1;
+        a_painter_frees_nothing_as_it_is_dropped_and_all_after_the_frame().await;
+        passed += 2;
     }
     println!("at a DPI scale of {}\n{passed} passed, 0 failed", screen_dpi_scale());
     Ok(())
