@@ -33,7 +33,7 @@ pub(super) struct Cells {
     /// Empty in cells that are never edited.
     places: Places,
     /// The start and size of blocks that no strip uses, by the logarithm of their size.
-    free_blocks: [Vec<(u32, u32)>; 32],
+    free_blocks: Vec<Vec<(u32, u32)>>,
     /// With this many entries the table is too small, and it is time to bin afresh.
     rebuild_at_len: usize,
 }
@@ -194,6 +194,7 @@ impl Cells {
             [0, STRIP, STRIP + 1].map(|slot| self.sorted.offsets[first_slot + slot]);
         Counter::RowsBinned.add((used - old) as usize);
         let size = (used - old + (used - old) / 8 + 4).next_power_of_two();
+        self.free_blocks.resize_with(u32::BITS as usize, Vec::new);
 
         let (new, size) = self.free_blocks[size.ilog2() as usize].pop().unwrap_or_else(|| {
             let end = self.sorted.keys.len();
