@@ -131,7 +131,7 @@ class Examples(Window):
         self.assertTrue(line["ticks"] > 10 and line["live"] == 20_000 and line["in_walls"] == 0, line)
 
     def test_the_others_run_until_escape(self):
-        for name, *flags in (("minimal",), ("flock",), ("text",), ("embed_hecs",), ("level", ROOT / "assets/horde.tmx"), ("sheet", ROOT / "assets/meadow.json")):
+        for name, *flags in (("minimal",), ("flock",), ("materials",), ("text",), ("embed_hecs",), ("level", ROOT / "assets/horde.tmx"), ("sheet", ROOT / "assets/meadow.json")):
             self.start(name, *flags)
             hold("Right", seconds=1.5)
             self.assertIsNone(self.program.poll())

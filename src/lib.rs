@@ -32,7 +32,7 @@
 //! | move them, keep them apart and find their neighbours | [`Selection`], [`Crowding`], [`Neighborhood`] |
 //! | give them walls and routes, and plant them | [`TileMap`], [`FlowField`], [`Scatter`] |
 //! | see what a call costs | [`Work`] |
-//! | draw | [`Clip`], [`Sprite`], [`TileLayer`], [`DrawList`], [`Painter`] |
+//! | draw | [`Clip`], [`Sprite`], [`TileLayer`], [`Material`], [`DrawList`], [`Painter`] |
 //! | play alike at any frame rate | [`Clock`] |
 //! | take just one part | [`Table`], [`Grid`] |
 //! | load art and maps | [`Sheet`], [`Level`], [`Assets`] |
@@ -115,8 +115,8 @@ pub use save::{Save, SaveError};
 #[cfg(feature = "sheet")]
 pub use sheet::{Sheet, SheetError};
 pub use sprite::{
-    Batch, Blend, Clip, Command, Direction, DrawList, Drawable, Frame, Instance, Sprite,
-    SpriteError, Texture, Tile, TileLayer, Tileset,
+    Batch, Blend, Clip, Command, Direction, DrawList, Drawable, Frame, Hooks, Instance, Key,
+    Material, Sprite, SpriteError, Texture, Tile, TileLayer, Tileset,
 };
 pub use table::{
     Column, Container, Cursor, Id, Ids, MAX_ROWS, Query, Region, RegionMut, RegionSource, Row,
@@ -160,6 +160,8 @@ mod manual {
     struct Moving;
     #[doc = include_str!("../docs/levels.md")]
     struct Levels;
+    #[doc = include_str!("../docs/drawing.md")]
+    struct Drawing;
     #[doc = include_str!("../docs/assets.md")]
     struct Assets;
     #[doc = include_str!("../docs/resources.md")]

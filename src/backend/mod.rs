@@ -3,19 +3,23 @@
 mod buffers;
 mod instanced;
 mod probe;
+mod programs;
 mod quads;
 mod release;
 mod shaders;
 mod textures;
 
 use crate::geom::Bounds;
-use crate::sprite::{Command, DrawList, SpriteError, Texture};
+use crate::sprite::{Batch, Command, DrawList, Hooks, Key, Material, SpriteError, Texture};
 use instanced::Instanced;
 use macroquad::math::{Rect, Vec2};
 use macroquad::texture::{FilterMode, RenderTarget, Texture2D};
 use macroquad::window::InternalGlContext;
+use probe::MaterialCheck;
+use programs::Program;
 use quads::Quads;
-use std::{fmt, marker::PhantomData};
+use shaders::Source;
+use std::{collections::HashMap, fmt, marker::PhantomData};
 use textures::Textures;
 
 /// Draws a [`DrawList`] with macroquad, through the current camera and onto its render target.
@@ -40,13 +44,16 @@ use textures::Textures;
 /// ```
 ///
 /// Sprites stand upright when y points down the screen, as it does with no camera set. On macroquad's
-/// optional Metal backend they are drawn as quads with its default shader, so with alpha blending only and no flash. Elsewhere
-/// it has its own shader, and does not use the one from `gl_use_material`.
+/// optional Metal backend they are drawn as quads with its default shader, so with alpha blending only, and no flash or material. Elsewhere
+/// it has its own shader, and warns of one from `gl_use_material`: use a [`Material`] in its place.
 pub struct Painter {
     instanced: Option<Instanced>,
     wants_instancing: bool,
     quads: Quads,
     textures: Textures,
+    /// By material, and one for none.
+    programs: HashMap<Option<Key>, Program>,
+    material_check: MaterialCheck,
     on_one_thread: PhantomData<*const ()>,
 }
 
@@ -64,6 +71,14 @@ pub enum PaintError {
     },
     /// A texture has no pixels, and did not come from this painter's [`import`](Painter::import).
     UnknownTexture,
+    /// A material's shader does not compile, or was never given to [`compile`](Painter::compile).
+    #[non_exhaustive]
+    Shader {
+        /// The material's name.
+        material: String,
+        /// What the driver said.
+        message: String,
+    },
 }
 
 impl fmt::Display for PaintError {
@@ -74,6 +89,9 @@ impl fmt::Display for PaintError {
                     f,
                     "a texture is {size} pixels a side, and this graphics driver allows {limit}"
                 )
+            }
+            Self::Shader { material, message } => {
+                write!(f, "cannot use the material \"{material}\": {message}")
             }
             Self::UnknownTexture => {
                 f.write_str("an external texture was not imported by this painter")
@@ -91,8 +109,11 @@ impl Painter {
     /// If macroquad is not running on this thread.
     #[allow(clippy::new_without_default, reason = "it needs a window, which `Default` would hide")]
     pub fn new() -> Self {
+        let mut plain = Program::default();
         Self {
-            instanced: Instanced::new(),
+            instanced: Instanced::new().filter(|_| plain.for_instances(0).is_ok()),
+            programs: HashMap::from([(None, plain)]),
+            material_check: MaterialCheck::new(),
             wants_instancing: true,
             quads: Quads::new(),
             textures: Textures::new(),
@@ -114,27 +135,71 @@ impl Painter {
     /// Draws the list, calling `draw_mark` at each mark for the game to draw with macroquad itself.
     ///
     /// # Errors
-    /// If a texture cannot be uploaded. All the other batches and the marks are still drawn.
+    /// If a texture cannot be uploaded, or a material has no shader. All the other batches and the marks are still drawn.
     pub fn paint<M>(
         &mut self,
         list: &mut DrawList<M>,
         mut draw_mark: impl FnMut(&M),
     ) -> Result<(), PaintError> {
         self.textures.free_unused();
-        let mut instanced = self.instanced.as_mut().filter(|_| self.wants_instancing);
-        instanced.iter_mut().for_each(|instanced| instanced.begin());
+        self.programs.retain(|key, _| key.as_ref().is_none_or(Key::is_alive));
+        self.material_check.run();
+        self.instanced.iter_mut().for_each(Instanced::begin);
         let mut result = Ok(());
         for command in list.commands() {
             match command {
                 Command::Mark(mark) => draw_mark(mark),
-                Command::Batch(batch) => match (self.textures.uploaded(batch), &mut instanced) {
-                    (Ok(texture), Some(instanced)) => instanced.draw(batch, texture),
-                    (Ok(texture), None) => self.quads.draw(batch, texture),
-                    (Err(error), _) => result = Err(error),
-                },
+                Command::Batch(batch) => result = self.draw(batch).and(result),
             }
         }
         result
+    }
+
+    fn draw(&mut self, batch: Batch) -> Result<(), PaintError> {
+        let uploaded = self.textures.uploaded(batch)?;
+        let refused = |message| PaintError::Shader {
+            material: batch.material.map_or("", Material::name).into(),
+            message,
+        };
+        let program = self.programs.get_mut(&batch.material.map(Material::key));
+        let program = program.ok_or_else(|| refused("this painter has not compiled it".into()))?;
+        let pipeline = shaders::pipeline_of(batch.blend);
+        match self.instanced.as_mut().filter(|_| self.wants_instancing) {
+            Some(instanced) => {
+                instanced.draw(batch, &uploaded, program.for_instances(pipeline).map_err(refused)?)
+            }
+            None => self.quads.draw(
+                batch,
+                &uploaded,
+                program.for_quads(pipeline).map_err(refused)?.as_deref(),
+            ),
+        }
+        Ok(())
+    }
+
+    /// Gives a material its hooks, in GLSL 100, in place of any that it had. Its uniforms and textures are declared for it.
+    ///
+    /// ```no_run
+    /// # use sward::{Hooks, Material, Painter};
+    /// let grey = Material::new("grey").with_uniform("weights", [0.3, 0.6, 0.1, 0.0]);
+    /// let hook = "vec4 fragment(Fragment own) { return vec4(vec3(dot(own.color, weights)), own.color.a); }";
+    /// Painter::new().compile(&grey, Hooks::new().with_fragment(hook))?;
+    /// # Ok::<(), sward::PaintError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// With the driver's message, if they do not compile. The material then keeps the hooks that it had.
+    pub fn compile(&mut self, material: &Material, hooks: Hooks) -> Result<(), PaintError> {
+        let mut program = Program::new(Source::new(material, hooks));
+        let compiled = if self.is_instancing() {
+            program.for_instances(0).map(drop)
+        } else {
+            program.for_quads(0).map(drop)
+        };
+        compiled
+            .map_err(|message| PaintError::Shader { material: material.name().into(), message })?;
+        self.programs.insert(Some(material.key()), program);
+        Ok(())
     }
 
     /// Lets clips use a texture that macroquad already holds, such as one from `load_texture`. It keeps its own filter.

@@ -2,10 +2,14 @@
 
 use super::with_gl;
 use macroquad::math::Mat4;
-use macroquad::miniquad::{RenderPass, gl};
+use macroquad::miniquad::{Backend, RenderPass, gl};
 use macroquad::window::{screen_height, screen_width};
 
 const GL_VIEWPORT: u32 = 0x0BA2;
+
+const GL_CURRENT_PROGRAM: u32 = 0x8B8D;
+/// Seldom, since asking can make a driver wait, and a prime, so that each paint of a frame has its turn.
+const PAINTS_PER_CHECK: u32 = 251;
 
 type Viewport = (i32, i32, i32, i32);
 
@@ -48,5 +52,33 @@ impl Viewports {
         }
         let known = self.0.filter(|known| known.0 == camera);
         self.0.insert(known.unwrap_or_else(|| (camera, after_drawing(GL_VIEWPORT).into()))).1
+    }
+}
+
+/// Warns once if the game has a macroquad material set as it paints, since that has no effect.
+pub(super) struct MaterialCheck {
+    /// macroquad's default shader, until there has been a warning.
+    usual: Option<i32>,
+    paints: u32,
+}
+
+impl MaterialCheck {
+    pub fn new() -> Self {
+        let has_gl = with_gl(|gl| gl.quad_context.info().backend == Backend::OpenGl);
+        Self { usual: has_gl.then(|| after_drawing(GL_CURRENT_PROGRAM)[0]), paints: 0 }
+    }
+
+    pub fn run(&mut self) {
+        self.paints = self.paints.wrapping_add(1);
+        let is_due = self.paints <= 8 || self.paints.is_multiple_of(PAINTS_PER_CHECK);
+        if self
+            .usual
+            .take_if(|usual| is_due && *usual != after_drawing(GL_CURRENT_PROGRAM)[0])
+            .is_some()
+        {
+            macroquad::logging::warn!(
+                "sward does not draw with the material from gl_use_material: give its clips a sward::Material"
+            );
+        }
     }
 }

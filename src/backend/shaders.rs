@@ -1,79 +1,161 @@
 //! The shaders and blend modes of both draw paths. GLSL 100 runs on desktop GL and on WebGL 1.
 
-use crate::sprite::Blend;
-use macroquad::miniquad::{BlendFactor, BlendState, BlendValue, Equation, PipelineParams};
+use crate::sprite::{Batch, Blend, Hooks, Material};
+use macroquad::miniquad::{
+    BlendFactor, BlendState, BlendValue, Equation, PipelineParams, UniformDesc, UniformType,
+};
 
 /// Added to every texel coordinate, so that a pixel centre exactly between two texels always takes
 /// the later one and no texel comes out wider than its neighbours.
 pub(super) const BIAS: f32 = 1.0 / 256.0;
 
-pub(super) const INSTANCED_VERTEX: &str = "#version 100
-attribute vec2 corner;
-attribute vec4 position_scale;
-attribute vec4 rotation_lean_pivot;
-attribute vec4 rect;
-attribute vec4 tint;
-attribute vec4 flash;
-uniform mat4 projection;
-uniform vec3 texel_bias;
-varying vec2 uv;
-varying vec4 limits;
-varying lowp vec4 color;
-varying lowp float whiteness;
+/// Both stages must agree on the precision of a uniform.
+const HEAD: &str = "#version 100
+#ifdef GL_FRAGMENT_PRECISION_HIGH
+#define SWARD_PRECISION highp
+#else
+#define SWARD_PRECISION mediump
+#endif
+// The size of a texel, whether the texture is premultiplied, and the padding.
+uniform SWARD_PRECISION vec4 sward_batch;
+varying SWARD_PRECISION vec4 sward_texel_position;
+varying SWARD_PRECISION vec4 sward_rect;
+varying SWARD_PRECISION vec4 sward_flash_data;
+varying lowp vec4 sward_tint;
+";
 
-void main() {
-    vec2 p = (corner * rect.zw - rotation_lean_pivot.zw) * position_scale.zw;
-    p.x -= rotation_lean_pivot.y * p.y;
-    float s = sin(rotation_lean_pivot.x), c = cos(rotation_lean_pivot.x);
-    // A driver's cosine can be far enough from zero to open a crack round a turned tile.
-    if (abs(rotation_lean_pivot.x - 1.5707964) < 0.000001) { s = 1.0; c = 0.0; }
-    gl_Position = projection * vec4(position_scale.xy + vec2(c * p.x - s * p.y, s * p.x + c * p.y), 0.0, 1.0);
-    uv = (rect.xy + corner * rect.zw + texel_bias.z) * texel_bias.xy;
-    limits = vec4(rect.xy + 0.5, rect.xy + rect.zw - 0.5) * texel_bias.xyxy;
-    color = tint / 255.0;
-    whiteness = flash.x / 255.0;
+const VERTEX_TYPES: &str = "struct Vertex { vec2 position; vec2 origin; vec2 corner; vec3 data; };";
+
+const EMIT: &str = "
+void sward_emit(mat4 projection, Vertex own, vec4 rect, vec4 tint, float flash) {
+    vec2 position = vertex(own);
+    gl_Position = projection * vec4(position, 0.0, 1.0);
+    sward_texel_position = vec4(own.corner * (rect.zw + 2.0 * sward_batch.w) - sward_batch.w + 1.0 / 256.0, position);
+    sward_rect = rect;
+    sward_flash_data = vec4(flash / 255.0, own.data);
+    sward_tint = tint / 255.0;
 }";
 
-/// The attribute names are macroquad's. Its spare `normal` carries the limits, and z the flash.
-pub(super) const QUAD_VERTEX: &str = "#version 100
+pub(super) const INSTANCED_MAIN: &str = "
+attribute vec2 in_corner;
+attribute vec4 in_position_scale;
+attribute vec4 in_rotation_lean_pivot;
+attribute vec4 in_rect;
+attribute vec4 in_tint;
+attribute vec4 in_flash_data;
+uniform mat4 Projection;
+
+void main() {
+    vec4 pose = in_rotation_lean_pivot;
+    vec2 p = (in_corner * (in_rect.zw + 2.0 * sward_batch.w) - sward_batch.w - pose.zw) * in_position_scale.zw;
+    p.x -= pose.y * p.y;
+    float s = sin(pose.x), c = cos(pose.x);
+    // A driver's cosine can be far enough from zero to open a crack round a turned tile.
+    if (abs(abs(pose.x) - 1.5707964) < 0.000001) { s = sign(pose.x); c = 0.0; }
+    vec2 origin = in_position_scale.xy;
+    Vertex own = Vertex(origin + vec2(c * p.x - s * p.y, s * p.x + c * p.y), origin, in_corner, in_flash_data.yzw);
+    sward_emit(Projection, own, in_rect, in_tint, in_flash_data.x);
+}";
+
+/// The attributes are macroquad's. z is the number of the corner, `texcoord` the origin, and `normal` the rect with the flash and the
+/// data above it.
+pub(super) const QUAD_MAIN: &str = "
 attribute vec3 position;
 attribute vec2 texcoord;
 attribute vec4 color0;
 attribute vec4 normal;
 uniform mat4 Model;
 uniform mat4 Projection;
-varying vec2 uv;
-varying vec4 limits;
-varying lowp vec4 color;
-varying lowp float whiteness;
 
 void main() {
-    gl_Position = Projection * Model * vec4(position.xy, 0.0, 1.0);
-    whiteness = position.z;
-    uv = texcoord;
-    limits = normal;
-    color = color0 / 255.0;
+    vec4 bytes = floor(normal / 32768.0);
+    Vertex own = Vertex(position.xy, texcoord, vec2(mod(position.z, 2.0), floor(position.z / 2.0)), bytes.yzw);
+    sward_emit(Projection * Model, own, normal - bytes * 32768.0, color0, bytes.x);
 }";
 
-/// Holding the coordinate within the frame is what keeps its neighbours from bleeding in. The colour that it gives is premultiplied.
-pub(super) const FRAGMENT: &str = "#version 100
-#ifdef GL_FRAGMENT_PRECISION_HIGH
-precision highp float;
-#else
-precision mediump float;
-#endif
-varying vec2 uv;
-varying vec4 limits;
-varying lowp vec4 color;
-varying lowp float whiteness;
+/// Holding the coordinate within the frame is what keeps its neighbours from bleeding in.
+const FRAGMENT_TYPES: &str = "
+precision SWARD_PRECISION float;
+struct Fragment { vec4 color; vec2 texel; vec2 size; vec2 position; vec3 data; };
 uniform sampler2D Texture;
-uniform float premultiplied;
 
-void main() {
-    vec4 texel = texture2D(Texture, clamp(uv, limits.xy, limits.zw));
-    texel.rgb *= max(texel.a, premultiplied);
-    gl_FragColor = vec4(color.rgb * mix(texel.rgb, texel.aaa, whiteness), texel.a) * color.a;
+vec4 sward_sample(vec2 texel) {
+    return texture2D(Texture, (sward_rect.xy + clamp(texel, vec2(0.5), sward_rect.zw - 0.5)) * sward_batch.xy);
+}
+
+vec4 frame(vec2 texel) {
+    return sward_sample(texel) * float(all(greaterThanEqual(texel, vec2(0.0))) && all(lessThan(texel, sward_rect.zw)));
 }";
+
+/// The colour that it gives is premultiplied.
+const FRAGMENT_MAIN: &str = "
+void main() {
+    vec2 texel = sward_texel_position.xy;
+    vec4 color = fragment(Fragment(SWARD_OWN(texel), texel, sward_rect.zw, sward_texel_position.zw, floor(sward_flash_data.yzw + 0.5)));
+    color.rgb *= max(color.a, sward_batch.z);
+    gl_FragColor = vec4(sward_tint.rgb * mix(color.rgb, color.aaa, sward_flash_data.x), color.a) * sward_tint.a;
+}";
+
+/// A material with its hooks, and without its textures or a hold on it.
+#[derive(Default)]
+pub(super) struct Source {
+    pub hooks: Hooks,
+    pub uniforms: Vec<String>,
+    pub textures: Vec<String>,
+    is_padded: bool,
+}
+
+impl Source {
+    pub fn new(material: &Material, hooks: Hooks) -> Self {
+        let textures = material.textures().map(|(name, _)| name.into()).collect();
+        Self {
+            hooks,
+            uniforms: material.uniforms().map(Into::into).collect(),
+            textures,
+            is_padded: material.padding() > 0,
+        }
+    }
+
+    /// The text of both stages. `#line` makes a driver count from the start of the hook.
+    pub fn stages(&self, main: &str) -> [String; 2] {
+        let uniforms: String = self
+            .uniforms
+            .iter()
+            .map(|name| format!("uniform SWARD_PRECISION vec4 {name};\n"))
+            .collect();
+        let textures: String =
+            self.textures.iter().map(|name| format!("uniform sampler2D {name};\n")).collect();
+        let vertex = self
+            .hooks
+            .vertex
+            .as_deref()
+            .unwrap_or("vec2 vertex(Vertex own) { return own.position; }");
+        let fragment = self
+            .hooks
+            .fragment
+            .as_deref()
+            .unwrap_or("vec4 fragment(Fragment own) { return own.color; }");
+        let own = if self.is_padded { "frame" } else { "sward_sample" };
+        [
+            format!("{HEAD}{uniforms}{VERTEX_TYPES}\n#line 1\n{vertex}\n{EMIT}{main}"),
+            format!(
+                "{HEAD}{uniforms}{textures}#define SWARD_OWN {own}{FRAGMENT_TYPES}\n#line 1\n{fragment}\n{FRAGMENT_MAIN}"
+            ),
+        ]
+    }
+
+    /// All but the matrices.
+    pub fn vectors(&self) -> impl Iterator<Item = UniformDesc> {
+        let names = ["sward_batch"].into_iter().chain(self.uniforms.iter().map(String::as_str));
+        names.map(|name| UniformDesc::new(name, UniformType::Float4))
+    }
+}
+
+/// The value of `sward_batch`.
+pub(super) fn batch_vector(batch: Batch, is_premultiplied: bool) -> [f32; 4] {
+    let [x, y] = [batch.texture.width(), batch.texture.height()].map(|side| 1.0 / side as f32);
+    [x, y, is_premultiplied.into(), batch.material.map_or(0, Material::padding).into()]
+}
 
 /// One pipeline for each of these.
 pub(super) const BLENDS: [Blend; 3] = [Blend::Alpha, Blend::Additive, Blend::Multiply];

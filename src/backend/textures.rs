@@ -1,16 +1,14 @@
 //! The uploads of the textures that draw lists have used.
 
 use super::{PaintError, probe, release, with_gl};
-use crate::sprite::{Batch, Blend, Pixels, SpriteError, Texture};
+use crate::sprite::{Batch, Blend, Key, SpriteError, Texture};
 use macroquad::miniquad::{Backend, TextureId};
 use macroquad::texture::{FilterMode, RenderTarget, Texture2D};
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Weak};
+use smallvec::SmallVec;
+use std::collections::{HashMap, HashSet, hash_map::Entry};
 
 struct Upload {
-    /// Also keeps the address that keys this from being reused.
-    source: Weak<Pixels>,
+    id: TextureId,
     texture: Texture2D,
     /// False for an imported texture, which macroquad frees.
     owned: bool,
@@ -18,23 +16,22 @@ struct Upload {
     target: Option<RenderTarget>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Uploaded<'a> {
-    pub texture: &'a Texture2D,
+pub(super) struct Uploaded {
+    /// The batch's own, and then its material's.
+    pub textures: SmallVec<[TextureId; 8]>,
     pub is_premultiplied: bool,
 }
 
 impl Upload {
     fn delete(&self) {
         if self.owned {
-            let texture = self.texture.raw_miniquad_id();
-            with_gl(|gl| release::delete_texture(gl.quad_context, texture));
+            with_gl(|gl| release::delete_texture(gl.quad_context, self.id));
         }
     }
 }
 
 pub(super) struct Textures {
-    uploads: HashMap<*const Pixels, Upload>,
+    uploads: HashMap<Key, Upload>,
     /// The render targets that have been painted into. miniquad never uses an id again.
     painted: HashSet<TextureId>,
     filter: FilterMode,
@@ -51,20 +48,26 @@ impl Textures {
         }
     }
 
-    pub fn uploaded(&mut self, batch: Batch) -> Result<Uploaded<'_>, PaintError> {
+    pub fn uploaded(&mut self, batch: Batch) -> Result<Uploaded, PaintError> {
         let target = with_gl(|gl| {
             Some(gl.quad_context.render_pass_texture(gl.quad_gl.get_active_render_pass()?))
         });
         self.painted.extend(target);
-        self.upload(batch.texture)?;
-        let Upload { texture, target, .. } = &self.uploads[&Arc::as_ptr(&batch.texture.0)];
-        let is_target = target.is_some() || self.painted.contains(&texture.raw_miniquad_id());
-        Ok(Uploaded { texture, is_premultiplied: is_target || batch.blend == Blend::Premultiplied })
+        let &Upload { id, ref target, .. } = self.upload(batch.texture)?;
+        let is_premultiplied = target.is_some() || batch.blend == Blend::Premultiplied;
+        let mut uploaded = Uploaded {
+            textures: smallvec::smallvec![id],
+            is_premultiplied: is_premultiplied || self.painted.contains(&id),
+        };
+        for (_, texture) in batch.material.into_iter().flat_map(|material| material.textures()) {
+            uploaded.textures.push(self.upload(texture)?.id);
+        }
+        Ok(uploaded)
     }
 
-    fn upload(&mut self, source: &Texture) -> Result<(), PaintError> {
-        let vacant = match self.uploads.entry(Arc::as_ptr(&source.0)) {
-            Entry::Occupied(_) => return Ok(()),
+    fn upload(&mut self, source: &Texture) -> Result<&Upload, PaintError> {
+        let vacant = match self.uploads.entry(source.key()) {
+            Entry::Occupied(upload) => return Ok(upload.into_mut()),
             Entry::Vacant(vacant) => vacant,
         };
         let rgba = source.rgba().ok_or(PaintError::UnknownTexture)?;
@@ -82,13 +85,7 @@ impl Textures {
         });
         let texture = Texture2D::from_miniquad_texture(id);
         texture.set_filter(self.filter);
-        vacant.insert(Upload {
-            source: Arc::downgrade(&source.0),
-            texture,
-            owned: true,
-            target: None,
-        });
-        Ok(())
+        Ok(vacant.insert(Upload { id, texture, owned: true, target: None }))
     }
 
     pub fn import(
@@ -98,17 +95,17 @@ impl Textures {
     ) -> Result<Texture, SpriteError> {
         let source = Texture::external(texture.width() as u32, texture.height() as u32)?;
         let upload = Upload {
-            source: Arc::downgrade(&source.0),
+            id: texture.raw_miniquad_id(),
             texture: texture.clone(),
             owned: false,
             target,
         };
-        self.uploads.insert(Arc::as_ptr(&source.0), upload);
+        self.uploads.insert(source.key(), upload);
         Ok(source)
     }
 
     pub fn free_unused(&mut self) {
-        for (_, upload) in self.uploads.extract_if(|_, upload| upload.source.strong_count() == 0) {
+        for (_, upload) in self.uploads.extract_if(|key, _| !key.is_alive()) {
             // Queued quads may still name it.
             with_gl(|gl| gl.flush());
             upload.delete();

@@ -9,7 +9,7 @@ use crate::grid::{Entry, Grid};
 use crate::kernel::{Input, apply};
 use crate::reuse::clone_reusing;
 use crate::sprite::{
-    Clip, ClipTable, DrawSource, Fade, Flash, Flashes, Journal, Locate, Reaches, Sprite,
+    Clip, ClipTable, DrawSource, Fade, Flash, Flashes, Journal, Locate, Material, Reaches, Sprite,
     SpriteColumns,
 };
 use crate::table::Roster;
@@ -153,6 +153,7 @@ impl Bodies {
             unsettled: [&self.motion.current, &self.motion.last],
             previous: &self.motion.previous,
             alpha: 1.0,
+            down: 1.0,
             sprites: &self.sprites,
             flashes: &self.flashes,
             reaches: &self.reaches,
@@ -275,6 +276,19 @@ impl Bodies {
         if self.reaches.is_mixed() {
             Counter::RowsVisited.add(roster.list(state).len());
             roster.list(state).iter().for_each(|&row| self.classify(row as usize, roster));
+        }
+        self.journal.all_changed();
+    }
+
+    pub(crate) fn set_material(&mut self, material: Option<&Material>, roster: &Roster) {
+        if material == self.clip_table.material.as_ref() {
+            return;
+        }
+        self.clip_table = Arc::new(self.clip_table.with_material(material));
+        self.reaches.note_clips(&self.clip_table, roster.live());
+        if self.reaches.is_mixed() {
+            Counter::RowsVisited.add(roster.live().len());
+            roster.live().iter().for_each(|row| self.classify(row, roster));
         }
         self.journal.all_changed();
     }

@@ -9,6 +9,7 @@ mod confine;
 mod contacts;
 mod crowd;
 mod cursor;
+mod drawing;
 mod expiry;
 mod facing;
 mod filter;

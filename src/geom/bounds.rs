@@ -89,3 +89,13 @@ impl Bounds {
         }
     }
 }
+
+impl Bounds {
+    /// With y negated.
+    pub(crate) fn mirrored(self) -> Self {
+        Self {
+            min: Vec2::new(self.min.x, 0.0 - self.max.y),
+            max: Vec2::new(self.max.x, 0.0 - self.min.y),
+        }
+    }
+}

@@ -91,13 +91,52 @@ impl<'de> de::Visitor<'de> for HitboxVisitor {
     }
 }
 
-by_way_of!(Sprite as (u8, [u8; 4], u8, [f32; 6], Option<[f32; 1]>, u16):
-    |&Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant }| {
-        (0, tint, flash, tidy([scale.x, scale.y, rotation, lean, speed, phase]), depth.map(|depth| tidy([depth])), variant)
-    },
-    |(revision, tint, flash, [x, y, rotation, lean, speed, phase], depth, variant)| {
-        let scale = Vec2::new(x, y);
-        let depth = depth.map(|[depth]| depth);
-        (revision == 0).then_some(Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant })
+/// Revision 1 goes on to the data. One with none keeps revision 0, and so its bytes and its hashes.
+impl Serialize for Sprite {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { tint, flash, scale, rotation, lean, speed, phase, depth, variant, data } = *self;
+        let (floats, depth) = (
+            tidy([scale.x, scale.y, rotation, lean, speed, phase]),
+            depth.map(|depth| tidy([depth])),
+        );
+        match data {
+            [0, 0, 0] => (0_u8, tint, flash, floats, depth, variant).serialize(serializer),
+            _ => (1_u8, tint, flash, floats, depth, (variant, data)).serialize(serializer),
+        }
     }
-);
+}
+
+impl<'de> Deserialize<'de> for Sprite {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_tuple(6, SpriteVisitor)
+    }
+}
+
+struct SpriteVisitor;
+
+impl<'de> de::Visitor<'de> for SpriteVisitor {
+    type Value = Sprite;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a sprite")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut parts: A) -> Result<Sprite, A::Error> {
+        let impossible = || de::Error::custom("impossible Sprite");
+        macro_rules! next {
+            () => {
+                parts.next_element()?.ok_or_else(impossible)?
+            };
+        }
+        let (revision, tint, flash): (u8, _, _) = (next!(), next!(), next!());
+        let ([x, y, rotation, lean, speed, phase], depth): ([f32; 6], Option<[f32; 1]>) =
+            (next!(), next!());
+        let (variant, data) = match revision {
+            0 => (next!(), [0; 3]),
+            1 => next!(),
+            _ => return Err(impossible()),
+        };
+        let (scale, depth) = (Vec2::new(x, y), depth.map(|[depth]| depth));
+        Ok(Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant, data })
+    }
+}

@@ -1,6 +1,6 @@
 //! Animations, and which frame shows at a time.
 
-use super::{Frame, SpriteError, Texture};
+use super::{Frame, Material, SpriteError, Texture};
 use crate::clock::{self, FOREVER};
 use crate::geom::point;
 use glam::Vec2;
@@ -79,6 +79,7 @@ struct Timeline {
     /// Zero to loop.
     passes: u32,
     blend: Blend,
+    material: Option<Material>,
     // The rest follows from the above.
     steps: Vec<Step>,
     period: u64,
@@ -139,6 +140,7 @@ impl Clip {
             direction: Direction::Forward,
             passes: 0,
             blend: Blend::Alpha,
+            material: None,
             steps: Vec::new(),
             period: 0,
             beat: 0,
@@ -191,6 +193,12 @@ impl Clip {
         self.changed(|timeline| timeline.blend = blend)
     }
 
+    /// Draws it with a shader of your own.
+    #[must_use]
+    pub fn with_material(self, material: &Material) -> Self {
+        self.changed(|timeline| timeline.material = Some(material.clone()))
+    }
+
     /// Sets every frame's pivot, as [`Frame::with_anchor`]. One that is not finite is ignored.
     #[must_use]
     pub fn with_anchor(self, anchor: impl Into<[f32; 2]>) -> Self {
@@ -225,6 +233,11 @@ impl Clip {
         self.0.blend
     }
 
+    /// What it is drawn with, if it has one of its own.
+    pub fn material(&self) -> Option<&Material> {
+        self.0.material.as_ref()
+    }
+
     /// Its frames as given, whatever the direction.
     pub fn frames(&self) -> &[Frame] {
         &self.0.frames
@@ -249,15 +262,16 @@ impl Clip {
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         let (own, other) = (&*self.0, &*other.0);
         std::ptr::eq(own, other)
-            || (&own.texture, own.direction, own.passes, own.blend, &own.name, &own.frames)
-                == (
-                    &other.texture,
-                    other.direction,
-                    other.passes,
-                    other.blend,
-                    &other.name,
-                    &other.frames,
-                )
+            || own.material == other.material
+                && (&own.texture, own.direction, own.passes, own.blend, &own.name, &own.frames)
+                    == (
+                        &other.texture,
+                        other.direction,
+                        other.passes,
+                        other.blend,
+                        &other.name,
+                        &other.frames,
+                    )
     }
 
     /// One cycle.
@@ -336,6 +350,7 @@ impl Timeline {
                 frame: index as u32,
             });
         }
+        self.reach += self.material.as_ref().map_or(0.0, Material::margin);
         let beat = length(&self.frames[0]);
         self.beat = if self.frames.iter().all(|frame| length(frame) == beat) { beat } else { 0 };
         self.finish = (self.passes > 0).then(|| {

@@ -1,23 +1,30 @@
 //! The clips of one field, by state.
 
 use super::reel::Reel;
-use super::{Blend, Clip, Fade, Sprite, Texture};
+use super::{Blend, Clip, Fade, Material, Sprite, Texture};
 use std::ops::Range;
 
 /// What a batch has in common.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Material {
+pub(super) struct Brush {
     pub texture: Texture,
     pub blend: Blend,
+    pub material: Option<Material>,
 }
 
-impl Material {
-    /// The place of this material in `known`, where it is added if it is new.
-    pub fn intern(texture: &Texture, blend: Blend, known: &mut Vec<Self>) -> u32 {
-        let found =
-            known.iter().rposition(|known| known.texture == *texture && known.blend == blend);
+impl Brush {
+    /// The place of this brush in `known`, where it is added if it is new.
+    pub fn intern(
+        texture: &Texture,
+        blend: Blend,
+        material: Option<&Material>,
+        known: &mut Vec<Self>,
+    ) -> u32 {
+        let found = known.iter().rposition(|known| {
+            known.texture == *texture && known.blend == blend && known.material.as_ref() == material
+        });
         found.unwrap_or_else(|| {
-            known.push(Self { texture: texture.clone(), blend });
+            known.push(Self { texture: texture.clone(), blend, material: material.cloned() });
             known.len() - 1
         }) as u32
     }
@@ -28,8 +35,8 @@ impl Material {
 pub(crate) struct ClipTable {
     /// Each state's variants, one state after another.
     pub(super) clips: Vec<Clip>,
-    pub(super) material_of_clip: Vec<u32>,
-    pub(super) materials: Vec<Material>,
+    pub(super) brush_of_clip: Vec<u32>,
+    pub(super) brushes: Vec<Brush>,
     states: Vec<Range<u32>>,
     /// By state, and empty until one fades.
     fades: Vec<Fade>,
@@ -38,6 +45,8 @@ pub(crate) struct ClipTable {
     pub(super) reel: Reel,
     /// Whether every state has a clip.
     pub(super) shows_all: bool,
+    /// For the clips that have none.
+    pub material: Option<Material>,
 }
 
 impl ClipTable {
@@ -47,15 +56,40 @@ impl ClipTable {
 
     /// A copy in which `state` has these clips.
     pub fn with(&self, state: usize, clips: &[Clip]) -> Self {
-        let mut clip_table = Self { fades: self.fades.clone(), ..Self::default() };
+        self.rebuilt(self.material.as_ref(), |index| {
+            if index == state { clips } else { self.clips_of(index) }
+        })
+    }
+
+    pub fn with_material(&self, material: Option<&Material>) -> Self {
+        self.rebuilt(material, |state| self.clips_of(state))
+    }
+
+    /// A copy in which each state that is drawn has only `clip`. It keeps the reaches, since the field's margins go by those.
+    pub(super) fn drawn_as(&self, clip: &Clip) -> Self {
+        let clips = |state| &std::slice::from_ref(clip)[..self.clips_of(state).len().min(1)];
+        Self { reaches: self.reaches.clone(), ..self.rebuilt(None, clips) }
+    }
+
+    fn rebuilt<'a>(
+        &self,
+        material: Option<&Material>,
+        clips: impl Fn(usize) -> &'a [Clip],
+    ) -> Self {
+        let mut clip_table =
+            Self { fades: self.fades.clone(), material: material.cloned(), ..Self::default() };
         for index in 0..self.states.len() {
             let start = clip_table.clips.len() as u32;
-            for clip in if index == state { clips } else { self.clips_of(index) } {
-                let material =
-                    Material::intern(clip.texture(), clip.blend(), &mut clip_table.materials);
-                clip_table.material_of_clip.push(material);
-                clip_table.reel.add(clip, material);
-                clip_table.reaches.push(clip.reach());
+            for clip in clips(index) {
+                let brush = Brush::intern(
+                    clip.texture(),
+                    clip.blend(),
+                    clip.material().or(material),
+                    &mut clip_table.brushes,
+                );
+                clip_table.brush_of_clip.push(brush);
+                clip_table.reel.add(clip, brush);
+                clip_table.reaches.push(clip_table.reach(clip));
                 clip_table.clips.push(clip.clone());
             }
             clip_table.states.push(start..clip_table.clips.len() as u32);
@@ -88,10 +122,20 @@ impl ClipTable {
         self.states.get(usize::from(state)).map_or(0, Range::len)
     }
 
+    #[inline]
+    fn reach(&self, clip: &Clip) -> f32 {
+        clip.reach()
+            + self
+                .material
+                .as_ref()
+                .filter(|_| clip.material().is_none())
+                .map_or(0.0, Material::margin)
+    }
+
     /// How far a sprite in `state` is drawn from its position.
     #[inline]
     pub fn reach_of(&self, state: u8, sprite: &Sprite) -> f32 {
-        self.clip(state, sprite.variant).map_or(0.0, |clip| clip.reach() * sprite.max_scale())
+        self.clip(state, sprite.variant).map_or(0.0, |clip| self.reach(clip) * sprite.max_scale())
     }
 
     pub fn clips_of(&self, state: usize) -> &[Clip] {

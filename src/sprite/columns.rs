@@ -11,7 +11,7 @@ const ONE: u32 = 1.0_f32.to_bits();
 /// Eight bytes of a sprite, as their difference from the default, so that the default is zero.
 pub(super) type Part = [u32; 2];
 
-/// A sprite in five parts, each a column that exists only once some row needs it. Most fields use two
+/// A sprite in six parts, each a column that exists only once some row needs it. Most fields use two
 /// or three, and so a draw list reads half as much as whole sprites would take.
 #[derive(Debug, Default)]
 pub(crate) struct SpriteColumns {
@@ -24,9 +24,10 @@ pub(crate) struct SpriteColumns {
     pub(super) timings: LazyColumn<Part>,
     /// Whether it has a depth, and the depth.
     pub(super) depths: LazyColumn<Part>,
+    pub(super) data: LazyColumn<Part>,
 }
 
-clone_reusing!(for SpriteColumns { colors, scales, turns, timings, depths });
+clone_reusing!(for SpriteColumns { colors, scales, turns, timings, depths, data });
 
 #[inline(always)]
 pub(super) fn color(tint: [u8; 4], flash: u8, variant: u16) -> Part {
@@ -68,6 +69,12 @@ pub(super) fn depth(depth: Part) -> Option<f32> {
     (depth[0] != 0).then_some(f32::from_bits(depth[1]))
 }
 
+#[inline(always)]
+pub(super) fn data(data: Part) -> [u8; 3] {
+    let [bytes @ .., _] = data[0].to_le_bytes();
+    bytes
+}
+
 /// Without a negative zero, which compares equal to zero and yet hashes differently.
 #[inline(always)]
 fn bits(value: f32) -> u32 {
@@ -90,6 +97,7 @@ impl SpriteColumns {
             phase: phase(timing),
             depth: depth(self.depths.get(row)),
             variant: variant(color),
+            data: data(self.data.get(row)),
         }
     }
 
@@ -101,6 +109,11 @@ impl SpriteColumns {
         self.turns.set(row, [bits(sprite.rotation), bits(sprite.lean)], capacity);
         self.timings.set(row, [bits(sprite.speed) ^ ONE, bits(sprite.phase)], capacity);
         self.depths.set(row, sprite.depth.map_or([0; 2], |depth| [1, bits(depth)]), capacity);
+        self.data.set(
+            row,
+            [u32::from_le_bytes([sprite.data[0], sprite.data[1], sprite.data[2], 0]), 0],
+            capacity,
+        );
     }
 
     #[inline(always)]
@@ -140,7 +153,7 @@ impl SpriteColumns {
 
     /// True only if all are the default.
     pub fn is_blank(&self) -> bool {
-        [&self.colors, &self.scales, &self.turns, &self.timings, &self.depths]
+        [&self.colors, &self.scales, &self.turns, &self.timings, &self.depths, &self.data]
             .iter()
             .all(|column| column.is_blank())
     }
@@ -152,6 +165,7 @@ impl SpriteColumns {
             &mut self.turns,
             &mut self.timings,
             &mut self.depths,
+            &mut self.data,
         ] {
             column.shrink_to(rows);
         }

@@ -3,8 +3,7 @@
 use super::{Sprite, clip::Step};
 use glam::Vec2;
 
-/// One sprite, ready to draw: 48 bytes of plain data, laid out in the order of its fields, the last
-/// three of them unused.
+/// One sprite, ready to draw: 48 bytes of plain data, laid out in the order of its fields.
 ///
 /// [`corners`](Self::corners) places it on the CPU. To do that in a shader instead, for each
 /// `corner` from (0, 0) to (1, 1):
@@ -19,6 +18,7 @@ use glam::Vec2;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "bytemuck", derive(bytemuck::Pod, bytemuck::Zeroable))]
 #[repr(C)]
+#[non_exhaustive]
 pub struct Instance {
     /// Where the pivot stands in the world.
     pub position: Vec2,
@@ -36,39 +36,44 @@ pub struct Instance {
     pub tint: [u8; 4],
     /// How far its colour goes towards white before the tint, from 0 to 255.
     pub flash: u8,
-    /// Zero, and room to grow.
-    spare: [u8; 3],
+    /// For the hooks of its batch's material.
+    pub data: [u8; 3],
 }
 
 impl Instance {
     #[inline]
-    pub(super) fn new(position: Vec2, sprite: &Sprite, step: &Step) -> Self {
-        let &Sprite { scale, rotation, lean, tint, flash, .. } = sprite;
+    pub(super) fn new(position: Vec2, sprite: &Sprite, step: &Step, down: f32) -> Self {
+        let &Sprite { scale, rotation, lean, tint, flash, data, .. } = sprite;
         Self {
             position,
-            scale,
+            scale: Vec2::new(scale.x, scale.y * down),
             rotation,
-            lean,
+            lean: lean * down,
             pivot: step.pivot.into(),
             rect: step.rect,
             tint,
             flash,
-            spare: [0; 3],
+            data,
         }
     }
 
     /// Where the top left, top right, bottom right and bottom left of `rect` land in the world.
     #[inline]
     pub fn corners(&self) -> [Vec2; 4] {
-        let size = Vec2::new(self.rect[2].into(), self.rect[3].into());
+        self.padded_corners(0.0)
+    }
+
+    #[inline]
+    pub(crate) fn padded_corners(&self, padding: f32) -> [Vec2; 4] {
+        let size = Vec2::new(self.rect[2].into(), self.rect[3].into()) + 2.0 * padding;
         let (sin, cos) = match self.rotation {
             0.0 => (0.0, 1.0),
             // Exactly, or there would be cracks round a turned tile.
-            std::f32::consts::FRAC_PI_2 => (1.0, 0.0),
+            angle if angle.abs() == std::f32::consts::FRAC_PI_2 => (angle.signum(), 0.0),
             angle => libm::sincosf(angle),
         };
         [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|corner| {
-            let local = (corner * size - self.pivot) * self.scale;
+            let local = (corner * size - padding - self.pivot) * self.scale;
             self.position
                 + Vec2::new(cos, sin).rotate(Vec2::new(local.x - self.lean * local.y, local.y))
         })

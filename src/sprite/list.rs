@@ -1,11 +1,11 @@
 //! The draw list.
 
-use super::clip_table::Material;
+use super::clip_table::Brush;
 use super::merge::{Cut, Merge, Source};
 use super::order::{Order, Ranking};
 use super::visible::{Changed, VisibleCache};
 use super::visible_tiles::VisibleTiles;
-use super::{Blend, Clip, DrawSource, Drawable, Instance, Sprite, Texture, TileLayer};
+use super::{Blend, Clip, DrawSource, Drawable, Instance, Material, Sprite, Texture, TileLayer};
 use crate::clock;
 use crate::geom::{Bounds, point};
 use crate::kernel::{sort, vectorised};
@@ -46,6 +46,8 @@ use std::fmt;
 pub struct DrawList<M = ()> {
     view: Bounds,
     alpha: f32,
+    /// The sign of y down the screen.
+    down: f32,
     /// The first `added` are this frame's, in order.
     caches: Vec<VisibleCache>,
     added: usize,
@@ -67,11 +69,11 @@ struct Loose {
     /// The depth rank above the index into `given`.
     keys: Vec<u64>,
     given: Vec<(Instance, u32)>,
-    materials: Vec<Material>,
+    brushes: Vec<Brush>,
     instances: Vec<Instance>,
-    material_indices: Vec<u32>,
-    /// The keys, materials and material indices of the last merge, to tell whether the order still holds.
-    merged: (Vec<u64>, Vec<Material>, Vec<u32>),
+    brush_indices: Vec<u32>,
+    /// The keys, brushes and brush indices of the last merge, to tell whether the order still holds.
+    merged: (Vec<u64>, Vec<Brush>, Vec<u32>),
 }
 
 /// One step of drawing a [`DrawList`].
@@ -83,7 +85,7 @@ pub enum Command<'a, M> {
     Mark(&'a M),
 }
 
-/// Sprites that follow each other and share a texture and a blend mode: one draw call.
+/// Sprites that follow each other and share a texture, a blend mode and a material: one draw call.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Batch<'a> {
@@ -91,6 +93,8 @@ pub struct Batch<'a> {
     pub texture: &'a Texture,
     /// How they are blended.
     pub blend: Blend,
+    /// What they are drawn with, if not the usual shader.
+    pub material: Option<&'a Material>,
     /// From back to front. Never empty.
     pub instances: &'a [Instance],
 }
@@ -101,6 +105,7 @@ impl<M> DrawList<M> {
         Self {
             view: Bounds::NOTHING,
             alpha: 1.0,
+            down: 1.0,
             caches: Vec::new(),
             added: 0,
             tiles: Vec::new(),
@@ -113,6 +118,12 @@ impl<M> DrawList<M> {
             merge: Merge::default(),
             is_merged: false,
         }
+    }
+
+    /// An empty list for a world in which y points up. Sprites stand upright there, and those with a greater y are further back. Tile
+    /// layers hang down from their origin, with its y negated.
+    pub fn with_y_up() -> Self {
+        Self { down: -1.0, ..Self::new() }
     }
 
     /// Starts a frame that shows the part `view` of the world.
@@ -136,7 +147,7 @@ impl<M> DrawList<M> {
         self.added = 0;
         self.loose.keys.clear();
         self.loose.given.clear();
-        self.loose.materials.clear();
+        self.loose.brushes.clear();
         self.marks.clear();
         self.mark_keys.clear();
         self
@@ -169,7 +180,7 @@ impl<M> DrawList<M> {
         self
     }
 
-    /// As [`add_unsorted`](Self::add_unsorted), with one batch for each texture and blend mode, however the rows
+    /// As [`add_unsorted`](Self::add_unsorted), with one batch for each texture, blend mode and material, however the rows
     /// mix them. The batches come in the order of the states and clips that first use them.
     pub fn add_grouped(&mut self, field: &impl Drawable, depth: f32) -> &mut Self {
         self.add_source(
@@ -177,6 +188,21 @@ impl<M> DrawList<M> {
             Order::Flat { rank: sort::rank(-depth), is_grouped: true },
         );
         self
+    }
+
+    /// Adds a field again, as a flat layer at `depth` in which every row that is drawn shows `clip`: for shadows. Each keeps its
+    /// [`Sprite`] and its fades, but not its timed flash. It costs what [`add`](Self::add) does.
+    #[doc(alias = "shadows")]
+    pub fn add_as(&mut self, field: &impl Drawable, clip: &Clip, depth: f32) -> &mut Self {
+        let (source, view) = (self.placed(field.draw_source()), self.view);
+        let order = Order::Flat { rank: sort::rank(-depth), is_grouped: false };
+        self.cache_for(&source, order).update_as(&source, clip, view, order);
+        self
+    }
+
+    /// For the field that was added last, with an effect.
+    pub(crate) fn for_each_styled(&mut self, visit: impl FnMut(usize, &mut Instance)) {
+        self.caches[self.added - 1].for_each_styled(visit);
     }
 
     /// As [`add`](Self::add), and lets `effect` alter each visible sprite for this frame only: wind,
@@ -208,15 +234,26 @@ impl<M> DrawList<M> {
         if self.tiles_added == self.tiles.len() {
             self.tiles.push(VisibleTiles::default());
         }
-        self.tiles[self.tiles_added].update(layer, self.view, clock::units(seconds));
+        self.tiles[self.tiles_added].update(layer, self.view, clock::units(seconds), self.down);
         self.tiles_added += 1;
         self.is_merged = false;
         self
     }
 
+    fn placed<'a>(&self, source: DrawSource<'a>) -> DrawSource<'a> {
+        DrawSource { down: self.down, ..source.interpolated(self.alpha) }
+    }
+
     fn add_source(&mut self, source: DrawSource, order: Order) -> &mut VisibleCache {
+        let (source, view) = (self.placed(source), self.view);
+        let cache = self.cache_for(&source, order);
+        cache.update(&source, view, order);
+        cache
+    }
+
+    fn cache_for(&mut self, source: &DrawSource, order: Order) -> &mut VisibleCache {
         let waiting = &self.caches[self.added..];
-        let kept = waiting.iter().position(|cache| cache.follows(&source, order));
+        let kept = waiting.iter().position(|cache| cache.follows(source, order));
         let offset = kept
             .or_else(|| waiting.iter().position(VisibleCache::is_free))
             .unwrap_or(waiting.len());
@@ -229,9 +266,7 @@ impl<M> DrawList<M> {
         }
         self.added += 1;
         self.is_merged = false;
-        let cache = &mut self.caches[self.added - 1];
-        cache.update(&source.interpolated(self.alpha), self.view, order);
-        cache
+        &mut self.caches[self.added - 1]
     }
 
     /// Adds one sprite that is in no field, such as the player, `seconds` into its clip, in O(1).
@@ -249,12 +284,12 @@ impl<M> DrawList<M> {
             let (step, _) = sprite.pace(clip, 0).step_at(clip, clock::units(seconds));
             let loose = &mut self.loose;
             loose.keys.push(
-                u64::from(Ranking::by_depth(position.y, sprite.depth)) << 32
+                u64::from(Ranking::by_depth(position.y * self.down, sprite.depth)) << 32
                     | loose.given.len() as u64,
             );
             loose.given.push((
-                Instance::new(position, &sprite, step),
-                Material::intern(clip.texture(), clip.blend(), &mut loose.materials),
+                Instance::new(position, &sprite, step, self.down),
+                Brush::intern(clip.texture(), clip.blend(), clip.material(), &mut loose.brushes),
             ));
             self.is_merged = false;
         }
@@ -263,7 +298,7 @@ impl<M> DrawList<M> {
 
     /// Asks to be handed `mark` at the depth of something that stands at `y`, in O(1).
     pub fn mark(&mut self, y: f32, mark: M) -> &mut Self {
-        self.mark_keys.push(u64::from(sort::rank(y)) << 32 | self.marks.len() as u64);
+        self.mark_keys.push(u64::from(sort::rank(y * self.down)) << 32 | self.marks.len() as u64);
         self.marks.push(mark);
         self.is_merged = false;
         self
@@ -281,7 +316,7 @@ impl<M> DrawList<M> {
         self.len() == 0
     }
 
-    /// What to draw, in order. Batches are cut only where the texture or the blend mode changes, and
+    /// What to draw, in order. Batches are cut only where the texture, the blend mode or the material changes, and
     /// at marks. The first call in a frame does the merging, which costs nothing for one field, the changed sprites while no order
     /// changes, and at most a sort of all that are listed.
     pub fn commands(&mut self) -> impl Iterator<Item = Command<'_, M>> {
@@ -303,9 +338,10 @@ impl<M> DrawList<M> {
         };
         let marks = &self.marks;
         self.merge.cuts.iter().map(move |cut| match cut {
-            Cut::Batch(Material { texture, blend }, range) => Command::Batch(Batch {
+            Cut::Batch(Brush { texture, blend, material }, range) => Command::Batch(Batch {
                 texture,
                 blend: *blend,
+                material: material.as_ref(),
                 instances: &instances[range.clone()],
             }),
             Cut::Mark(index) => Command::Mark(&marks[*index]),
@@ -349,13 +385,13 @@ fn source<'a>(
         return tiles.source();
     }
     let Some(cache) = caches.get(index - tiles.len()) else {
-        let Loose { keys, instances, material_indices, materials, .. } = loose;
+        let Loose { keys, instances, brush_indices, brushes, .. } = loose;
         return Source {
             keys,
             flat: None,
             instances,
-            material_indices,
-            materials,
+            brush_indices,
+            brushes,
             changed: loose_change,
             touched: &[],
         };
@@ -365,8 +401,8 @@ fn source<'a>(
         keys: &cache.shown.keys,
         flat: if let Order::Flat { rank, .. } = cache.ranking.order { Some(rank) } else { None },
         instances: cache.styled.as_ref().unwrap_or(&cache.shown.instances),
-        material_indices: &cache.shown.materials,
-        materials: &cache.clip_table.materials,
+        brush_indices: &cache.shown.brushes,
+        brushes: &cache.clip_table.brushes,
         changed: if is_styled && cache.changed == Changed::Listed {
             Changed::Looks
         } else {
@@ -382,19 +418,18 @@ impl Loose {
         self.keys.sort_unstable();
         let sorted = self.keys.iter().map(|&key| self.given[key as u32 as usize]);
         self.instances.clear();
-        self.material_indices.clear();
-        for (instance, material) in sorted {
+        self.brush_indices.clear();
+        for (instance, brush) in sorted {
             self.instances.push(instance);
-            self.material_indices.push(material);
+            self.brush_indices.push(brush);
         }
-        let (keys, materials, indices) = &mut self.merged;
-        if (&*keys, &*materials, &*indices) == (&self.keys, &self.materials, &self.material_indices)
-        {
+        let (keys, brushes, indices) = &mut self.merged;
+        if (&*keys, &*brushes, &*indices) == (&self.keys, &self.brushes, &self.brush_indices) {
             return if keys.is_empty() { Changed::Listed } else { Changed::Looks };
         }
         keys.clone_from(&self.keys);
-        materials.clone_from(&self.materials);
-        indices.clone_from(&self.material_indices);
+        brushes.clone_from(&self.brushes);
+        indices.clone_from(&self.brush_indices);
         Changed::Order
     }
 }

@@ -14,7 +14,7 @@ use glam::Vec2;
 /// ```
 ///
 /// A field stores 8 bytes a row for each of these that any row uses: tint, flash and variant; scale;
-/// rotation and lean; speed and phase; depth.
+/// rotation and lean; speed and phase; depth; data.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sprite {
@@ -33,10 +33,12 @@ pub struct Sprite {
     pub speed: f32,
     /// A head start in seconds, so that neighbours do not move in step. Only loops have one.
     pub phase: f32,
-    /// Greater is farther back. `None` is `-y`.
+    /// Greater is farther back. `None` is `-y`, or `y` in a list [where that points up](super::DrawList::with_y_up).
     pub depth: Option<f32>,
     /// Which of its state's [`clips`](crate::StateRules::clips) it shows, wrapping round.
     pub variant: u16,
+    /// For the hooks of its [`Material`](super::Material): the number of a palette, say.
+    pub data: [u8; 3],
 }
 
 macro_rules! setters {
@@ -64,6 +66,7 @@ impl Sprite {
             phase: 0.0,
             depth: None,
             variant: 0,
+            data: [0; 3],
         }
     }
 
@@ -77,6 +80,7 @@ impl Sprite {
         with_phase(phase: f32) = phase;
         with_depth(depth: f32) = Some(depth);
         with_variant(variant: u16) = variant;
+        with_data(data: [u8; 3]) = data;
     }
 
     /// The most by which it can stretch its clip's reach.

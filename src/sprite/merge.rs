@@ -9,7 +9,7 @@
 //! The last is kept from frame to frame, so while no source changes its order, only changed sprites are copied.
 
 use super::Instance;
-use super::clip_table::Material;
+use super::clip_table::Brush;
 use super::sorted::gallop;
 use super::visible::Changed;
 use crate::kernel::sort;
@@ -27,16 +27,16 @@ pub(super) struct Source<'a> {
     /// The rank of all of them, if it is.
     pub flat: Option<u32>,
     pub instances: &'a [Instance],
-    /// Ignored if it has only one material.
-    pub material_indices: &'a [u32],
-    pub materials: &'a [Material],
+    /// Ignored if it has only one brush.
+    pub brush_indices: &'a [u32],
+    pub brushes: &'a [Brush],
     pub changed: Changed,
     pub touched: &'a [u32],
 }
 
 #[derive(Debug)]
 pub(super) enum Cut {
-    Batch(Material, Range<usize>),
+    Batch(Brush, Range<usize>),
     Mark(usize),
 }
 
@@ -48,16 +48,16 @@ pub(super) struct Merge {
     pub instances: Vec<Instance>,
     /// If they were sorted: for each sprite, source after source, where it went.
     places: Vec<u32>,
-    /// And then for each place, its rank above its number among those, and which of `materials` it has.
+    /// And then for each place, its rank above its number among those, and which of `brushes` it has.
     keys: Vec<u64>,
-    material_indices: Vec<u32>,
-    materials: Vec<Material>,
+    brush_indices: Vec<u32>,
+    brushes: Vec<Brush>,
     /// How many sources and which marks the cuts were made for.
     sources: usize,
     marks: Vec<u64>,
     ranks: Vec<u32>,
     spare: Vec<u64>,
-    /// For each source, how much of it has been taken. Then the place of each of a source's materials.
+    /// For each source, how much of it has been taken. Then the place of each of a source's brushes.
     numbers: Vec<u32>,
 }
 
@@ -108,7 +108,7 @@ impl Merge {
             sources.clone().map(|source| if source.flat.is_some() { 1 } else { source.keys.len() });
         let runs = sizes.clone().sum::<usize>() - sizes.max().unwrap_or(0);
         self.places.clear();
-        self.materials.clear();
+        self.brushes.clear();
         if runs * (SHORTEST_RUN + count) <= total {
             self.copy_runs(count, source);
         } else {
@@ -121,7 +121,7 @@ impl Merge {
     /// Lets go of every texture, and of the order.
     pub fn release(&mut self) {
         self.cuts.clear();
-        self.materials.clear();
+        self.brushes.clear();
         self.sources = 0;
     }
 
@@ -161,13 +161,7 @@ impl Merge {
                 Counter::SpritesCopied.add(end - start);
                 self.instances.extend_from_slice(&source.instances[start..end]);
             }
-            add_batches(
-                &mut self.cuts,
-                source.materials,
-                source.material_indices,
-                start..end,
-                written,
-            );
+            add_batches(&mut self.cuts, source.brushes, source.brush_indices, start..end, written);
             written += end - start;
         }
     }
@@ -185,23 +179,21 @@ impl Merge {
         );
         self.places.resize(self.keys.len(), 0);
         (0..).zip(&self.keys).for_each(|(place, &key)| self.places[key as u32 as usize] = place);
-        self.material_indices.clear();
-        self.material_indices.resize(self.keys.len(), 0);
+        self.brush_indices.clear();
+        self.brush_indices.resize(self.keys.len(), 0);
         let mut places = self.places.as_slice();
         for source in sources {
             let own = places.split_off(..source.keys.len()).expect("each sprite has a place");
             self.numbers.clear();
-            let materials = source.materials.iter();
-            self.numbers.extend(
-                materials.map(|own| Material::intern(&own.texture, own.blend, &mut self.materials)),
-            );
+            let brushes = source.brushes.iter();
+            self.numbers.extend(brushes.map(|own| {
+                Brush::intern(&own.texture, own.blend, own.material.as_ref(), &mut self.brushes)
+            }));
             match *self.numbers {
                 [] | [0] => {}
-                [only] => {
-                    own.iter().for_each(|&place| self.material_indices[place as usize] = only)
-                }
-                _ => (own.iter().zip(source.material_indices)).for_each(|(&place, &index)| {
-                    self.material_indices[place as usize] = self.numbers[index as usize]
+                [only] => own.iter().for_each(|&place| self.brush_indices[place as usize] = only),
+                _ => (own.iter().zip(source.brush_indices)).for_each(|(&place, &index)| {
+                    self.brush_indices[place as usize] = self.numbers[index as usize]
                 }),
             }
         }
@@ -234,7 +226,7 @@ impl Merge {
             let end = mark.map_or(self.keys.len(), |&mark| {
                 self.keys.partition_point(|&key| rank_of(key) <= rank_of(mark))
             });
-            add_batches(&mut self.cuts, &self.materials, &self.material_indices, start..end, start);
+            add_batches(&mut self.cuts, &self.brushes, &self.brush_indices, start..end, start);
             self.cuts.extend(mark.map(|&mark| Cut::Mark(mark as u32 as usize)));
             start = end;
         }
@@ -244,19 +236,19 @@ impl Merge {
 /// Adds the sprites in `range`, whose place in the result starts at `written`.
 fn add_batches(
     cuts: &mut Vec<Cut>,
-    materials: &[Material],
+    brushes: &[Brush],
     indices: &[u32],
     range: Range<usize>,
     mut written: usize,
 ) {
-    let mut extend = |material: &Material, count: usize| {
+    let mut extend = |brush: &Brush, count: usize| {
         written += count;
         match cuts.last_mut() {
-            Some(Cut::Batch(last, range)) if last == material => range.end = written,
-            _ => cuts.push(Cut::Batch(material.clone(), written - count..written)),
+            Some(Cut::Batch(last, range)) if last == brush => range.end = written,
+            _ => cuts.push(Cut::Batch(brush.clone(), written - count..written)),
         }
     };
-    match materials {
+    match brushes {
         _ if range.is_empty() => {}
         [only] => extend(only, range.len()),
         all => indices[range]

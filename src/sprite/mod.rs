@@ -9,8 +9,10 @@ mod error;
 mod frame;
 mod instance;
 mod journal;
+mod key;
 mod list;
 mod look;
+mod material;
 mod merge;
 mod order;
 mod reaches;
@@ -32,13 +34,13 @@ pub use error::SpriteError;
 pub use frame::Frame;
 pub use instance::Instance;
 pub(crate) use journal::Journal;
+pub use key::Key;
 pub use list::{Batch, Command, DrawList};
 pub use look::Sprite;
+pub use material::{Hooks, Material};
 pub(crate) use reaches::Reaches;
 pub use source::Drawable;
 pub(crate) use source::{AsDrawSource, DrawSource, Locate};
-#[cfg(feature = "macroquad")]
-pub(crate) use texture::Pixels;
 pub use texture::Texture;
 pub use tile_layer::TileLayer;
 #[cfg(feature = "level")]

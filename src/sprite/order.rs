@@ -22,19 +22,19 @@ pub(super) enum Order {
 pub(super) struct Ranking {
     pub order: Order,
     pub epoch: u64,
-    /// How many of a flat rank's top bits hold the material.
-    material_bits: u32,
+    /// How many of a flat rank's top bits hold the brush.
+    brush_bits: u32,
 }
 
 impl Ranking {
     pub fn new(order: Order, clip_table: &ClipTable, epoch: u64) -> Self {
-        let material_bits = match order {
+        let brush_bits = match order {
             Order::Flat { is_grouped: true, .. } => {
-                clip_table.materials.len().next_power_of_two().ilog2()
+                clip_table.brushes.len().next_power_of_two().ilog2()
             }
             _ => 0,
         };
-        Self { order, epoch, material_bits }
+        Self { order, epoch, brush_bits }
     }
 
     #[inline(always)]
@@ -44,11 +44,11 @@ impl Ranking {
 
     /// Rows that are older than the bits can tell, which takes an hour at the least, count as equally old.
     #[inline(always)]
-    pub fn by_age(self, since: u64, material: u32) -> u32 {
-        let latest = u32::MAX >> self.material_bits;
+    pub fn by_age(self, since: u64, brush: u32) -> u32 {
+        let latest = u32::MAX >> self.brush_bits;
         let steps = ((self.epoch + EPOCH_LENGTH) >> AGE_STEP).wrapping_sub(since >> AGE_STEP);
-        let steps = steps >> self.material_bits.saturating_sub(9);
-        let group = if self.material_bits == 0 { 0 } else { material << (32 - self.material_bits) };
+        let steps = steps >> self.brush_bits.saturating_sub(9);
+        let group = if self.brush_bits == 0 { 0 } else { brush << (32 - self.brush_bits) };
         group | (latest - ((steps | (steps >> 32).wrapping_neg() >> 32) as u32).min(latest))
     }
 }

@@ -154,6 +154,15 @@ impl Reaches {
         reaches.filter(|&reach| reach <= limit).fold(0.0, f32::max)
     }
 
+    /// The widest margin of any row.
+    pub(super) fn most(&self) -> f32 {
+        if self.is_mixed {
+            self.filled().fold(0.0, |most, class| class.reach.max(most))
+        } else {
+            self.clips[1] * self.scales[1]
+        }
+    }
+
     pub(super) fn larger_than(&self, usual: f32) -> impl Iterator<Item = &SizeClass> + Clone {
         self.filled().filter(move |class| class.reach > usual)
     }

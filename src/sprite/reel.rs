@@ -48,7 +48,7 @@ pub(super) struct Reel {
     pub timings: Vec<Timing>,
     pub pictures: Vec<Picture>,
     /// That of each picture.
-    pub materials: Vec<u32>,
+    pub brushes: Vec<u32>,
 }
 
 fn gcd(a: u64, b: u64) -> u64 {
@@ -56,7 +56,7 @@ fn gcd(a: u64, b: u64) -> u64 {
 }
 
 impl Reel {
-    pub fn add(&mut self, clip: &Clip, material: u32) {
+    pub fn add(&mut self, clip: &Clip, brush: u32) {
         let steps = clip.steps();
         let beat = steps.iter().fold(0, |beat, step| gcd(step.end, beat));
         let beats = steps[steps.len() - 1].end / beat;
@@ -79,7 +79,7 @@ impl Reel {
             let end = if has_beat { (step.end / beat) as usize } else { index + 1 };
             self.pictures.resize(first + end, Picture { pivot: step.pivot, rect: step.rect });
         }
-        self.materials.resize(self.pictures.len(), material);
+        self.brushes.resize(self.pictures.len(), brush);
     }
 
     /// The picture of any sprite, by way of its clip, which is number `index`.

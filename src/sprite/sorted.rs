@@ -29,7 +29,7 @@ pub(super) struct SortedSprites {
     pub keys: Vec<u64>,
     pub instances: Vec<Instance>,
     /// May be empty while the field has only one.
-    pub materials: Vec<u32>,
+    pub brushes: Vec<u32>,
     /// When its look may next change, counted from the owner's epoch.
     due: Vec<u32>,
     playheads: Vec<Playhead>,
@@ -63,13 +63,13 @@ impl SortedSprites {
     pub fn start_afresh(
         &mut self,
         len: usize,
-        has_materials: bool,
+        has_brushes: bool,
     ) -> (&mut Vec<u64>, &mut [Instance], &mut [u32]) {
         self.instances.resize(len, Instance::default());
-        self.materials.resize(if has_materials { len } else { 0 }, 0);
+        self.brushes.resize(if has_brushes { len } else { 0 }, 0);
         self.due.clear();
         self.playheads.clear();
-        (&mut self.keys, &mut self.instances, &mut self.materials)
+        (&mut self.keys, &mut self.instances, &mut self.brushes)
     }
 
     /// Starts to keep time for sprites that were filled afresh. Each gets its playhead when next animated.
@@ -77,7 +77,7 @@ impl SortedSprites {
         let is_still = !source.has_effects()
             && source.clip_table.clips.iter().all(|clip| clip.still().is_some());
         self.next_due = if is_still { u32::MAX } else { 0 };
-        self.materials.resize(self.len(), 0);
+        self.brushes.resize(self.len(), 0);
         self.due.resize(self.len(), self.next_due);
         self.playheads.resize(self.len(), Playhead { clip: FROM_ROW, ..Playhead::default() });
     }
@@ -98,7 +98,7 @@ impl SortedSprites {
             clip: number,
         };
         let (step, mut steady) = playhead.pace.step_at(clip, source.now - playhead.since);
-        let mut instance = Instance::new(source.position(row), &sprite, step);
+        let mut instance = Instance::new(source.position(row), &sprite, step, source.down);
         if source.has_effects() {
             let lasts = source.apply_effects(row, &mut instance.tint, &mut instance.flash);
             if due(source.now, lasts, epoch) < u32::MAX {
@@ -107,13 +107,13 @@ impl SortedSprites {
             }
         }
         self.instances[index] = instance;
-        self.materials[index] = clip_table.material_of_clip[number as usize];
+        self.brushes[index] = clip_table.brush_of_clip[number as usize];
         self.due[index] = due(source.now, steady, epoch);
         self.next_due = self.next_due.min(self.due[index]);
         self.playheads[index] = playhead;
     }
 
-    /// As [`refill`](Self::refill) for each, and says whether any has another material now.
+    /// As [`refill`](Self::refill) for each, and says whether any has another brush now.
     pub fn refill_all(&mut self, indices: &[u32], source: &DrawSource, epoch: u64) -> bool {
         Counter::SpritesFilled.add(indices.len());
         let mut is_changed = false;
@@ -121,9 +121,9 @@ impl SortedSprites {
             if let Some(&later) = indices.get(number + AHEAD) {
                 source.prefetch(row_of(self.keys[later as usize]));
             }
-            let material = self.materials[index];
+            let brush = self.brushes[index];
             self.refill(index, source, epoch);
-            is_changed |= self.materials[index] != material;
+            is_changed |= self.brushes[index] != brush;
         }
         is_changed
     }
@@ -217,7 +217,7 @@ impl SortedSprites {
         Counter::SpritesCopied.add(segments.iter().map(|segment| segment.from.len()).sum());
         shift(&mut self.keys, segments, new_len);
         shift(&mut self.instances, segments, new_len);
-        shift(&mut self.materials, segments, new_len);
+        shift(&mut self.brushes, segments, new_len);
         shift(&mut self.due, segments, new_len);
         shift(&mut self.playheads, segments, new_len);
         outgoing.iter().zip(incoming).for_each(|(&index, &key)| self.keys[index as usize] = key);

@@ -50,6 +50,8 @@ pub(crate) struct DrawSource<'a> {
     pub(crate) previous: &'a [Vec2],
     /// How far between `previous` and `positions` to draw.
     pub(crate) alpha: f32,
+    /// The sign of y down the screen.
+    pub(crate) down: f32,
     pub(crate) sprites: &'a SpriteColumns,
     pub(crate) flashes: &'a Flashes,
     pub(crate) reaches: &'a Reaches,
@@ -93,7 +95,7 @@ impl DrawSource<'_> {
     /// Asks ahead for all that a sprite is made from, which in a large field is as many cache misses.
     #[inline(always)]
     pub(super) fn prefetch(&self, row: usize) {
-        let SpriteColumns { colors, scales, turns, timings, depths } = self.sprites;
+        let SpriteColumns { colors, scales, turns, timings, depths, .. } = self.sprites;
         for column in
             [colors, scales, turns, timings, depths].into_iter().filter(|column| !column.is_blank())
         {

@@ -41,7 +41,17 @@ struct Pose {
     lean: f32,
 }
 
-const PLAIN: Pose = Pose { scale: Vec2::ONE, rotation: 0.0, lean: 0.0 };
+impl Pose {
+    #[inline(always)]
+    fn new(scale: Vec2, [rotation, lean]: [f32; 2], down: f32) -> Self {
+        Self { scale: Vec2::new(scale.x, scale.y * down), rotation, lean: lean * down }
+    }
+
+    #[inline(always)]
+    fn plain(down: f32) -> Self {
+        Self::new(Vec2::ONE, [0.0; 2], down)
+    }
+}
 
 /// All but the sort's buffers are in row order.
 #[derive(Debug, Default)]
@@ -105,15 +115,40 @@ impl Staging {
         ranking: Ranking,
         sorted: &mut SortedSprites,
     ) {
+        self.fill_but_for_data(source, shown, ranking, sorted);
+        // A pass of its own, which most fields never need.
+        let data = &source.sprites.data;
+        if !data.is_blank() {
+            for (place, (instance, &key)) in
+                sorted.instances.iter_mut().zip(&sorted.keys).enumerate()
+            {
+                instance.data = columns::data(data.get(self.row_at(place, key)));
+            }
+        }
+    }
+
+    /// The row whose sprite the last fill put at `place`, with this key.
+    #[inline]
+    pub fn row_at(&self, place: usize, key: u64) -> usize {
+        self.rows[if self.was_in_order { place } else { row_of(key) }] as usize
+    }
+
+    fn fill_but_for_data(
+        &mut self,
+        source: &DrawSource,
+        shown: &Bits,
+        ranking: Ranking,
+        sorted: &mut SortedSprites,
+    ) {
         let len = shown.len();
         Counter::SpritesFilled.add(len);
         self.rows.clear();
         vectorised!(_ => shown.words().for_each(|word| filter::append(word, &mut self.rows)));
-        let has_materials = source.clip_table.materials.len() > 1;
-        let (keys, instances, materials) = sorted.start_afresh(len, has_materials);
+        let has_brushes = source.clip_table.brushes.len() > 1;
+        let (keys, instances, brushes) = sorted.start_afresh(len, has_brushes);
         let share = len.div_ceil(parallel::threads_for(len, GRAIN)).max(1).next_multiple_of(WORD);
         // Rows that were in order last time very likely are again, and then need no records.
-        let is_direct = self.was_in_order && !has_materials;
+        let is_direct = self.was_in_order && !has_brushes;
         self.stage(source, ranking, share, if is_direct { instances } else { &mut [] });
         self.was_in_order =
             self.sorter.sort(&self.ranks[..len], ranking.order == Order::ByDepth, keys);
@@ -127,12 +162,12 @@ impl Staging {
                 .for_each(|((key, &rank), index)| *key = u64::from(rank) << 32 | index),
             (false, false) => {}
         }
-        let mut materials = materials.chunks_mut(share);
+        let mut brushes = brushes.chunks_mut(share);
         let mut shares: SmallVec<[_; 16]> = (keys.chunks(share).zip(instances.chunks_mut(share)))
-            .map(|(keys, instances)| (keys, instances, materials.next().unwrap_or_default()))
+            .map(|(keys, instances)| (keys, instances, brushes.next().unwrap_or_default()))
             .collect();
-        let reel = &source.clip_table.reel;
-        parallel::for_each(&mut shares, &|(keys, instances, materials)| {
+        let (reel, plain) = (&source.clip_table.reel, Pose::plain(source.down));
+        parallel::for_each(&mut shares, &|(keys, instances, brushes)| {
             let (records, poses) = (self.records.as_slice(), self.poses.as_slice());
             let pictures = reel.pictures.as_slice();
             let ahead = keys.get(AHEAD..).unwrap_or_default();
@@ -141,14 +176,14 @@ impl Staging {
                 |index: usize| {
                     let record = records[row_of(keys[index])];
                     record.write(
-                        poses.get(row_of(keys[index])).copied().unwrap_or(PLAIN),
+                        poses.get(row_of(keys[index])).copied().unwrap_or(plain),
                         pictures,
                         &mut instances[index],
                     );
-                    materials
+                    brushes
                         .get_mut(index)
                         .into_iter()
-                        .for_each(|material| *material = reel.materials[record.picture()]);
+                        .for_each(|brush| *brush = reel.brushes[record.picture()]);
                 },
             );
             for (index, &key) in ahead.iter().enumerate() {
@@ -191,7 +226,7 @@ impl Staging {
         let padded = self.rows.len().next_multiple_of(WORD);
         self.ranks.resize(padded, 0);
         self.records.resize(padded, Record::default());
-        self.poses.resize(if has_poses { padded } else { 0 }, PLAIN);
+        self.poses.resize(if has_poses { padded } else { 0 }, Pose::plain(1.0));
         let mut poses = self.poses.chunks_mut(share);
         let mut instances = instances.chunks_mut(share);
         let outputs = self.ranks.chunks_mut(share).zip(self.records.chunks_mut(share));
@@ -219,14 +254,13 @@ impl Record {
         (self.look >> 8) as usize
     }
 
-    /// Field by field, since the spare bytes are zero already.
     #[inline(always)]
     fn write(self, pose: Pose, pictures: &[Picture], instance: &mut Instance) {
         let Picture { pivot, rect } = pictures[self.picture()];
         instance.position = self.position;
         (instance.scale, instance.rotation, instance.lean) = (pose.scale, pose.rotation, pose.lean);
         (instance.pivot, instance.rect) = (pivot.into(), rect);
-        (instance.tint, instance.flash) = (self.tint, self.look as u8);
+        (instance.tint, instance.flash, instance.data) = (self.tint, self.look as u8, [0; 3]);
     }
 }
 
@@ -234,13 +268,13 @@ impl Record {
 #[inline(always)]
 fn write(
     record: impl Fn(usize) -> Record,
-    poses: &[Pose],
+    (poses, plain): (&[Pose], Pose),
     pictures: &[Picture],
     out: &mut [Instance],
 ) {
     let places = out.iter_mut().zip(0..WORD);
     match poses.first_chunk::<WORD>() {
-        None => places.for_each(|(instance, lane)| record(lane).write(PLAIN, pictures, instance)),
+        None => places.for_each(|(instance, lane)| record(lane).write(plain, pictures, instance)),
         Some(poses) => {
             places.for_each(|(instance, lane)| record(lane).write(poses[lane], pictures, instance))
         }
@@ -306,14 +340,16 @@ impl Share<'_> {
             match ranking.order {
                 Order::ByDepth if sprites.depths.is_blank() => {
                     for lane in 0..WORD {
-                        ranks[lane] = Ranking::by_depth(drawn[lane].y, None);
+                        ranks[lane] = Ranking::by_depth(drawn[lane].y * source.down, None);
                     }
                 }
                 Order::ByDepth => {
                     let depths = gather(sprites.depths.written(), rows, depths);
                     for lane in 0..WORD {
-                        ranks[lane] =
-                            Ranking::by_depth(drawn[lane].y, columns::depth(depths[lane]));
+                        ranks[lane] = Ranking::by_depth(
+                            drawn[lane].y * source.down,
+                            columns::depth(depths[lane]),
+                        );
                     }
                 }
                 Order::Flat { is_grouped: false, .. } => {
@@ -323,8 +359,8 @@ impl Share<'_> {
                 }
                 Order::Flat { .. } => {
                     for lane in 0..rows.len() {
-                        let material = source.clip_table.reel.materials[pictures[lane] as usize];
-                        ranks[lane] = ranking.by_age(since[lane], material);
+                        let brush = source.clip_table.reel.brushes[pictures[lane] as usize];
+                        ranks[lane] = ranking.by_age(since[lane], brush);
                     }
                 }
             }
@@ -333,8 +369,11 @@ impl Share<'_> {
                 let scales = gather(sprites.scales.written(), rows, scales);
                 let turns = gather(sprites.turns.written(), rows, turns);
                 for lane in 0..WORD {
-                    let [rotation, lean] = turns[lane].map(f32::from_bits);
-                    poses[lane] = Pose { scale: columns::scale(scales[lane]), rotation, lean };
+                    poses[lane] = Pose::new(
+                        columns::scale(scales[lane]),
+                        turns[lane].map(f32::from_bits),
+                        source.down,
+                    );
                 }
             }
             let record = |lane: usize| {
@@ -346,9 +385,12 @@ impl Share<'_> {
                 )
             };
             match instances {
-                Some(instances) => {
-                    write(record, poses, &source.clip_table.reel.pictures, instances)
-                }
+                Some(instances) => write(
+                    record,
+                    (poses, Pose::plain(source.down)),
+                    &source.clip_table.reel.pictures,
+                    instances,
+                ),
                 None => self.records[place * WORD..][..WORD]
                     .iter_mut()
                     .zip(0..)

@@ -1,6 +1,6 @@
 //! Images, as every renderer can take them.
 
-use super::SpriteError;
+use super::{Key, SpriteError};
 use std::sync::Arc;
 use std::{fmt, hash};
 
@@ -10,9 +10,9 @@ use std::{fmt, hash};
 /// draw list. Two textures are equal only if one is a clone of the other, so it can key a map of
 /// uploads.
 #[derive(Clone)]
-pub struct Texture(pub(crate) Arc<Pixels>);
+pub struct Texture(Arc<Pixels>);
 
-pub(crate) struct Pixels {
+struct Pixels {
     width: u32,
     height: u32,
     rgba: Option<Vec<u8>>,
@@ -63,6 +63,11 @@ impl Texture {
     /// The bytes as given to [`new`](Self::new), or `None` for an [`external`](Self::external) one.
     pub fn rgba(&self) -> Option<&[u8]> {
         self.0.rgba.as_deref()
+    }
+
+    /// What a renderer can keep its upload under, to free it when the last clone has gone.
+    pub fn key(&self) -> Key {
+        Key::of(&self.0)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A grid of tiles to draw.
 
-use super::{Blend, Tile, Tileset};
+use super::{Blend, Material, Tile, Tileset};
 use crate::geom::{Bounds, point};
 use glam::Vec2;
 use std::{collections::BTreeMap, fmt, sync::Arc};
@@ -33,6 +33,7 @@ pub struct TileLayer {
     pub(super) depth: Option<f32>,
     pub(super) tint: [u8; 4],
     pub(super) blend: Blend,
+    pub(super) material: Option<Material>,
     pub(super) parallax: Vec2,
     pub(super) parallax_center: Vec2,
     /// Whether columns, and rows, are drawn from last to first.
@@ -84,6 +85,7 @@ impl TileLayer {
             depth: Some(f32::MAX),
             tint: [255; 4],
             blend: Blend::Alpha,
+            material: None,
             parallax: Vec2::ONE,
             parallax_center: Vec2::ZERO,
             is_reversed: [false; 2],
@@ -128,6 +130,12 @@ impl TileLayer {
     #[must_use]
     pub fn with_blend(self, blend: Blend) -> Self {
         Self { blend, stamp: Arc::default(), ..self }
+    }
+
+    /// Draws it with a shader of your own.
+    #[must_use]
+    pub fn with_material(self, material: &Material) -> Self {
+        Self { material: Some(material.clone()), stamp: Arc::default(), ..self }
     }
 
     /// Makes it scroll `factor` times as fast as the world. It is in its own place while the view is centred on `center`.

@@ -5,9 +5,9 @@
 use super::cull::Cull;
 use super::journal::{Bookmark, Change};
 use super::order::{EPOCH_LENGTH, Order, Ranking};
-use super::sorted::{Segment, SortedSprites, gallop};
+use super::sorted::{Segment, SortedSprites, gallop, row_of};
 use super::staging::Staging;
-use super::{ClipTable, DrawSource, Instance};
+use super::{Clip, ClipTable, DrawSource, Flashes, Instance};
 use crate::collections::{Bits, LazyColumn};
 use crate::geom::Bounds;
 use crate::kernel::{filter, sort, vectorised};
@@ -22,7 +22,7 @@ const PATCH_COST: usize = 8;
 pub(super) enum Changed {
     /// The instances that [`VisibleCache::touched`] lists.
     Listed,
-    /// Any instance, but not their order or their materials.
+    /// Any instance, but not their order or their brushes.
     Looks,
     #[default]
     Order,
@@ -33,6 +33,8 @@ pub(super) struct VisibleCache {
     pub shown: SortedSprites,
     pub clip_table: Arc<ClipTable>,
     pub ranking: Ranking,
+    /// If the field is drawn as another clip: that, the field's own table, and the one made from both.
+    stand_in: Option<(Clip, Arc<ClipTable>, Arc<ClipTable>)>,
     /// `shown.instances` after the caller's effect, if there is one this frame.
     pub styled: Option<Vec<Instance>>,
     /// Whether there was one at the last merge.
@@ -83,6 +85,41 @@ impl VisibleCache {
     pub fn release(&mut self) {
         if self.bookmark.take().is_some() {
             self.clip_table = Arc::default();
+            self.stand_in = None;
+        }
+    }
+
+    /// As [`update`](Self::update), with `clip` for every row that is drawn, and no timed flashes.
+    pub fn update_as(&mut self, source: &DrawSource, clip: &Clip, view: Bounds, order: Order) {
+        let kept = self
+            .stand_in
+            .take()
+            .filter(|(old, table, _)| old.is_same(clip) && Arc::ptr_eq(table, source.clip_table));
+        let stand_in = kept.unwrap_or_else(|| {
+            (clip.clone(), source.clip_table.clone(), source.clip_table.drawn_as(clip).into())
+        });
+        // The field's margins are for its own clips, so a larger one needs as much more again as it may exceed them by.
+        let least = source.clip_table.reaches.first().map_or(1.0, |reach| reach.max(1e-3));
+        let more = source.reaches.most() * (clip.reach() / least - 1.0).max(0.0);
+        let view = if view.is_empty() { view } else { view.expand(more) };
+        self.update(
+            &DrawSource { clip_table: &stand_in.2, flashes: &Flashes::default(), ..*source },
+            view,
+            order,
+        );
+        self.stand_in = Some(stand_in);
+    }
+
+    /// Shows `visit` each of `styled` with its row.
+    #[inline]
+    pub fn for_each_styled(&mut self, mut visit: impl FnMut(usize, &mut Instance)) {
+        for (place, (instance, &key)) in
+            self.styled.iter_mut().flatten().zip(&self.shown.keys).enumerate()
+        {
+            visit(
+                if self.is_kept { row_of(key) } else { self.staging.row_at(place, key) },
+                instance,
+            );
         }
     }
 
@@ -100,8 +137,8 @@ impl VisibleCache {
         let moving = source.unsettled[0].len() + source.unsettled[1].len();
         let changes = self.bookmark.take().and_then(|bookmark| source.journal.since(&bookmark));
         let changes = changes.filter(|_| {
-            self.ranking.order == order
-                && source.now.wrapping_sub(self.ranking.epoch) < EPOCH_LENGTH
+            self.ranking.order == order && Arc::ptr_eq(&self.clip_table, source.clip_table)
+&& source.now.wrapping_sub(self.ranking.epoch) < EPOCH_LENGTH
                 && mostly_shared(self.area, cull.area)
                 // Otherwise most of what is shown has moved.
                 && 2 * (source.live.len() - moving) >= self.shown.len()
@@ -238,13 +275,13 @@ impl VisibleCache {
 fn rank_of(source: &DrawSource, ranking: Ranking, row: usize) -> u32 {
     let sprite = source.sprites.get(row);
     if ranking.order == Order::ByDepth {
-        return Ranking::by_depth(source.position(row).y, sprite.depth);
+        return Ranking::by_depth(source.position(row).y * source.down, sprite.depth);
     }
     let clip = source
         .clip_table
         .index_of(source.states[row], sprite.variant)
         .expect("a row in view has a clip");
-    ranking.by_age(source.since[row], source.clip_table.material_of_clip[clip as usize])
+    ranking.by_age(source.since[row], source.clip_table.brush_of_clip[clip as usize])
 }
 
 fn mostly_shared(old: Bounds, new: Bounds) -> bool {

@@ -1,6 +1,6 @@
 //! The tiles of one layer that a draw list has in view.
 
-use super::clip_table::Material;
+use super::clip_table::Brush;
 use super::merge::Source;
 use super::tile_layer::{Loose, Placed};
 use super::visible::Changed;
@@ -23,10 +23,10 @@ pub(super) struct VisibleTiles {
 
     keys: Vec<u64>,
     instances: Vec<Instance>,
-    material_indices: Vec<u32>,
-    materials: Vec<Material>,
-    /// For each of the tileset's textures, 1 + its place in `materials`, and which of them are not 0.
-    material_of: Vec<u32>,
+    brush_indices: Vec<u32>,
+    brushes: Vec<Brush>,
+    /// For each of the tileset's textures, 1 + its place in `brushes`, and which of them are not 0.
+    brush_of: Vec<u32>,
     textures: Vec<u32>,
     /// The tiles near the view, with their rows.
     found: Vec<(i32, Placed)>,
@@ -38,13 +38,13 @@ impl VisibleTiles {
     }
 
     pub fn source(&self) -> Source<'_> {
-        let Self { keys, flat, instances, material_indices, materials, changed, .. } = self;
+        let Self { keys, flat, instances, brush_indices, brushes, changed, .. } = self;
         Source {
             keys,
             flat: *flat,
             instances,
-            material_indices,
-            materials,
+            brush_indices,
+            brushes,
             changed: *changed,
             touched: &[],
         }
@@ -53,10 +53,11 @@ impl VisibleTiles {
     /// Lets go of the layer and its textures.
     pub fn release(&mut self) {
         self.stamp = None;
-        self.materials.clear();
+        self.brushes.clear();
     }
 
-    pub fn update(&mut self, layer: &TileLayer, view: Bounds, now: u64) {
+    pub fn update(&mut self, layer: &TileLayer, view: Bounds, now: u64, down: f32) {
+        let view = if down < 0.0 { view.mirrored() } else { view };
         let drift = (view.finite().center() - layer.parallax_center) * (1.0 - layer.parallax);
         let origin = if layer.parallax == Vec2::ONE { layer.origin } else { layer.origin + drift };
         let cells = Bounds::new(
@@ -73,6 +74,11 @@ impl VisibleTiles {
             self.changed = Changed::Order;
             self.find(layer);
             self.fill(layer, now);
+            for Instance { position, scale, rotation, .. } in
+                self.instances.iter_mut().filter(|_| down < 0.0)
+            {
+                (position.y, scale.y, *rotation) = (-position.y, -scale.y, -*rotation);
+            }
         }
     }
 
@@ -113,10 +119,10 @@ impl VisibleTiles {
         let tileset = &*layer.tileset.0;
         self.keys.clear();
         self.instances.clear();
-        self.material_indices.clear();
-        self.materials.clear();
-        self.textures.drain(..).for_each(|texture| self.material_of[texture as usize] = 0);
-        self.material_of.resize(self.material_of.len().max(tileset.textures.len()), 0);
+        self.brush_indices.clear();
+        self.brushes.clear();
+        self.textures.drain(..).for_each(|texture| self.brush_of[texture as usize] = 0);
+        self.brush_of.resize(self.brush_of.len().max(tileset.textures.len()), 0);
         self.lasts = 0..u64::MAX;
         let (cells, origin) = self.place;
         let [least, most] = [cells.min, cells.max].map(|cell| origin + cell * layer.cell_size);
@@ -150,16 +156,17 @@ impl VisibleTiles {
             instance.rect = shown.rect;
             instance.tint = layer.tint;
             instance.tint[3] = ((u32::from(layer.tint[3]) * u32::from(alpha) + 127) / 255) as u8;
-            let material = &mut self.material_of[shown.texture as usize];
-            if *material == 0 {
-                self.materials.push(Material {
+            let brush = &mut self.brush_of[shown.texture as usize];
+            if *brush == 0 {
+                self.brushes.push(Brush {
                     texture: tileset.textures[shown.texture as usize].clone(),
                     blend: layer.blend,
+                    material: layer.material.clone(),
                 });
                 self.textures.push(shown.texture);
-                *material = self.materials.len() as u32;
+                *brush = self.brushes.len() as u32;
             }
-            self.material_indices.push(*material - 1);
+            self.brush_indices.push(*brush - 1);
             self.keys.push(u64::from(sort::rank(foot.y)) << 32 | self.instances.len() as u64);
             self.instances.push(instance);
         }

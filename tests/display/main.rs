@@ -10,7 +10,7 @@ mod support;
 
 use macroquad::prelude::*;
 use support::{canvas, cli::Result, picture::Picture, window};
-use sward::{Assets, PaintError, Tile, TileLayer, Tileset, prelude::*};
+use sward::{Assets, Hooks, Material, PaintError, Tile, TileLayer, Tileset, prelude::*};
 
 const BEHIND: [u8; 4] = [10, 20, 30, 255];
 
@@ -300,6 +300,78 @@ fn a_texture_that_follows_a_released_one_is_not_black(painter: &mut Painter) {
     }
 }
 
+fn hooks_see_their_uniforms_textures_data_and_frame(painter: &mut Painter) {
+    let texture = |color: [u8; 4]| Texture::new(1, 1, color).unwrap();
+    let material = |green| {
+        Material::new("probe")
+            .with_uniform("unused", [9.0; 4])
+            .with_uniform("shift", [0.0; 4])
+            .with_texture("extra", &texture([0, green, 0, 255]))
+            .with_padding(1)
+    };
+    let hooks = Hooks::new().with_vertex("vec2 vertex(Vertex own) { return own.position + shift.xy * own.corner + vec2(own.data.x, 0.0); }").with_fragment(
+"vec4 fragment(Fragment own) { return own.color.a > 0.0 ? vec4(own.data.z / 255.0, texture2D(extra, vec2(0.5)).g, shift.z, 1.0) : frame(vec2(0.5)); }");
+    let (materials, mut list) = ([material(60), material(120)], DrawList::new());
+    list.begin(screen());
+    for (material, y) in materials.iter().zip([20.0, 120.0]) {
+        painter.compile(material, hooks.clone()).unwrap();
+        material.set("shift", [30.0, 0.0, 1.0, 0.0]);
+        list.sprite(
+            &solid([200, 0, 0, 255]).with_material(material),
+            0.0,
+            [20.0, y],
+            Sprite::new().with_scale([10.0, 10.0]).with_data([100, 0, 255]),
+        );
+    }
+    // With its padding it is 30 wide, which the hook moves by 100 and stretches to 60.
+    let found = on_screen(painter, &mut list, screen());
+    let expected = [BEHIND, [200, 0, 0, 255], [255, 60, 255, 255], [200, 0, 0, 255], BEHIND];
+    assert_eq!([108, 112, 140, 168, 172].map(|x| found.get(x, 25)), expected);
+    assert_eq!(found.get(140, 125), [255, 120, 255, 255]);
+}
+
+fn a_bad_shader_gives_the_drivers_message_and_keeps_the_old_one(painter: &mut Painter) {
+    let material = Material::new("typo");
+    let (clip, mut list) = (solid([90, 0, 0, 255]).with_material(&material), DrawList::new());
+    let error = painter
+        .paint(list.begin(screen()).sprite(&clip, 0.0, [0.0, 0.0], Sprite::new()), |()| {})
+        .unwrap_err();
+    assert!(error.to_string().contains("\"typo\": this painter has not compiled it"), "{error}");
+    painter
+        .compile(
+            &material,
+            Hooks::new().with_fragment("vec4 fragment(Fragment own) { return own.color.grba; }"),
+        )
+        .unwrap();
+    let error = painter
+        .compile(
+            &material,
+            Hooks::new().with_fragment("vec4 fragment(Fragment own) { return colour; }"),
+        )
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("\"typo\": in its fragment hook") && error.contains("colour"),
+        "{error}"
+    );
+    assert_close(shown(painter, &clip, Sprite::new()), [0, 90, 0]);
+}
+
+/// `.ci/run` looks for the warning.
+fn a_macroquad_material_is_not_used() {
+    let vertex =
+        "#version 100\nattribute vec3 position; void main() { gl_Position = vec4(position, 1.0); }";
+    let source = ShaderSource::Glsl {
+        vertex,
+        fragment: "#version 100\nvoid main() { gl_FragColor = vec4(1.0); }",
+    };
+    let (mut painter, material) =
+        (Painter::new(), load_material(source, MaterialParams::default()).unwrap());
+    gl_use_material(&material);
+    assert_close(shown(&mut painter, &solid([90, 0, 0, 255]), Sprite::new()), [90, 0, 0]);
+    gl_use_default_material();
+}
+
 fn many_painters_live_at_once(painter: &mut Painter) {
     let mut painters: Vec<_> = (0..40).map(|_| Painter::new()).collect();
     for other in &mut painters {
@@ -432,9 +504,12 @@ async fn run() -> Result {
         a_viewport_of_the_windows_logical_size_is_obeyed,
         a_texture_that_follows_a_released_one_is_not_black,
         many_painters_live_at_once,
+        hooks_see_their_uniforms_textures_data_and_frame,
+        a_bad_shader_gives_the_drivers_message_and_keeps_the_old_one,
         a_small_draw_call_capacity_loses_no_sprite,
     ];
-    let mut passed = 0;
+    a_macroquad_material_is_not_used();
+    let mut passed = 1;
     for instancing in [true, false] {
         let mut painter = Painter::new();
         painter.set_instancing(instancing);

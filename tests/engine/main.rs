@@ -16,6 +16,7 @@ mod effects;
 mod field;
 mod field_model;
 mod grid;
+mod materials;
 mod neighbors;
 mod outline;
 mod regions;

@@ -1,0 +1,101 @@
+//! A material's shaders, each compiled when its draw path first needs it.
+
+use super::shaders::{self, Source};
+use super::{instanced, release, with_gl};
+use macroquad::material::{Material, MaterialParams, load_material};
+use macroquad::miniquad::{Backend, Pipeline, ShaderError, ShaderId, ShaderSource};
+use std::cell::RefCell;
+use std::sync::{Arc, Weak};
+
+/// macroquad has room for 28 materials in all, and panics at the next. Some are left for the game's own.
+const MOST_QUAD_MATERIALS: usize = 20;
+
+/// The text of both stages, and the pipeline.
+type Recipe = ([String; 2], usize);
+
+thread_local! {
+    /// The macroquad materials that are in use, so that painters share them.
+    static SHARED: RefCell<Vec<(Recipe, Weak<Material>)>> = const { RefCell::new(Vec::new()) };
+}
+
+#[derive(Default)]
+pub(super) struct Program {
+    pub source: Source,
+    instanced: Option<(ShaderId, [Pipeline; 3])>,
+    quads: [Option<Arc<Material>>; 3],
+}
+
+/// The driver's message.
+fn message(error: ShaderError) -> String {
+    match error {
+        ShaderError::CompilationError { shader_type, error_message } => {
+            format!(
+                "in its {} hook: {}",
+                shader_type.to_string().to_lowercase(),
+                error_message.trim_end_matches(['\0', '\n'])
+            )
+        }
+        ShaderError::LinkError(message) => message,
+        ShaderError::FFINulError(_) => "it has a zero byte".into(),
+    }
+}
+
+impl Program {
+    pub fn new(source: Source) -> Self {
+        Self { source, instanced: None, quads: Default::default() }
+    }
+
+    pub fn for_instances(&mut self, pipeline: usize) -> Result<Pipeline, String> {
+        let compile =
+            || with_gl(|gl| instanced::compile(gl.quad_context, &self.source)).map_err(message);
+        Ok(self.instanced.insert(self.instanced.map_or_else(compile, Ok)?).1[pipeline])
+    }
+
+    /// `None` where GLSL is not understood.
+    pub fn for_quads(&mut self, pipeline: usize) -> Result<Option<Arc<Material>>, String> {
+        if self.quads[pipeline].is_none()
+            && with_gl(|gl| gl.quad_context.info().backend == Backend::OpenGl)
+        {
+            self.quads[pipeline] = Some(SHARED.with_borrow_mut(|shared| {
+                shared.retain(|(_, material)| material.strong_count() > 0);
+                let key = (self.source.stages(shaders::QUAD_MAIN), pipeline);
+                if let Some(material) = shared.iter().find(|known| known.0 == key).and_then(|known| known.1.upgrade()) {
+                    return Ok(material);
+                }
+                if shared.len() == MOST_QUAD_MATERIALS {
+                    return Err(format!("without instancing, at most {MOST_QUAD_MATERIALS} pairs of a shader and a blend mode can be in use"));
+                }
+                let params = MaterialParams {
+                    pipeline_params: shaders::pipeline_params(shaders::BLENDS[pipeline]),
+                    uniforms: self.source.vectors().collect(),
+                    textures: self.source.textures.clone(),
+                };
+                let material = load_material(ShaderSource::Glsl { vertex: &key.0[0], fragment: &key.0[1] }, params);
+                let material = Arc::new(material.map_err(|error| match error {
+                    macroquad::Error::ShaderError(error) => message(error),
+                    other => other.to_string(),
+                })?);
+                shared.push((key, Arc::downgrade(&material)));
+                Ok(material)
+            })?);
+        }
+        Ok(self.quads[pipeline].clone())
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        let (instanced, quads) = (self.instanced, std::mem::take(&mut self.quads));
+        release::later(move || {
+            drop(quads);
+            if let Some((shader, pipelines)) = instanced {
+                with_gl(|gl| {
+                    pipelines
+                        .into_iter()
+                        .for_each(|pipeline| gl.quad_context.delete_pipeline(pipeline));
+                    gl.quad_context.delete_shader(shader);
+                });
+            }
+        });
+    }
+}

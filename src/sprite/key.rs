@@ -1,0 +1,40 @@
+//! How a renderer knows what it has uploaded, and when to let go.
+
+use std::sync::{Arc, Weak};
+use std::{fmt, hash};
+
+/// Stands for a [`Texture`](super::Texture) or a [`Material`](super::Material) in a renderer's maps, without keeping it alive.
+#[derive(Clone)]
+pub struct Key(Weak<dyn Send + Sync>);
+
+impl Key {
+    /// A weak pointer also keeps its address from being used again.
+    pub(super) fn of<T: Send + Sync + 'static>(shared: &Arc<T>) -> Self {
+        Self(Arc::<T>::downgrade(shared))
+    }
+
+    /// False once the last clone of what it stands for has gone.
+    pub fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
+
+impl Eq for Key {}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
+}
+
+impl hash::Hash for Key {
+    fn hash<H: hash::Hasher>(&self, state: &mut H) {
+        self.0.as_ptr().addr().hash(state);
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Key({:#x})", self.0.as_ptr().addr())
+    }
+}
