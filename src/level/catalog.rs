@@ -95,8 +95,13 @@ impl Level {
         let [flips_x, flips_y, _] = tile.flips();
         let signs =
             Vec2::from([flips_x, flips_y].map(|is_flipped| if is_flipped { -1.0 } else { 1.0 }));
+        let anchor = if self.is_y_up {
+            Vec2::new(object.anchor.x, 1.0 - object.anchor.y)
+        } else {
+            object.anchor
+        };
         // A flip is about the middle of the picture, and a sprite's is about its pivot.
-        let pivot = pixels / 2.0 + (object.anchor * pixels - picture.offset - pixels / 2.0) * signs;
+        let pivot = pixels / 2.0 + (anchor * pixels - picture.offset - pixels / 2.0) * signs;
         let frames = shown
             .iter()
             .zip(rects)

@@ -198,6 +198,7 @@ impl<'a, 'b> Draft<'a, 'b> {
             tileset,
             catalog: self.catalog,
             fits_tiles: false,
+            is_y_up: false,
             _images: self.images,
         })
     }

@@ -56,6 +56,7 @@ pub(super) struct Values {
     /// Row by row.
     pub values: Vec<u32>,
     pub names: Vec<(u32, String)>,
+    pub is_y_up: bool,
 }
 
 impl LevelLayer {
@@ -69,9 +70,12 @@ impl LevelLayer {
         self.values.iter().flat_map(move |grid| {
             grid.values.iter().enumerate().filter(|&(_, &value)| value != 0).map(
                 move |(index, &value)| {
+                    let row = (index / grid.columns) as f32;
                     let corner = self.offset
-                        + Vec2::new((index % grid.columns) as f32, (index / grid.columns) as f32)
-                            * grid.cell_size;
+                        + Vec2::new(
+                            (index % grid.columns) as f32,
+                            if grid.is_y_up { -1.0 - row } else { row },
+                        ) * grid.cell_size;
                     (Bounds::new(corner, corner + grid.cell_size), value)
                 },
             )

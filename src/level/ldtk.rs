@@ -220,7 +220,7 @@ impl Reader<'_, '_, '_> {
             self.draft.budget.spend(Total::Bytes, name.len() as u64 + 32)?;
             names.push((value.whole("value")?.unwrap_or(place), name));
         }
-        Ok(Values { columns, cell_size, values, names })
+        Ok(Values { columns, cell_size, values, names, is_y_up: false })
     }
 
     fn tiles(

@@ -12,6 +12,7 @@ mod pick;
 mod properties;
 mod text;
 mod tiled;
+mod y_up;
 
 pub use catalog::TileDetails;
 pub use error::LevelError;
@@ -69,6 +70,7 @@ pub struct Level {
     catalog: catalog::Catalog,
     /// Whether an object's tile keeps its proportions.
     fits_tiles: bool,
+    is_y_up: bool,
     bytes: usize,
     _images: Vec<Handle<Texture>>,
 }

@@ -5,6 +5,7 @@ use super::{LayerKind, Level, LevelLayer, ObjectShape};
 use crate::geom::{Bounds, polygon};
 use crate::sprite::Tile;
 use crate::tiles::TileMap;
+use glam::Vec2;
 
 /// These give tiles of [`tile_map`](Self::tile_map), row by row, for [`TileMap::fill`], [`TileMap::fill_cost`] and
 /// [`Scatter::in_tiles`](crate::Scatter::in_tiles). A tile counts if its middle is covered, so a layer may have an offset or a coarser
@@ -90,13 +91,20 @@ impl Level {
         let cells = grid
             .into_iter()
             .flat_map(|grid| grid.tiles().map(move |(cell, tile)| (grid.bounds_of(cell), tile)));
-        cells.filter(move |&(_, tile)| test(tile)).flat_map(|(cell, _)| self.under(cell))
+        cells
+            .filter(move |&(_, tile)| test(tile))
+            .flat_map(|(cell, _)| self.under(if self.is_y_up { cell.mirrored() } else { cell }))
     }
 
     /// The tiles whose middles are in `cell`, leaving out its right and bottom edges.
     fn under(&self, cell: Bounds) -> impl Iterator<Item = [i32; 2]> {
         self.map.tiles_in(cell).filter(move |&tile| {
             let middle = self.map.bounds_of(tile).center();
+            let (middle, cell) = if self.is_y_up {
+                (middle * Vec2::new(1.0, -1.0), cell.mirrored())
+            } else {
+                (middle, cell)
+            };
             middle.cmpge(cell.min).all() && middle.cmplt(cell.max).all()
         })
     }

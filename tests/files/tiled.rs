@@ -311,3 +311,45 @@ fn an_edited_tileset_or_image_reloads_its_map() {
     replace("ground.png", &png(12, 8, 0));
     wait_until(&|| level.tileset().len() == 6);
 }
+
+#[test]
+fn with_y_up_everything_is_mirrored() {
+    let flip = |at: Vec2| at * Vec2::new(1.0, -1.0);
+    for (level, layer) in [
+        (load(files(), MAP), "things"),
+        (load(files(), INFINITE), "floor"),
+        (crate::ldtk::load(crate::ldtk::PROJECT, ""), "Walls"),
+    ] {
+        let level = level.unwrap();
+        let up = Level::clone(&level).with_y_up();
+        let centers = |level: &Level, turn: fn(Vec2) -> Vec2| {
+            let tiles = [level.tiles_with("solid"), level.tiles_of_layer(layer).unwrap()].concat();
+            let mut centers: Vec<_> = tiles
+                .iter()
+                .map(|&tile| turn(level.tile_map().bounds_of(tile).center()).to_array())
+                .collect();
+            centers.sort_by(|a, b| a.partial_cmp(b).unwrap());
+            centers
+        };
+        assert_eq!(centers(&up, flip), centers(&level, |at| at));
+        for (own, mirrored) in level.objects().zip(up.objects()) {
+            assert!(flip(mirrored.bounds().center()).distance(own.bounds().center()) < 1e-4);
+            let corners = |level: &Level, object: &sward::LevelObject, mut list: DrawList| {
+                let (clip, sprite) = level.sprite_of(object).ok()?;
+                Some(
+                    instances(list.begin(level.bounds().expand(50.0)).sprite(
+                        &clip,
+                        0.0,
+                        object.position,
+                        sprite,
+                    ))[0]
+                        .corners(),
+                )
+            };
+            assert_eq!(
+                corners(&up, mirrored, DrawList::with_y_up()).map(|corners| corners.map(flip)),
+                corners(&level, own, DrawList::new())
+            );
+        }
+    }
+}
