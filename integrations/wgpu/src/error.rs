@@ -1,0 +1,57 @@
+//! Why something was not drawn.
+
+use std::fmt;
+
+/// Why a batch could not be drawn, or a material compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RenderError {
+    /// A texture is larger than the device allows.
+    #[non_exhaustive]
+    TextureTooLarge {
+        /// Its longer side.
+        size: u32,
+        /// The device's limit.
+        limit: u32,
+    },
+    /// A texture has no pixels, and did not come from this renderer's `import`.
+    UnknownTexture,
+    /// A material's hooks do not compile, or were never given to `compile`.
+    #[non_exhaustive]
+    Shader {
+        /// The material's name.
+        material: String,
+        /// What wgpu said.
+        message: String,
+    },
+    /// A list does not fit the device's largest buffer, so none of its sprites is drawn.
+    #[non_exhaustive]
+    TooManySprites {
+        /// How many would fit.
+        limit: usize,
+    },
+}
+
+impl fmt::Display for RenderError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TextureTooLarge { size, limit } => {
+                write!(f, "a texture is {size} pixels a side, and this device allows {limit}")
+            }
+            Self::UnknownTexture => {
+                f.write_str("an external texture was not imported by this renderer")
+            }
+            Self::Shader { material, message } => {
+                write!(f, "cannot use the material \"{material}\": {message}")
+            }
+            Self::TooManySprites { limit } => {
+                write!(
+                    f,
+                    "this device's largest buffer holds {limit} sprites, and more are in view"
+                )
+            }
+        }
+    }
+}
+
+impl std::error::Error for RenderError {}
