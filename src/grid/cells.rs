@@ -32,13 +32,31 @@ pub(super) struct Cells {
     /// The index of each of those, so that finding it does not depend on how crowded its cell is.
     /// Empty in cells that are never edited.
     places: Places,
-    /// The start and size of blocks that no strip uses, by the logarithm of their size.
-    free_blocks: Vec<Vec<(u32, u32)>>,
+free_blocks: FreeBlocks,
     /// With this many entries the table is too small, and it is time to bin afresh.
     rebuild_at_len: usize,
 }
 
 clone_reusing!(for Cells { layout, sorted, extent, binned, places, free_blocks, rebuild_at_len });
+
+/// The start and size of blocks that no strip uses, by the logarithm of their size. It has no lists until a strip first moves.
+#[derive(Debug, Default)]
+struct FreeBlocks(Vec<Vec<(u32, u32)>>);
+
+impl Clone for FreeBlocks {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    /// Keeps its lists when the source has none, so that a rollback frees nothing.
+    fn clone_from(&mut self, source: &Self) {
+        if source.0.is_empty() {
+            self.0.iter_mut().for_each(Vec::clear);
+        } else {
+            self.0.clone_from(&source.0);
+        }
+    }
+}
 
 /// Atomic only so that the threads that bin can each write their own keys.
 #[derive(Debug, Default)]
@@ -95,7 +113,7 @@ impl Cells {
         let limit = usual.expand(usual.size().max_element() + 32.0 * cell_size);
         self.extent.survey(limit, positions, members, &mut self.binned);
         self.layout = Layout::fit(cell_size, usual, self.binned.len());
-        self.free_blocks.iter_mut().for_each(Vec::clear);
+        self.free_blocks.0.iter_mut().for_each(Vec::clear);
         self.rebuild_at_len = 4 * self.binned.len() + 1024;
         if is_editable && self.places.0.len() < positions.len() {
             self.places.0 = bytemuck::zeroed_vec(positions.capacity());
@@ -194,14 +212,14 @@ impl Cells {
             [0, STRIP, STRIP + 1].map(|slot| self.sorted.offsets[first_slot + slot]);
         Counter::RowsBinned.add((used - old) as usize);
         let size = (used - old + (used - old) / 8 + 4).next_power_of_two();
-        self.free_blocks.resize_with(u32::BITS as usize, Vec::new);
+        self.free_blocks.0.resize_with(u32::BITS as usize, Vec::new);
 
-        let (new, size) = self.free_blocks[size.ilog2() as usize].pop().unwrap_or_else(|| {
+        let (new, size) = self.free_blocks.0[size.ilog2() as usize].pop().unwrap_or_else(|| {
             let end = self.sorted.keys.len();
             self.sorted.resize(end + size as usize);
             ((end - PADDING) as u32, size)
         });
-        self.free_blocks[(room - old).ilog2() as usize].push((old, room - old));
+        self.free_blocks.0[(room - old).ilog2() as usize].push((old, room - old));
         for index in 0..used - old {
             self.fill((new + index) as usize, (old + index) as usize);
         }
@@ -213,7 +231,7 @@ impl Cells {
     /// `position_of` gives where a key should be, unless its entry may be out of date.
     pub fn validate(&self, position_of: impl Fn(usize) -> Option<Vec2>) {
         let Sorted { offsets, xs, ys, keys } = &self.sorted;
-        let mut blocks = self.free_blocks.concat();
+        let mut blocks = self.free_blocks.0.concat();
         let mut seen = Bits::default();
         for (strip, offsets) in offsets.as_chunks::<STRIDE>().0.iter().enumerate() {
             assert!(offsets.is_sorted(), "the cells of strip {strip} follow each other");
