@@ -114,11 +114,14 @@ fn a_field_drawn_again_shows_the_other_clip_wherever_that_reaches_the_view() {
         assert!(field.query((Look::First, VIEW.expand(30.0))).positions().all(has_shadow));
         assert!(!field.query(Look::Hidden).positions().any(has_shadow));
     }
+    // Or it would still be moving.
+    field.step(0.0);
     let mut again = || {
         Work::measure(|| _ = list.begin(VIEW).add(&field).add_as(&field, &large, f32::MAX))
             .sprites_filled
     };
-    assert!([again(), again()][1] < 200);
+    let filled = [again(), again()];
+    assert!(filled[1] < 200, "{filled:?}");
 }
 
 #[test]
