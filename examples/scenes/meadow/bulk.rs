@@ -29,6 +29,13 @@ pub fn dress(grass: &mut Field<Tuft>, looks: &Looks) {
 }
 
 pub fn tick(grass: &mut Field<Tuft>, touches: &[Touch], news: &mut News) {
+    touch(grass, touches, news);
+    grass.step(DT);
+    report(grass, news);
+}
+
+/// The part of a tick before the step.
+pub fn touch(grass: &mut Field<Tuft>, touches: &[Touch], news: &News) {
     for touch in news.sparks().chain(touches.iter().copied()) {
         let touched = grass.select(touch.shape());
         match touch {
@@ -57,8 +64,10 @@ pub fn tick(grass: &mut Field<Tuft>, touches: &[Touch], news: &mut News) {
             }
         });
     }
-    grass.step(DT);
+}
 
+/// The part after it.
+pub fn report(grass: &Field<Tuft>, news: &mut News) {
     let entered = |state| grass.entered(state).iter().map(|arrival| arrival.position);
     news.rustled.clear();
     news.rustled.extend(entered(Grass::BentLeft).chain(entered(Grass::BentRight)));
