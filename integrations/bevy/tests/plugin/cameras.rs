@@ -1,0 +1,117 @@
+use crate::reference::*;
+use crate::stage::{Stage, color};
+use bevy::camera::{CompositingSpace, Hdr, RenderTarget, Viewport, visibility::RenderLayers};
+use bevy::prelude::*;
+use bevy_sward::prelude::*;
+use sward::DrawList;
+
+#[test]
+fn every_blend_mode_and_pose_matches_the_cpu_painter_with_y_up() {
+    let mut stage = Stage::new().blending_in_srgb();
+    stage.spawn(Field2d::from(jumble(-1.0)));
+    assert_alike(
+        &stage.picture(),
+        &painted(DrawList::<()>::new().begin(shown()).add(&jumble(1.0)), shown()),
+    );
+}
+
+#[test]
+fn a_row_looks_as_bevys_sprite_does_through_every_kind_of_camera() {
+    let (mut stage, tint) = (Stage::new(), [230, 120, 40, 140]);
+    stage.spawn(Field2d::from(field_of(&block(20, 20, tint), [[-40.0, -10.0]])));
+    stage.spawn((
+        Sprite::from_color(color(tint), Vec2::splat(20.0)),
+        Transform::from_xyz(40.0, 0.0, 0.0),
+    ));
+    let mut seen = Vec::new();
+    let mut check = |stage: &mut Stage| {
+        let [row, sprite, behind] = stage.colors([[-40, 0], [40, 0], [0, 0]]);
+        assert!(
+            row != behind && row.iter().zip(sprite).all(|(a, b)| a.abs_diff(b) <= 2),
+            "{row:?} {sprite:?}"
+        );
+        seen.push(row);
+    };
+    check(&mut stage);
+    stage.insert(stage.camera, Msaa::Sample4);
+    check(&mut stage);
+    stage.insert(stage.camera, Hdr);
+    check(&mut stage);
+    for space in [CompositingSpace::Srgb, CompositingSpace::Oklab] {
+        stage.insert(stage.camera, space);
+        check(&mut stage);
+    }
+    assert!(seen[2] != seen[3] && seen[3] != seen[4], "the spaces blend alike: {seen:?}");
+}
+
+#[test]
+fn a_camera_that_is_moved_turned_and_zoomed_sees_the_rows_in_its_corners() {
+    let mut stage = Stage::new();
+    let places =
+        (0..40_000).map(|at| [(at % 200 * 8) as f32 + 4200.0, (at / 200 * 8) as f32 - 3800.0]);
+    stage.spawn(Field2d::from(field_of(&block(9, 9, RED), places)));
+    let turned =
+        Transform::from_xyz(5000.0, -3000.0, 0.0).with_rotation(Quat::from_rotation_z(0.7));
+    let wide = OrthographicProjection { scale: 3.0, ..OrthographicProjection::default_2d() };
+    stage.insert(stage.camera, (turned, Projection::from(wide)));
+    assert!(stage.picture().pixels.iter().all(|&pixel| pixel == RED));
+}
+
+#[test]
+fn each_camera_draws_its_own_layers_in_its_own_viewport() {
+    let mut stage = Stage::new();
+    let half = |left, order| Camera {
+        viewport: Some(Viewport {
+            physical_position: uvec2(left, 0),
+            physical_size: uvec2(128, 192),
+            ..default()
+        }),
+        clear_color: if order == 0 { ClearColorConfig::Default } else { ClearColorConfig::None },
+        order,
+        ..default()
+    };
+    stage.insert(stage.camera, half(0, 0));
+    let target = RenderTarget::from(stage.target.clone());
+    stage.spawn((Camera2d, Msaa::Off, half(128, 1), target, RenderLayers::layer(3)));
+    let mut spawn = |color, y, layers: &[usize]| {
+        stage.spawn((
+            Field2d::from(field_of(&block(20, 20, color), [[0.0, y]])),
+            RenderLayers::from_layers(layers),
+        ))
+    };
+    spawn(RED, 30.0, &[0]);
+    spawn(GREEN, -10.0, &[3]);
+    spawn(BLUE, -50.0, &[0, 3]);
+    assert_eq!(stage.colors([[-64, 40], [-64, 0], [-64, -40]]), [RED, BACKGROUND, BLUE]);
+    assert_eq!(stage.colors([[64, 40], [64, 0], [64, -40]]), [BACKGROUND, GREEN, BLUE]);
+}
+
+#[test]
+fn a_field_is_hidden_with_its_parent_and_goes_when_it_is_despawned() {
+    let mut stage = Stage::new();
+    let parent = stage.spawn(Visibility::Hidden);
+    stage.spawn((Field2d::from(field_of(&block(20, 20, RED), [[0.0, -10.0]])), ChildOf(parent)));
+    assert_eq!(stage.colors([[0, 0]]), [BACKGROUND]);
+    stage.insert(parent, Visibility::Visible);
+    assert_eq!(stage.colors([[0, 0]]), [RED]);
+    stage.app.world_mut().despawn(parent);
+    assert_eq!(stage.colors([[0, 0]]), [BACKGROUND]);
+}
+
+#[test]
+fn a_material_follows_its_uniforms_and_survives_hooks_that_do_not_compile() {
+    let mut stage = Stage::new();
+    let paint = RowMaterial::new("paint").with_uniform("ink", [0.0, 1.0, 0.0, 1.0]);
+    let gives = |color| {
+        let source = format!("fn fragment(own: Fragment) -> vec4f {{ return {color}; }}");
+        MaterialHooks::new(&paint, Hooks::new().with_fragment(source))
+    };
+    let field = field_of(&block(20, 20, RED).with_material(&paint), [[0.0, -10.0]]);
+    let entity = stage.spawn((Field2d::from(field), gives("ink")));
+    assert_eq!(stage.colors([[0, 0]]), [GREEN]);
+    stage.insert(entity, gives("crimson"));
+    paint.set("ink", [0.0, 0.0, 1.0, 1.0]);
+    assert_eq!(stage.colors([[0, 0]]), [BLUE]);
+    stage.insert(entity, gives("own.color"));
+    assert_eq!(stage.colors([[0, 0]]), [RED]);
+}
