@@ -5,13 +5,20 @@ mod horde;
 mod support;
 
 use horde::art::{self, Art};
-use horde::{Autopilot, Enemy, FULL_HEALTH, Game, Input, Player, Spawner, measure, rules};
+use horde::{Autopilot, Enemy, FULL_HEALTH, Game, Hero, Input, Player, Spawner, measure, rules};
 use macroquad::prelude::*;
 use std::{fmt::Write, path::PathBuf};
 use support::cli::{self, Result, RunFlags};
 use support::{TickTimes, canvas, files, picture::Picture, window};
-use sward::{Handle, Level, Save, Schedule, prelude::*};
+use sward::{Handle, Hooks, Level, Material, Save, Schedule, prelude::*};
 
+/// So that the hero can be found in a crowd.
+const OUTLINE: &str = "
+vec4 fragment(Fragment own) {
+    float beside = max(max(frame(own.texel + vec2(1, 0)).a, frame(own.texel - vec2(1, 0)).a),
+                       max(frame(own.texel + vec2(0, 1)).a, frame(own.texel - vec2(0, 1)).a));
+    return own.color.a < 0.9 && beside > 0.9 ? vec4(1.0) : own.color;
+}";
 const BACKGROUND: [u8; 4] = [22, 30, 34, 255];
 const ZOOMS: [f32; 7] = [0.25, 0.5, 0.75, 1.0, 2.0, 3.0, 4.0];
 const FIRST_ZOOM: usize = 4;
@@ -169,7 +176,11 @@ impl Session {
     }
 
     async fn play(mut self) -> Result {
-        let (mut painter, mut clock, fresh) = (Painter::new(), Clock::default(), self.game.clone());
+        let (mut painter, mut clock) = (Painter::new(), Clock::default());
+        let outline = Material::new("outline").with_padding(1);
+        painter.compile(&outline, Hooks::new().with_fragment(OUTLINE))?;
+        self.game.view::<&mut Field<Hero>>()?.set_material(&outline);
+        let fresh = self.game.clone();
         // A machine that cannot keep up plays slowly, and not in jerks.
         clock.set_max_ticks(3);
         let (mut zoom, mut ticks_left, mut uses_door) = (FIRST_ZOOM, self.flags.ticks, false);
