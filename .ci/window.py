@@ -138,6 +138,27 @@ class Examples(Window):
             self.quit()
 
 
+class Integrations(Window):
+    def play_meadow(self, package: str) -> str:
+        """Gives the hash of its tour."""
+        program, picture = ROOT / "integrations" / package / "target/debug/examples/meadow", self.folder / "meadow.png"
+        self.start(program, "--tufts", 5000, "--screenshot", picture)
+        hold("d", "space", "f", seconds=3)
+        xdotool("key", "--delay", 2000, "Escape")
+        self.assertEqual(self.program.wait(timeout=60), 0)
+        self.assertGreater(picture.stat().st_size, 30_000)
+        picture.unlink()
+        line = totals(program, "--headless", "--ticks", 600, "--screenshot", picture)
+        self.assertGreater(picture.stat().st_size, 50_000)
+        return line["hash"]
+
+    def test_wgpu_plays_the_demo(self):
+        self.assertEqual(self.play_meadow("wgpu"), HASHES["grass"])
+
+    def test_bevy_plays_the_meadow(self):
+        self.assertEqual(self.play_meadow("bevy"), HASHES["bevy"])
+
+
 class HotReload(Window):
     def test_an_edited_sheet_shows_and_a_broken_one_is_reported(self):
         assets = Path(shutil.copytree(ROOT / "assets", self.folder / "assets"))

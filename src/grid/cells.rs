@@ -32,7 +32,7 @@ pub(super) struct Cells {
     /// The index of each of those, so that finding it does not depend on how crowded its cell is.
     /// Empty in cells that are never edited.
     places: Places,
-free_blocks: FreeBlocks,
+    free_blocks: FreeBlocks,
     /// With this many entries the table is too small, and it is time to bin afresh.
     rebuild_at_len: usize,
 }
