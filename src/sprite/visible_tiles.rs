@@ -146,15 +146,18 @@ impl VisibleTiles {
                 continue;
             }
             let [x, y] = [flips_x, flips_y].map(|is_flipped| if is_flipped { -1.0 } else { 1.0 });
-            let mut instance = Instance::default();
-            instance.position = center;
             // A mirror in the diagonal is a mirror in y and then a quarter turn.
-            instance.scale = picture.size * layer.scale / pixels
-                * if is_diagonal { Vec2::new(y, -x) } else { Vec2::new(x, y) };
-            instance.rotation = if is_diagonal { FRAC_PI_2 } else { 0.0 };
-            instance.pivot = pixels / 2.0;
-            instance.rect = shown.rect;
-            instance.tint = layer.tint;
+            let (flips, rotation) =
+                if is_diagonal { (Vec2::new(y, -x), FRAC_PI_2) } else { (Vec2::new(x, y), 0.0) };
+            let mut instance = Instance {
+                position: center,
+                scale: picture.size * layer.scale / pixels * flips,
+                rotation,
+                pivot: pixels / 2.0,
+                rect: shown.rect,
+                tint: layer.tint,
+                ..Instance::default()
+            };
             instance.tint[3] = ((u32::from(layer.tint[3]) * u32::from(alpha) + 127) / 255) as u8;
             let brush = &mut self.brush_of[shown.texture as usize];
             if *brush == 0 {
