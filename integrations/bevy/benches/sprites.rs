@@ -12,10 +12,12 @@ use bevy::asset::RenderAssetUsages;
 use bevy::camera::{RenderTarget, ScalingMode};
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+use bevy::render::renderer::{RenderDevice, RenderGraph, RenderGraphSystems};
+use bevy::render::{RenderApp, render_resource::PollType};
 use bevy::sprite::Anchor;
 use bevy::{log::LogPlugin, time::TimeUpdateStrategy};
 use bevy_sward::prelude::*;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use support::{cli, dice::Dice};
 
 const FRAMES: u32 = 8;
@@ -166,6 +168,9 @@ fn stage(contestant: Contestant, rows: usize, is_moving: bool) -> (App, Handle<I
         Contestant::Bevy => add_entities(&mut app, rows, land, is_moving),
         Contestant::Empty => {}
     }
+    app.sub_app_mut(RenderApp)
+        .init_resource::<Waited>()
+        .add_systems(RenderGraph, wait_for_gpu.in_set(RenderGraphSystems::Finish));
     offscreen::start(&mut app);
     let target = offscreen::target(app.world_mut(), TARGET);
     let scaling_mode = ScalingMode::Fixed { width: land.0.width(), height: land.0.height() };
@@ -177,10 +182,21 @@ fn stage(contestant: Contestant, rows: usize, is_moving: bool) -> (App, Handle<I
     (app, target)
 }
 
+/// How long the last frame waited for the GPU.
+#[derive(Resource, Default)]
+struct Waited(Duration);
+
+/// Straight after the frame is submitted, since a software driver makes Bevy's next submission wait for it.
+fn wait_for_gpu(device: Res<RenderDevice>, mut waited: ResMut<Waited>) {
+    let start = Instant::now();
+    device.poll(PollType::wait_indefinitely()).expect("the device finishes its work");
+    waited.0 = start.elapsed();
+}
+
 fn frame(app: &mut App) -> u64 {
     let start = Instant::now();
     app.update();
-    let time = start.elapsed();
+    let time = start.elapsed() - app.sub_app(RenderApp).world().resource::<Waited>().0;
     offscreen::wait_for_gpu(app);
     time.as_nanos() as u64
 }
