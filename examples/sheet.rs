@@ -10,11 +10,15 @@ use sward::{Assets, Folder, Sheet, prelude::*};
 
 const PER_PAGE: usize = 24;
 const USAGE: &str = "\
-Plays the clips of a sprite sheet: Aseprite or TexturePacker JSON, .aseprite, or PNG.
+Plays the clips of a sprite sheet: Aseprite or TexturePacker JSON, .aseprite, Starling XML, .atlas or PNG.
 
-  sheet FILE [--grid WxH] [--root FOLDER] [--json] [--frame I --png OUT]
+  sheet FILE [OPTIONS]
 
   --grid WxH           FILE is a PNG of frames this size (a name like run_strip8.png needs none)
+  --margin N           the grid starts this far from the left and the top
+  --spacing N          the grid has this much between its frames
+  --layer NAME         draw just this layer or group of an .aseprite file
+  --series             count each numbered series of frames as a clip
   --root FOLDER        images may be anywhere below this folder, not just below FILE's
   --json               print the frames and clips, with no window
   --frame I --png OUT  write frame I at its untrimmed size, with no window";
@@ -24,6 +28,10 @@ struct Flags {
     file: Option<PathBuf>,
     root: Option<PathBuf>,
     grid: Option<[u32; 2]>,
+    margin: Option<u32>,
+    spacing: Option<u32>,
+    layer: Option<String>,
+    series: bool,
     json: bool,
     frame: Option<usize>,
     png: Option<PathBuf>,
@@ -36,6 +44,12 @@ fn flags() -> Result<Flags> {
     while let Some(argument) = parser.next()? {
         match argument {
             Long("json") => flags.json = true,
+            Long("series") => flags.series = true,
+            Long("layer") => flags.layer = Some(parser.value()?.to_string_lossy().into()),
+            Long("margin") => flags.margin = Some(cli::number(&mut parser, "--margin", 0..=8192)?),
+            Long("spacing") => {
+                flags.spacing = Some(cli::number(&mut parser, "--spacing", 0..=8192)?)
+            }
             Long("frame") => {
                 flags.frame = Some(cli::number(&mut parser, "--frame", 0..=Clip::MAX_FRAMES)?)
             }
@@ -56,6 +70,9 @@ fn flags() -> Result<Flags> {
     if flags.frame.is_some() != flags.png.is_some() {
         return Err("--frame and --png go together".into());
     }
+    if flags.grid.is_none() && flags.margin.or(flags.spacing).is_some() {
+        return Err("--margin and --spacing need --grid".into());
+    }
     Ok(flags)
 }
 
@@ -68,17 +85,39 @@ fn load(flags: &Flags) -> Result<Sheet> {
     let name =
         file.strip_prefix(&root).map_err(|_| "the file is not below --root")?.to_string_lossy();
     let mut assets = Assets::new(Folder::new(&root));
-    Ok(match flags.grid {
-        Some(size) => Sheet::from_grid(&*assets.get(&name)?, size, 0.1)
-            .map_err(|error| format!("{name}: {error}"))?,
-        None => Sheet::clone(&*assets.get(&name)?),
-    })
+    let [margin, spacing] = [flags.margin, flags.spacing].map(|gap| [gap.unwrap_or(0); 2]);
+    let sheet = match (flags.grid, &flags.layer) {
+        (Some(size), _) if flags.margin.or(flags.spacing).is_none() => {
+            Sheet::from_grid(&*assets.get(&name)?, size, 0.1)
+        }
+        (Some(size), _) => {
+            Sheet::from_spaced_grid(&*assets.get(&name)?, size, margin, spacing, 0.1)
+        }
+        (None, Some(layer)) => Sheet::from_aseprite_layer(&std::fs::read(&file)?, layer),
+        (None, None) => Ok(Sheet::clone(&*assets.get(&name)?)),
+    };
+    Ok(sheet.map_err(|error| format!("{name}: {error}"))?)
 }
 
-fn json(sheet: &Sheet) -> String {
-    let clips = sheet.clips().iter().enumerate().map(|(index, clip)| {
-        let frames: Vec<_> =
-            clip.sequence().filter_map(|step| sheet.frames_of(index)?.get(step)).collect();
+/// Each clip, and which of the sheet's frames it has.
+fn clips(sheet: &Sheet, with_series: bool) -> Result<Vec<(Clip, &[usize])>> {
+    let tags = sheet
+        .clips()
+        .iter()
+        .enumerate()
+        .map(|(index, clip)| Ok((clip.clone(), sheet.frames_of(index).unwrap_or_default())));
+    let is_new = |name: &str| with_series && sheet.clips().iter().all(|clip| clip.name() != name);
+    let series = sheet.all_series().filter(|(name, _)| is_new(name));
+    tags.chain(
+        series
+            .map(|(name, frames)| Ok((sheet.cut(frames.iter().copied())?.with_name(name), frames))),
+    )
+    .collect()
+}
+
+fn json(sheet: &Sheet, clips: &[(Clip, &[usize])]) -> String {
+    let clips = clips.iter().map(|(clip, frames)| {
+        let frames: Vec<_> = clip.sequence().map(|step| frames[step]).collect();
         let ms: Vec<_> = clip
             .sequence()
             .map(|step| (f64::from(clip.frames()[step].seconds) * 1000.0).round() as u64)
@@ -94,13 +133,17 @@ fn json(sheet: &Sheet) -> String {
     )
 }
 
-async fn play(sheet: Sheet) -> Result {
+async fn play(sheet: Sheet, with_series: bool) -> Result {
     let font = Font::new();
     let mut painter = Painter::new();
     let mut list = DrawList::new();
     let mut page = 0;
     let all = [sheet.cut(0..sheet.frames().len())?.with_name("(all frames)")];
-    let clips = if sheet.clips().is_empty() { &all } else { sheet.clips() };
+    let own: Vec<_> = clips(&sheet, with_series || sheet.clips().is_empty())?
+        .into_iter()
+        .map(|(clip, _)| clip)
+        .collect();
+    let clips = if own.is_empty() { &all[..] } else { &own };
     let pages = clips.len().div_ceil(PER_PAGE);
     while !window::wants_to_quit() {
         page = (page + pages + usize::from(is_key_pressed(KeyCode::Right))
@@ -154,9 +197,9 @@ fn run() -> Result {
         Picture::of_frame(sheet.texture(), &sheet.cut([index])?.frames()[0]).write(path)?;
     }
     if flags.json {
-        println!("{}", json(&sheet));
+        println!("{}", json(&sheet, &clips(&sheet, flags.series)?));
     } else if flags.png.is_none() {
-        window::open("sward: sheet", play(sheet));
+        window::open("sward: sheet", play(sheet, flags.series));
     }
     Ok(())
 }

@@ -113,7 +113,7 @@ pub use level::{
 #[cfg(feature = "serde")]
 pub use save::{Save, SaveError};
 #[cfg(feature = "sheet")]
-pub use sheet::{Sheet, SheetError};
+pub use sheet::{Sheet, SheetError, Slice};
 pub use sprite::{
     Batch, Blend, Clip, Command, Direction, DrawList, Drawable, Frame, Hooks, Instance, Key,
     Material, Sprite, SpriteError, Texture, Tile, TileLayer, Tileset,

@@ -14,7 +14,7 @@ mod source;
 pub use error::AssetError;
 pub use handle::{Handle, WeakHandle};
 pub use loader::{Asset, Loader};
-#[cfg(feature = "level")]
+#[cfg(feature = "sheet")]
 pub(crate) use name::normalized;
 pub use source::{Embedded, Folder, Source};
 

@@ -39,3 +39,18 @@ impl From<SpriteError> for SheetError {
         Self::Invalid(error.to_string())
     }
 }
+
+/// The first few, for a message.
+pub(super) fn quoted_list(names: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let names: Vec<_> =
+        names.into_iter().take(40).map(|name| format!("{:.80}", name.as_ref())).collect();
+    format!("{names:?}")
+}
+
+/// Says where in the file a fault is.
+pub(super) fn within<T>(place: impl fmt::Display, result: Result<T>) -> Result<T> {
+    result.map_err(|error| match error {
+        SheetError::Invalid(message) => SheetError::Invalid(format!("in {place}, {message}")),
+        error => error,
+    })
+}

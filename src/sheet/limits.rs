@@ -4,10 +4,13 @@ use super::error::{Result, refuse};
 use crate::sprite::Clip;
 
 pub(super) const MAX_SIDE: u32 = 8192;
-/// Of all the pages, cels or frames of one file together.
-const MAX_PIXELS: u64 = 1 << 28;
-pub(super) const MAX_JSON_BYTES: usize = 64 << 20;
+/// As many as the largest image has.
+pub(super) const IMAGE_PIXELS: u64 = (MAX_SIDE * MAX_SIDE) as u64;
+pub(super) const MAX_TEXT_BYTES: usize = 64 << 20;
+pub(super) const MAX_JSON_VALUES: usize = 1 << 22;
 pub(super) const MAX_TAGGED_FRAMES: usize = 1 << 20;
+/// Of tags, and of slices' keys.
+pub(super) const MAX_ITEMS: usize = 1 << 17;
 
 pub(super) fn check_size(what: &str, [width, height]: [u32; 2]) -> Result<()> {
     if width.max(height) > MAX_SIDE {
@@ -24,17 +27,32 @@ pub(super) fn check_frames(count: usize) -> Result<()> {
     }
 }
 
-/// Counts the pixels that reading one file decodes.
-#[derive(Debug, Default)]
-pub(super) struct PixelBudget(u64);
+pub(super) fn check_items(what: &str, count: usize) -> Result<()> {
+    if count > MAX_ITEMS {
+        refuse!(TooLarge, "it has more than the limit of {MAX_ITEMS} {what}");
+    }
+    Ok(())
+}
+
+/// Counts pixels against a limit.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PixelBudget {
+    spent: u64,
+    limit: u64,
+    /// Ends the message.
+    place: &'static str,
+}
 
 impl PixelBudget {
+    pub fn new(limit: u64, place: &'static str) -> Self {
+        Self { spent: 0, limit, place }
+    }
+
     pub fn spend(&mut self, [width, height]: [u32; 2], times: u32) -> Result<()> {
-        self.0 = self
-            .0
-            .saturating_add((u64::from(width) * u64::from(height)).saturating_mul(times.into()));
-        if self.0 > MAX_PIXELS {
-            refuse!(TooLarge, "it has more than the limit of {MAX_PIXELS} pixels in all");
+        let pixels = (u64::from(width) * u64::from(height)).saturating_mul(times.into());
+        self.spent = self.spent.saturating_add(pixels);
+        if self.spent > self.limit {
+            refuse!(TooLarge, "it has more than the limit of {} pixels {}", self.limit, self.place);
         }
         Ok(())
     }

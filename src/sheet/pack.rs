@@ -1,6 +1,6 @@
 //! Packs pictures into one texture, with their edges extruded.
 
-use super::error::{Result, refuse};
+use super::error::{Result, SheetError, refuse};
 use super::limits::MAX_SIDE;
 use crate::sprite::Texture;
 use etagere::{BucketedAtlasAllocator, size2};
@@ -12,19 +12,25 @@ pub(super) struct Picture {
     pub page: Texture,
     /// With the width and height that it has upright.
     pub rect: [u32; 4],
-    /// Stored a quarter turn clockwise.
-    pub rotated: bool,
+    /// How many quarter turns clockwise it is stored with, up to three.
+    pub turns: u8,
 }
 
 impl Picture {
+    pub fn upright(page: &Texture, rect: [u32; 4]) -> Self {
+        Self { page: page.clone(), rect, turns: 0 }
+    }
+
     /// The part of the page that it covers.
     pub fn stored(&self) -> [u32; 4] {
         let [x, y, width, height] = self.rect;
-        if self.rotated { [x, y, height, width] } else { self.rect }
+        if self.turns % 2 == 1 { [x, y, height, width] } else { self.rect }
     }
 
     fn pixel(&self, pixels: &[[u8; 4]], x: u32, y: u32) -> [u8; 4] {
-        let (x, y) = if self.rotated { (self.rect[3] - 1 - y, x) } else { (x, y) };
+        let (from_right, from_bottom) = (self.rect[2] - 1 - x, self.rect[3] - 1 - y);
+        let (x, y) = [(x, y), (from_bottom, x), (from_right, from_bottom), (y, from_right)]
+            [usize::from(self.turns)];
         pixels
             [(self.rect[1] + y) as usize * self.page.width() as usize + (self.rect[0] + x) as usize]
     }
@@ -85,5 +91,9 @@ fn arrange(sizes: &[[u32; 2]]) -> Result<Vec<[u32; 2]>> {
         }
         side = (side + side / 4).min(u64::from(MAX_SIDE).max(side + 1));
     }
-    refuse!(TooLarge, "the frames do not fit one texture of {MAX_SIDE} x {MAX_SIDE}")
+    Err(too_large())
+}
+
+pub(super) fn too_large() -> SheetError {
+    SheetError::TooLarge(format!("the frames do not fit one texture of {MAX_SIDE} x {MAX_SIDE}"))
 }

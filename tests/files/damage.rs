@@ -1,7 +1,7 @@
 //! Random damage to sound files. `SWARD_FUZZ_ROUNDS` makes it longer.
 
 use crate::support::dice::Dice;
-use crate::{allocator, aseprite, json_sheets, ldtk, saves, tiled};
+use crate::{allocator, aseprite, atlases, exports, json_sheets, ldtk, saves, tiled};
 use sward::{AssetError, Handle, Level, Save, Sheet, prelude::*};
 
 /// Shows `read` damaged copies, and checks that it both takes and refuses some, within `most_bytes`.
@@ -35,6 +35,8 @@ fn fuzz(originals: &[Vec<u8>], most_bytes: usize, mut read: impl FnMut(&[u8]) ->
 fn is_usable(sheet: Result<Sheet, sward::SheetError>) -> bool {
     sheet
         .map(|sheet| {
+            sheet.slice_names().for_each(|name| _ = sheet.slice_clip(name));
+            sheet.all_series().for_each(|(name, _)| _ = sheet.series(name).unwrap());
             sheet.clips().iter().for_each(|clip| assert!(clip.frame_at(12.3) < clip.frames().len()))
         })
         .is_ok()
@@ -51,6 +53,28 @@ fn json_sheets() {
     fuzz(&[json_sheets::hash_form().into(), one_page.into()], 1 << 20, |json| {
         is_usable(Sheet::from_json(json, &image))
     });
+}
+
+#[test]
+fn exports_and_atlases() {
+    let image = json_sheets::png(8, 8, 0);
+    let tags = [("a", 0, 1), ("b", 1, 2), ("a", 0, 0)];
+    let originals = [
+        exports::export(
+            &["h (x) 0.ase", "h (x) 2.ase", "h (y) 1.ase", "g #a 0.ase", "g #a 0.ase"],
+            &tags,
+            "",
+        ),
+        exports::export(&["h_a_0", "h_b_0", "h_b_1", "g_a_0"], &tags, ""),
+        exports::single(exports::POLYGON, ""),
+        atlases::XML.into(),
+        atlases::OLD_ATLAS.into(),
+        atlases::NEW_ATLAS.into(),
+    ];
+    for original in originals {
+        fuzz(&[original.into()], 1 << 20, |text| is_usable(Sheet::from_atlas(text, &image)));
+    }
+    fuzz(&[image], 1 << 20, |png| Texture::from_png(png).is_ok());
 }
 
 #[test]

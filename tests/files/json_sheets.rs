@@ -9,7 +9,7 @@ pub fn png(width: u32, height: u32, page: u8) -> Vec<u8> {
     encode(width, height, png::ColorType::Rgba, png::BitDepth::Eight, &pixels)
 }
 
-fn encode(
+pub fn encode(
     width: u32,
     height: u32,
     color: png::ColorType,
@@ -59,7 +59,7 @@ pub fn hash_form() -> String {
     )
 }
 
-fn load(files: &[(&str, &[u8])]) -> Result<Sheet, String> {
+pub fn load(files: &[(&str, &[u8])]) -> Result<Sheet, String> {
     let mut assets = Assets::new(
         files
             .iter()

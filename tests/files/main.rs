@@ -1,11 +1,14 @@
 //! Sheets, levels and saves: files that are sound, oddly saved, or damaged.
 
 mod aseprite;
+mod atlases;
 #[path = "../common/mod.rs"]
 mod common;
 mod damage;
+mod exports;
 mod json_sheets;
 mod ldtk;
+mod pngs;
 mod saves;
 #[path = "../../examples/support/mod.rs"]
 mod support;

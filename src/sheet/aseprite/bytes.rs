@@ -1,7 +1,6 @@
 //! Reads the little-endian values of an Aseprite file.
 
-use crate::sheet::error::{Result, SheetError, refuse};
-use std::io::Read;
+use crate::sheet::error::{Result, SheetError};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bytes<'a>(pub &'a [u8]);
@@ -25,6 +24,10 @@ impl<'a> Bytes<'a> {
         self.number(2)
     }
 
+    pub fn short(&mut self) -> Result<i32> {
+        Ok((self.word()? as i16).into())
+    }
+
     pub fn dword(&mut self) -> Result<u32> {
         self.number(4)
     }
@@ -42,17 +45,5 @@ impl<'a> Bytes<'a> {
     pub fn block(&mut self) -> Result<Self> {
         let length = (self.dword()? as usize).wrapping_sub(4);
         self.take(length).map(Self)
-    }
-
-    /// The rest, which must inflate to exactly `length` bytes.
-    pub fn inflate(self, length: usize) -> Result<Vec<u8>> {
-        let mut inflated = Vec::new();
-        let read = flate2::read::ZlibDecoder::new(self.0)
-            .take(length as u64 + 1)
-            .read_to_end(&mut inflated);
-        if read.is_err() || inflated.len() != length {
-            refuse!(Invalid, "the Aseprite file has corrupt pixel data");
-        }
-        Ok(inflated)
     }
 }

@@ -1,7 +1,7 @@
 //! JSON that keeps its keys in file order, repeats included, and is lenient about how it was saved.
 
-use super::error::{Result, SheetError, refuse};
-use super::limits::MAX_JSON_BYTES;
+use crate::sheet::error::{Result, SheetError, refuse};
+use crate::sheet::limits::MAX_JSON_VALUES;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use std::fmt;
 
@@ -10,43 +10,45 @@ pub(super) enum Json {
     Null,
     Bool(bool),
     Number(f64),
-    Text(String),
-    List(Vec<Self>),
-    Object(Vec<(String, Self)>),
+    Text(Box<str>),
+    List(Box<[Self]>),
+    Object(Box<[(Box<str>, Self)]>),
 }
 
-/// UTF-8, or UTF-16 as Windows tools save it. Failing those, Latin-1: only names can suffer.
-fn decode(file: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&file.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match file {
-        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        _ => str::from_utf8(file)
-            .map_or_else(|_| file.iter().copied().map(char::from).collect(), str::to_owned),
+/// Escapes the line breaks and tabs that Aseprite leaves in user data, and drops the commas that a hand leaves
+/// before a bracket. It also counts the values, before any takes memory.
+fn mend(text: &str) -> Result<Vec<u8>> {
+    let mut mended = Vec::with_capacity(text.len());
+    let (mut is_in_string, mut is_escaped, mut comma, mut values) = (false, false, None, 0);
+    for byte in text.bytes() {
+        match (is_in_string, byte) {
+            (true, b'\n') => mended.extend(br"\n"),
+            (true, b'\r') => mended.extend(br"\r"),
+            (true, b'\t') => mended.extend(br"\t"),
+            (true, ..b' ') => mended.push(b' '),
+            _ => mended.push(byte),
+        }
+        if !is_in_string && !byte.is_ascii_whitespace() {
+            if let (Some(at), b']' | b'}') = (comma, byte) {
+                mended[at] = b' ';
+            }
+            comma = (byte == b',').then_some(mended.len() - 1);
+            values += usize::from(matches!(byte, b',' | b'[' | b'{'));
+            if values > MAX_JSON_VALUES {
+                refuse!(TooLarge, "it has more than the limit of {MAX_JSON_VALUES} JSON values");
+            }
+        }
+        is_in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = is_in_string && byte == b'\\' && !is_escaped;
     }
+    Ok(mended)
 }
 
 impl Json {
-    pub fn parse(file: &[u8]) -> Result<Self> {
-        if file.len() > MAX_JSON_BYTES {
-            refuse!(
-                TooLarge,
-                "it is {} bytes, over the limit of {MAX_JSON_BYTES} for JSON",
-                file.len()
-            );
-        }
-        let text = decode(file);
-        let text = text
-            .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\0' | '\u{1a}'));
-        if text.is_empty() {
-            refuse!(Invalid, "it is empty");
-        }
-        if !text.starts_with('{') {
-            refuse!(Invalid, "it is not a PNG image, an Aseprite file or a JSON sheet");
-        }
-        serde_json::from_str(text).map_err(|error| {
+    pub fn parse(text: String) -> Result<Self> {
+        let mended = mend(&text)?;
+        drop(text);
+        serde_json::from_slice(&mended).map_err(|error| {
             SheetError::Invalid(format!(
                 "the JSON is {}: {error}",
                 if error.is_eof() { "cut off" } else { "malformed" }
@@ -58,7 +60,7 @@ impl Json {
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.members()
             .iter()
-            .find(|(name, value)| name == key && *value != Self::Null)
+            .find(|(name, value)| **name == *key && *value != Self::Null)
             .map(|(_, value)| value)
     }
 
@@ -66,7 +68,7 @@ impl Json {
         self.get(key).ok_or_else(|| SheetError::Invalid(format!("\"{key}\" is missing")))
     }
 
-    pub fn members(&self) -> &[(String, Self)] {
+    pub fn members(&self) -> &[(Box<str>, Self)] {
         if let Self::Object(members) = self { members } else { &[] }
     }
 
@@ -81,7 +83,7 @@ impl Json {
 
     pub fn as_text(&self) -> Option<String> {
         match self {
-            Self::Text(text) => Some(text.clone()),
+            Self::Text(text) => Some(text.to_string()),
             Self::Number(number) => Some(number.to_string()),
             _ => None,
         }
@@ -122,8 +124,12 @@ impl Json {
         whole.ok_or_else(|| SheetError::Invalid(format!("\"{key}\" cannot be {number}")))
     }
 
-    pub fn integers<T: TryFrom<i64>>(&self, [first, second]: [&str; 2]) -> Result<[T; 2]> {
-        Ok([self.integer(first)?, self.integer(second)?])
+    pub fn numbers<const N: usize>(&self, keys: [&str; N]) -> Result<[f64; N]> {
+        let mut numbers = [0.0; N];
+        for (number, key) in numbers.iter_mut().zip(keys) {
+            *number = self.number(key)?;
+        }
+        Ok(numbers)
     }
 }
 
@@ -154,7 +160,7 @@ impl<'de> Visitor<'de> for JsonVisitor {
         visit_i64(number: i64) = Json::Number(number as f64);
         visit_u64(number: u64) = Json::Number(number as f64);
         visit_f64(number: f64) = Json::Number(number);
-        visit_str(text: &str) = Json::Text(text.to_owned());
+        visit_str(text: &str) = Json::Text(text.into());
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> std::result::Result<Json, A::Error> {
