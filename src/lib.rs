@@ -90,7 +90,8 @@ mod work;
 mod world;
 
 pub use asset::{
-    Asset, AssetError, AssetStats, Assets, Embedded, Folder, Handle, Loader, Source, WeakHandle,
+    Asset, AssetError, AssetStats, Assets, Embedded, Fetched, Folder, Handle, Loader, Source,
+    WeakHandle,
 };
 #[cfg(feature = "macroquad")]
 pub use backend::{PaintError, Painter};

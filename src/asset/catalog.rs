@@ -5,6 +5,7 @@
 
 use super::drop_queue::Ticket;
 use super::holders::Holders;
+use super::worker::Index;
 use crate::work::Counter;
 use std::any::{Any, TypeId};
 use std::collections::{BTreeSet, HashMap};
@@ -91,6 +92,7 @@ impl Ties {
 pub(super) struct Catalog {
     pub entries: HashMap<Ticket, Entry>,
     tickets: HashMap<TypeId, HashMap<String, Ticket>>,
+    pub index: Index,
     bytes: usize,
     /// Those of the evicted, which go at the next drain.
     evicted_bytes: usize,
@@ -119,8 +121,10 @@ impl Catalog {
     pub fn insert(&mut self, ticket: Ticket, entry: Entry, keeper: Keeper, needs: Vec<Ticket>) {
         self.bytes = self.bytes.saturating_add(entry.bytes);
         self.tickets.entry(entry.kind).or_default().insert(entry.name.clone(), ticket);
+        self.index.insert(ticket, &entry);
         self.uses += 1;
-        self.entries.entry(ticket).insert_entry(entry).get_mut().ties.used = self.uses;
+        let ties = &mut self.entries.entry(ticket).insert_entry(entry).into_mut().ties;
+        (ties.used, ties.has_strays) = (self.uses, !matches!(keeper, Keeper::Scope(..)));
         self.set_keeper(ticket, keeper);
         self.set_needs(ticket, needs);
     }
@@ -132,6 +136,7 @@ impl Catalog {
             self.queue.remove(&(entry.ties.queued.unwrap_or(0), ticket));
             self.bytes = self.bytes.saturating_sub(entry.bytes);
             self.tickets.entry(entry.kind).or_default().remove(&entry.name);
+            self.index.remove(ticket, &(entry.kind, entry.name));
         }
     }
 

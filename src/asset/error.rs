@@ -30,6 +30,9 @@ impl fmt::Display for AssetError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::BadName { name } => write!(f, "\"{name}\" is not a path inside the asset folder"),
+            Self::Read { name, cause } if cause.kind() == io::ErrorKind::WouldBlock => {
+                write!(f, "{name} has not arrived yet: use `Assets::request` with this source")
+            }
             Self::Read { name, cause } => write!(f, "cannot read {name}: {cause}"),
             Self::Load { name, cause } => write!(f, "cannot load {name}: {cause}"),
             Self::Circular { name } => write!(f, "{name} needs itself, or is nested too deeply"),

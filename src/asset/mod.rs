@@ -3,28 +3,32 @@
 mod catalog;
 mod drop_queue;
 mod error;
+mod fetched;
 mod handle;
 mod holders;
 mod loader;
 mod name;
 #[cfg(feature = "hot-reload")]
 mod reload;
+mod requests;
 mod source;
+#[cfg(feature = "hot-reload")]
+mod watch;
+mod worker;
 
 pub use error::AssetError;
+pub use fetched::Fetched;
 pub use handle::{Handle, WeakHandle};
 pub use loader::{Asset, Loader};
 #[cfg(feature = "sheet")]
 pub(crate) use name::normalized;
 pub use source::{Embedded, Folder, Source};
 
-use catalog::{AnySlot, Catalog, Entry, Keeper, Ties};
+use catalog::{Catalog, Entry, Keeper};
 use drop_queue::{DropQueue, Ticket};
 use holders::Holders;
-use loader::Chain;
+use loader::{Backend, Chain, Made};
 use std::{any::TypeId, fmt, sync::Arc};
-
-const MAX_NESTING: usize = 32;
 
 /// Loads each asset once, keeps memory within a budget, and frees everything on its own thread.
 ///
@@ -64,12 +68,12 @@ pub struct Assets {
     budget: usize,
     prune_to: usize,
     next_ticket: Ticket,
-
+    requests: requests::Requests,
     counts: AssetStats,
     /// Reused, so that a hit allocates nothing.
     clean_name: String,
     #[cfg(feature = "hot-reload")]
-    watch: Option<reload::Watch>,
+    watch: Option<watch::Watch>,
 }
 
 /// What a store holds and has done, from [`Assets::stats`].
@@ -100,6 +104,7 @@ impl Assets {
             budget: usize::MAX,
             prune_to: usize::MAX,
             next_ticket: 0,
+            requests: Default::default(),
 
             counts: AssetStats::default(),
             clean_name: String::new(),
@@ -109,7 +114,7 @@ impl Assets {
     }
 
     /// The asset of this type and name, loaded into the top scope if it is not loaded yet.
-    /// A hit is O(1) and allocates nothing, unless it takes assets into a scope.
+    /// A hit is O(1) and allocates nothing, unless it takes assets into a scope. A miss first waits for the [request](Self::request) that is being worked on.
     ///
     /// # Errors
     /// If the name is bad or the load fails. Nothing that the failed load brought in stays.
@@ -152,6 +157,7 @@ impl Assets {
         self.depth = self.depth.checked_sub(1).ok_or(AssetError::BaseScope)?;
         self.catalog.pop_scopes(self.depth, &mut self.popped);
         self.popped.sort_unstable();
+        self.pop_requests();
         Ok(())
     }
 
@@ -177,10 +183,11 @@ impl Assets {
         }
     }
 
-    /// Drops the values whose last handle has gone, and says how many. It costs what died, not what
-    /// lives. Call it once a frame, after painting.
+    /// Drops the values whose last handle has gone, and says how many. It also moves [requests](Self::request) on. It costs
+    /// those and what died, not what lives. Call it once a frame, after painting.
     pub fn drain(&mut self) -> usize {
-        for ticket in self.popped.drain(..) {
+        let count = if self.drain_requests() { self.popped.len() } else { 0 };
+        for ticket in self.popped.drain(..count) {
             if matches!(
                 self.catalog.entries.get(&ticket).map(|entry| entry.ties.keeper()),
                 Some(Keeper::Popped(_))
@@ -227,77 +234,52 @@ impl Assets {
         }
     }
 
+    #[inline]
+    fn hit<T: Asset>(&mut self, name: &str) -> Option<(Ticket, Handle<T>)> {
+        let ticket = self.catalog.find(TypeId::of::<T>(), name)?;
+        let Some(slot) =
+            self.catalog.touch(ticket, self.depth).and_then(|slot| slot.downcast().ok())
+        else {
+            self.catalog.remove(ticket);
+            return None;
+        };
+        self.counts.hits += 1;
+        Some((ticket, Handle::of(slot)))
+    }
+
     fn obtain<T: Asset>(
         &mut self,
         name: &str,
         outer: Option<&Chain>,
     ) -> Result<(Ticket, Handle<T>), AssetError> {
-        let kind = TypeId::of::<T>();
-        if let Some(ticket) = self.catalog.find(kind, name) {
-            if let Some(slot) =
-                self.catalog.touch(ticket, self.depth).and_then(|slot| slot.downcast().ok())
-            {
-                self.counts.hits += 1;
-                return Ok((ticket, Handle::of(slot)));
-            }
-            self.catalog.remove(ticket);
+        // A worker may be loading just this.
+        if let Some(found) = self.hit(name).or_else(|| self.end_shift().then(|| self.hit(name))?) {
+            return Ok(found);
         }
         self.counts.misses += 1;
-        let (value, _files, needs) = self.load::<T>(name, outer)?;
+        let made = self.load::<T>(name, outer)?;
         let ticket = self.next_ticket;
-        let bytes = value.bytes();
         self.next_ticket = ticket + 1;
-
-        let holders = Arc::new(Holders::new(self.drop_queue.clone(), Some(ticket)));
-        let handle = Handle::managed(value, holders.clone());
-        let slot: Arc<AnySlot> = Handle::slot(&handle);
-        let entry = Entry {
-            kind,
-            name: name.to_owned(),
-            slot: Arc::downgrade(&slot),
-            holders,
-            bytes,
-            ties: Ties::default(),
-            #[cfg(feature = "hot-reload")]
-            origin: reload::Origin::new::<T>(_files),
-        };
-        self.catalog.insert(ticket, entry, Keeper::Scope(self.depth, slot), needs);
+        let (handle, entry, needs) = made.into_entry(name, ticket, &self.drop_queue);
+        self.catalog.insert(ticket, entry, Keeper::Scope(self.depth, Handle::slot(&handle)), needs);
         Ok((ticket, handle))
     }
 
-    /// Runs the loader, and gives the value, the files that it read and the assets that it asked for.
-    fn load<T: Asset>(
-        &mut self,
-        name: &str,
-        outer: Option<&Chain>,
-    ) -> Result<(T, Vec<String>, Vec<Ticket>), AssetError> {
-        let chain = Chain { kind: TypeId::of::<T>(), name, outer };
-        let mut outers = std::iter::successors(outer, |link| link.outer).enumerate();
-        if outers.any(|(depth, link)| {
-            (link.kind, link.name) == (chain.kind, name) || depth + 1 >= MAX_NESTING
-        }) {
-            return Err(AssetError::Circular { name: name.to_owned() });
-        }
+    /// Runs the loader here, and lets go of what it brought in if it fails.
+    fn load<T: Asset>(&mut self, name: &str, outer: Option<&Chain>) -> Result<Made<T>, AssetError> {
         let first_ticket = self.next_ticket;
-        let mut loader =
-            Loader { assets: self, chain: &chain, files: Vec::new(), needs: Vec::new() };
-        let cause = match T::load(name, &mut loader) {
-            Ok(value) => return Ok((value, loader.files, loader.needs)),
-            Err(cause) => cause,
-        };
-        (first_ticket..self.next_ticket).for_each(|ticket| self.catalog.let_go(ticket));
-        Err(match cause.downcast::<AssetError>() {
-            Ok(error) if matches!(&*error, AssetError::Read { name: unread, .. } if unread == name) => {
-                *error
-            }
-            Ok(cause) => AssetError::Load { name: name.to_owned(), cause },
-            Err(cause) => AssetError::Load { name: name.to_owned(), cause },
-        })
+        let made = loader::run(Backend::Store(self), name, outer);
+        if made.is_err() {
+            (first_ticket..self.next_ticket).for_each(|ticket| self.catalog.let_go(ticket));
+        }
+        made
     }
 }
 
 impl Drop for Assets {
     fn drop(&mut self) {
+        self.end_shift();
+        self.requests = Default::default();
         self.catalog
             .tickets_where(|_| true)
             .into_iter()

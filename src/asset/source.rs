@@ -3,18 +3,24 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs, io};
+use std::{fmt, fs, io, sync::Arc};
 
 /// Gives the bytes of a file by name: a [`Folder`], [`Embedded`] bytes, or your own archive.
 pub trait Source: 'static {
     /// `name` is relative, with forward slashes and no `.` or `..`.
     ///
     /// # Errors
-    /// With [`io::ErrorKind::NotFound`] if there is no such file.
+    /// With [`io::ErrorKind::NotFound`] if there is no such file, and [`WouldBlock`](io::ErrorKind::WouldBlock) if it is on its
+    /// way: a [request](super::Assets::request) then asks again in each frame.
     fn read(&self, name: &str) -> io::Result<Vec<u8>>;
 
     /// The folder to watch for hot reloading, if there is one.
     fn folder(&self) -> Option<&Path> {
+        None
+    }
+
+    /// The same files, for a [request](super::Assets::request) to read on another thread. With `None` they are read on the store's.
+    fn for_thread(&self) -> Option<Box<dyn Source + Send>> {
         None
     }
 }
@@ -65,6 +71,10 @@ impl Source for Folder {
     fn folder(&self) -> Option<&Path> {
         Some(&self.root)
     }
+
+    fn for_thread(&self) -> Option<Box<dyn Source + Send>> {
+        Some(Box::new(self.clone()))
+    }
 }
 
 /// Files held in memory, usually from `include_bytes!`.
@@ -74,7 +84,7 @@ impl Source for Folder {
 /// ```
 #[derive(Clone, Default)]
 pub struct Embedded {
-    files: HashMap<String, Cow<'static, [u8]>>,
+    files: Arc<HashMap<String, Cow<'static, [u8]>>>,
 }
 
 impl Embedded {
@@ -86,7 +96,7 @@ impl Embedded {
     /// Adds a file.
     #[must_use]
     pub fn with(mut self, name: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
-        self.files.insert(
+        Arc::make_mut(&mut self.files).insert(
             super::name::normalized(name).unwrap_or_else(|_| name.to_owned()),
             bytes.into(),
         );
@@ -98,6 +108,10 @@ impl Source for Embedded {
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
         let bytes = self.files.get(name).map(|bytes| bytes.to_vec());
         bytes.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file is embedded"))
+    }
+
+    fn for_thread(&self) -> Option<Box<dyn Source + Send>> {
+        Some(Box::new(self.clone()))
     }
 }
 

@@ -6,16 +6,16 @@ use sward::{Asset, AssetError, Assets, Embedded, Folder, Handle, Loader, Source}
 // Each test has its own thread, so a release on any other goes missing from here.
 thread_local!(static RELEASED: RefCell<Vec<String>> = RefCell::default());
 
-fn released() -> Vec<String> {
+pub fn released() -> Vec<String> {
     RELEASED.take()
 }
 
 /// A file, which needs each asset that it names after a `+`.
 #[derive(Debug)]
-struct Note {
+pub struct Note {
     name: String,
-    text: String,
-    needs: Vec<Handle<Note>>,
+    pub text: String,
+    pub needs: Vec<Handle<Note>>,
 }
 
 impl Asset for Note {

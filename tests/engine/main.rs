@@ -20,6 +20,9 @@ mod materials;
 mod neighbors;
 mod outline;
 mod regions;
+#[cfg(feature = "hot-reload")]
+mod reloads;
+mod requests;
 mod routes;
 mod scatter;
 mod schedule;
