@@ -61,6 +61,18 @@ impl Hud {
         view
     }
 
+    /// Fills the list with a bar that is `share` full, and gives the view to paint it with.
+    pub fn fill_progress(&mut self, share: f32, size: Vec2) -> Bounds {
+        let (view, bar) = (
+            Bounds::new(Vec2::ZERO, size),
+            Bounds::centered(size * Vec2::new(0.5, 0.3), [size.x / 3.0, 14.0]),
+        );
+        self.font.fill(self.list.begin(view), bar.expand(3.0), [16, 20, 24, 220]);
+        let done = Bounds::new(bar.min, bar.min + bar.size() * Vec2::new(share, 1.0));
+        self.font.fill(&mut self.list, done, [255, 220, 110, 255]);
+        view
+    }
+
     fn describe(&mut self, game: &Game, costs: &Costs) -> std::fmt::Result {
         let text = &mut self.text;
         text.clear();

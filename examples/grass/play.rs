@@ -28,6 +28,8 @@ struct Session {
     zoom: usize,
     shows_cells: bool,
     shows_hud: bool,
+    /// Whether the other level is on its way.
+    is_loading: bool,
     notice: String,
     notice_until: f64,
 }
@@ -49,12 +51,14 @@ pub async fn play(mut game: Game, flags: Flags) -> Result {
         zoom: 5,
         shows_cells: false,
         shows_hud: true,
+        is_loading: false,
         notice: String::new(),
         notice_until: 0.0,
     };
     crate::report("ready");
     loop {
         session.obey_keys();
+        session.go_on_loading();
         session.advance();
         session.draw()?;
         session.game.assets.drain();
@@ -137,19 +141,31 @@ impl Session {
             KeyCode::G => either(flip(&mut self.shows_cells), "cells shown", "cells hidden"),
             KeyCode::H => either(flip(&mut self.shows_hud), "display shown", "display hidden"),
             KeyCode::M => either(flip(&mut self.sounds.muted), "sound off", "sound on"),
-            KeyCode::L => self
-                .game
-                .next_level()
-                .map(|()| format!("the {}", self.game.get::<Level>().name()))?,
+            KeyCode::L => {
+                self.is_loading = true;
+                format!("loading the {}", self.game.get::<Level>().other().name())
+            }
             KeyCode::K => self.game.save(file).map(|()| format!("saved {}", file.display()))?,
             KeyCode::J => self.game.load(file).map(|()| format!("loaded {}", file.display()))?,
             KeyCode::R => "rewinding".to_owned(),
             _ => return Ok(None),
         };
-        if matches!(key, KeyCode::O | KeyCode::L | KeyCode::J) {
+        if matches!(key, KeyCode::O | KeyCode::J) {
             self.rewind.forget();
         }
         Ok(Some(notice))
+    }
+
+    /// The game plays on meanwhile.
+    fn go_on_loading(&mut self) {
+        let notice = match self.is_loading.then(|| self.game.try_next_level()) {
+            None | Some(Ok(false)) => return,
+            Some(Ok(true)) => format!("the {}", self.game.get::<Level>().name()),
+            Some(Err(error)) => error.to_string(),
+        };
+        self.is_loading = false;
+        self.rewind.forget();
+        self.announce(notice);
     }
 
     fn announce(&mut self, notice: String) {
@@ -213,6 +229,10 @@ impl Session {
         if self.shows_hud {
             let notice = if now() < self.notice_until { &self.notice } else { "" };
             let view = self.hud.fill(&self.game, &self.costs, window::size(), notice);
+            window::paint(&mut self.painter, &mut self.hud.list, view)?;
+        }
+        if self.is_loading {
+            let view = self.hud.fill_progress(self.game.assets.progress(), window::size());
             window::paint(&mut self.painter, &mut self.hud.list, view)?;
         }
         Ok(())

@@ -143,6 +143,12 @@ impl Game {
         }
     }
 
+    /// Asks for the next level's art without waiting, and goes there once it is ready. It says whether it did.
+    pub fn try_next_level(&mut self) -> Result<bool> {
+        let art = self.assets.request::<Art>(self.get::<Level>().other().name())?;
+        art.map_or(Ok(false), |_held| self.next_level().map(|()| true))
+    }
+
     pub fn next_level(&mut self) -> Result {
         let level = self.get::<Level>().other();
         let land = *self.get::<Land>();
