@@ -3,6 +3,7 @@
 use crate::files;
 use bevy::asset::{AssetLoader, LoadContext, io::Reader};
 use bevy::prelude::*;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::{ops::Deref, sync::Arc};
 use sward::{AssetError, Level, Sheet};
 
@@ -37,11 +38,23 @@ impl Deref for SheetAsset {
 /// `world.ldtk` is a project's first level, and `world.ldtk#Cave` the one of that name. Either
 /// reads every level of the project, as labels in Bevy do.
 #[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
-pub struct LevelAsset(Level);
+pub struct LevelAsset {
+    #[deref]
+    level: Level,
+    serial: u64,
+}
+
+impl LevelAsset {
+    /// A reloaded level has another, and one that the game edits keeps its own.
+    pub(crate) fn serial(&self) -> u64 {
+        self.serial
+    }
+}
 
 impl From<Level> for LevelAsset {
     fn from(level: Level) -> Self {
-        Self(level.with_y_up())
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self { level: level.with_y_up(), serial: COUNT.fetch_add(1, Ordering::Relaxed) }
     }
 }
 
@@ -52,6 +65,7 @@ pub(crate) fn register(app: &mut App) {
     {
         app.init_asset::<SheetAsset>().register_asset_loader(SheetLoader);
         app.init_asset::<LevelAsset>().register_asset_loader(LevelLoader);
+        app.add_systems(PreUpdate, crate::level::announce.after(bevy::asset::AssetTrackingSystems));
     }
 }
 

@@ -8,14 +8,16 @@ mod field;
 mod files;
 mod level;
 mod material;
+mod messages;
 mod render;
 
 pub use assets::{LevelAsset, SheetAsset};
 pub use convert::ToBevy;
 pub use depth::{YSort, YSortSettings};
 pub use field::{Field2d, ManualStep};
-pub use level::Level2d;
+pub use level::{DrawObjects, Level2d, LevelReady};
 pub use material::MaterialHooks;
+pub use messages::{RowEntered, RowExpired, row_messages};
 pub use sward;
 
 use bevy::prelude::*;
@@ -24,8 +26,9 @@ use bevy::prelude::*;
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        Field2d, Level2d, LevelAsset, ManualStep, MaterialHooks, SheetAsset, SwardPlugin,
-        SwardSystems, ToBevy as _, YSort, YSortSettings,
+        DrawObjects, Field2d, Level2d, LevelAsset, LevelReady, ManualStep, MaterialHooks,
+        RowEntered, RowExpired, SheetAsset, SwardPlugin, SwardSystems, ToBevy as _, YSort,
+        YSortSettings, row_messages,
     };
     #[doc(no_inline)]
     pub use sward::{

@@ -2,7 +2,7 @@
 
 use super::{CameraState, Gpu};
 use crate::field::{FieldTypes, HasFields};
-use crate::{Level2d, LevelAsset, ManualStep, MaterialHooks, YSortSettings};
+use crate::{DrawObjects, Level2d, LevelAsset, ManualStep, MaterialHooks, YSortSettings};
 use bevy::camera::visibility::{RenderLayers, VisibleEntities};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -78,6 +78,9 @@ impl Scene<'_, '_> {
     fn add(&self, entity: EntityRef, list: &mut DrawList<f32>) {
         if let Some(level) = entity.get::<Level2d>().and_then(|level| self.levels.get(&level.0)) {
             list.add_level(level, self.time.elapsed_secs_f64());
+            if entity.contains::<DrawObjects>() {
+                crate::level::add_objects(level, self.time.elapsed_secs_f64(), list);
+            }
         }
         list.interpolate(if entity.contains::<ManualStep>() {
             1.0

@@ -53,7 +53,11 @@ pub(super) fn queue_parts(
             let is_shader = matches!(new, sward_wgpu::RenderError::Shader { .. });
             error!(
                 "{new}{}",
-                if is_shader { "; a material needs a `MaterialHooks` on some entity" } else { "" }
+                if is_shader {
+                    "; its `MaterialHooks` failed to compile above, or is on no entity"
+                } else {
+                    ""
+                }
             );
         }
         state.error = error;

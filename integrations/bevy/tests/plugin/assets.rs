@@ -151,3 +151,31 @@ fn a_thousand_level_changes_leak_no_texture() {
     assert!(views[0] > 0 && views[1] <= views[0], "{views:?}");
     assert_eq!(keys.iter().filter(|key| key.is_alive()).count(), 1);
 }
+
+#[test]
+fn a_level_says_once_that_it_is_ready_and_draws_its_doors_when_asked() {
+    #[derive(Resource, Default)]
+    struct Doors(Vec<Vec2>);
+
+    let mut stage = Stage::new();
+    let entity = stage.spawn(Level2d(stage.server().load("horde.tmx")));
+    stage.app.init_resource::<Doors>().add_observer(
+        |ready: On<LevelReady>, mut doors: ResMut<Doors>| {
+            doors.0.extend(
+                ready
+                    .level
+                    .objects()
+                    .find(|object| object.class == "door")
+                    .map(|door| door.bounds().center().to_bevy()),
+            )
+        },
+    );
+    stage.until(|world| !world.resource::<Doors>().0.is_empty());
+    let door = stage.app.world().resource::<Doors>().0[0];
+    stage.insert(stage.camera, Transform::from_translation(door.extend(0.0)));
+    let [open, beside] = stage.colors([[0, 0], [0, -60]]);
+    stage.insert(entity, DrawObjects);
+    let [shut, still_beside] = stage.colors([[0, 0], [0, -60]]);
+    assert!(shut != open && beside == still_beside);
+    assert_eq!(stage.app.world().resource::<Doors>().0.len(), 1);
+}

@@ -69,3 +69,40 @@ fn a_row_is_drawn_part_way_through_its_last_tick() {
     stage.insert(entity, ManualStep);
     assert_eq!(stage.colors([[30, 15], [40, 20]]), [BACKGROUND, RED]);
 }
+
+#[test]
+fn messages_reach_update_once_each_however_many_ticks_a_frame_has() {
+    #[derive(Resource, Default)]
+    struct Seen(Vec<f32>);
+
+    for ticks in [0.4, 5.0] {
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, SwardPlugin, row_messages::<Shot>))
+            .init_resource::<Seen>();
+        app.add_systems(
+            Update,
+            |mut rows: MessageReader<RowExpired<Shot>>, mut seen: ResMut<Seen>| {
+                seen.0.extend(rows.read().map(|row| row.position.x))
+            },
+        );
+        let mut shots = Field2d::<Shot>::new(16.0);
+        shots.rules(Flight::Flying).after(0.01, DespawnRow);
+        app.world_mut().spawn(shots);
+        app.add_systems(
+            FixedUpdate,
+            |mut shots: Single<&mut Field2d<Shot>>, mut count: Local<u8>| {
+                *count += 1;
+                shots.spawn(Flight::Flying, vec2(f32::from(*count), 0.0), Shot::default());
+            },
+        );
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(
+            ticks / 64.0,
+        )));
+        (0..30).for_each(|_| app.update());
+        let seen = &app.world().resource::<Seen>().0;
+        assert!(
+            seen.len() > 9 && seen.iter().zip(1..).all(|(&x, count)| x == count as f32),
+            "{seen:?}"
+        );
+    }
+}
