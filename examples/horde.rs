@@ -179,7 +179,7 @@ impl Session {
         let (mut painter, mut clock) = (Painter::new(), Clock::default());
         let outline = Material::new("outline").with_padding(1);
         painter.compile(&outline, Hooks::new().with_fragment(OUTLINE))?;
-        self.game.view::<&mut Field<Hero>>()?.set_material(&outline);
+        self.game.view::<(&mut Field<Hero>,)>()?.0.set_material(&outline);
         let fresh = self.game.clone();
         // A machine that cannot keep up plays slowly, and not in jerks.
         clock.set_max_ticks(3);

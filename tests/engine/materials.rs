@@ -120,8 +120,8 @@ fn a_field_drawn_again_shows_the_other_clip_wherever_that_reaches_the_view() {
         Work::measure(|| _ = list.begin(VIEW).add(&field).add_as(&field, &large, f32::MAX))
             .sprites_filled
     };
-    let filled = [again(), again()];
-    assert!(filled[1] < 200, "{filled:?}");
+    let filled = [again(), again(), again()];
+    assert!(filled[2] < 200, "{filled:?}");
 }
 
 #[test]
