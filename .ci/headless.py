@@ -66,7 +66,7 @@ class Headless(unittest.TestCase):
         for name, *flags in (
             ("grass", "--nonsense"), ("grass", "--tufts", 10**12), ("grass", "--tufts", -1), ("grass", "--seed"),
             ("grass", "--headless", "--load", ROOT / "README.md"), ("bullets", "--bullets", "many"),
-            ("horde", "--enemies", -1), ("horde", "--level", ROOT / "README.md"), ("level",), ("level", "gone.tmx", "--json"),
+            ("horde", "--enemies", -1), ("horde", "--headless", "--level", ROOT / "README.md"), ("level",), ("level", "gone.tmx", "--json"),
             ("sheet",), ("sheet", ROOT / "README.md", "--json"), ("sheet", ROOT / "assets/font.png", "--frame", 1, "--png", "x"),
         ):
             done = run(name, *flags, cwd=self.folder)
