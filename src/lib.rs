@@ -144,7 +144,8 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::table::{
-        AnyColumn, ColumnDefault, ColumnVisitor, Columns, EqColumns, VisitColumns,
+        AnyColumn, CloneColumns, ColumnDefault, ColumnVisitor, Columns, EqColumns, VisitColumns,
+        clone_rows,
     };
 }
 

@@ -3,7 +3,7 @@
 use super::Body;
 use super::ages::{Ages, Start};
 use super::motion::Motion;
-use crate::collections::{LazyColumn, Rows, WORD, Word};
+use crate::collections::{Bits, History, LazyColumn, Rows, WORD, Word};
 use crate::geom::{Bounds, Hitbox, Layers};
 use crate::grid::{Entry, Grid};
 use crate::kernel::{Input, apply};
@@ -32,9 +32,11 @@ pub(crate) struct Bodies {
     reaches: Reaches,
     clip_table: Arc<ClipTable>,
     journal: Journal,
+    /// Of all that is kept for each row, but for `motion`.
+    history: History,
 }
 
-clone_reusing!(for Bodies { grid, motion, slowness, ages, sprites, flashes, reaches, clip_table, journal });
+clone_reusing!(for Bodies { grid, motion, slowness, ages, sprites, flashes, reaches, clip_table, journal, history });
 
 /// Reading.
 impl Bodies {
@@ -180,6 +182,7 @@ impl Bodies {
             reaches: Reaches::new(&clip_table),
             clip_table,
             journal: Journal::default(),
+            history: History::default(),
         }
     }
 
@@ -212,6 +215,7 @@ impl Bodies {
         self.grid.relocate_plain(row, position);
         self.ages.since[row] = self.ages.now;
         self.journal.moved(Word::of(row));
+        self.history.note(row);
     }
 
     /// As removing and adding it.
@@ -230,6 +234,7 @@ impl Bodies {
         self.slowness.set(row, 0.0, 0);
         self.store_sprite(row, &body.sprite, roster);
         self.journal.moved(Word::of(row));
+        self.history.note(row);
     }
 
     #[inline]
@@ -238,6 +243,7 @@ impl Bodies {
         self.motion.forget(row);
         self.reaches.remove(row);
         self.journal.moved(Word::of(row));
+        self.history.note(row);
     }
 
     /// Moves a body to the free row `new`.
@@ -252,6 +258,7 @@ impl Bodies {
         self.grid.clear();
         self.motion.clear();
         self.reaches.clear(&self.clip_table);
+        self.history.restart();
         self.journal.all_changed();
     }
 
@@ -260,6 +267,7 @@ impl Bodies {
         self.ages.set_start(row, start);
         self.classify(row, roster);
         self.journal.restyled(Word::of(row));
+        self.history.note(row);
     }
 
     #[inline]
@@ -304,18 +312,22 @@ impl Bodies {
     pub(crate) fn set_flash(&mut self, row: usize, flash: Option<Flash>) {
         self.flashes.set(row, flash, self.capacity());
         self.journal.restyled(Word::of(row));
+        self.history.note(row);
     }
 
     pub(crate) fn set_hitbox(&mut self, row: usize, hitbox: Hitbox) {
         self.grid.replace(row, Entry { hitbox, ..self.grid.entry(row) });
+        self.history.note(row);
     }
 
     pub(crate) fn set_footprint(&mut self, row: usize, footprint: Option<Hitbox>) {
         self.grid.replace(row, Entry { footprint, ..self.grid.entry(row) });
+        self.history.note(row);
     }
 
     pub(crate) fn set_slowness(&mut self, row: usize, slowness: f32) {
         self.slowness.set(row, slowness, self.capacity());
+        self.history.note(row);
     }
 
     /// Sets the rotation of the rows of `word`.
@@ -325,6 +337,7 @@ impl Bodies {
         if changed.mask != 0 {
             self.journal.restyled(changed);
         }
+        self.history.note_word(word);
     }
 
     #[inline(always)]
@@ -334,6 +347,7 @@ impl Bodies {
 
     pub(crate) fn set_layers(&mut self, row: usize, layers: Layers) {
         self.grid.set_layers(row as u32, layers);
+        self.history.note(row);
     }
 
     /// The clip carries on from where it was, whatever the new speed.
@@ -347,6 +361,7 @@ impl Bodies {
             self.ages.set_start(row, start);
         }
         self.store_sprite(row, &sprite, roster);
+        self.history.note(row);
         if sprite.depth == old.depth {
             self.journal.restyled(Word::of(row));
         } else {
@@ -361,6 +376,7 @@ impl Bodies {
             let capacity = self.capacity();
             word.for_each(|row| self.sprites.mirror(row, capacity));
             self.journal.restyled(word);
+            self.history.note_word(word);
         }
     }
 
@@ -376,12 +392,14 @@ impl Bodies {
         self.motion.begin(self.grid.position_column());
         self.motion.remember(Word::of(row), self.grid.positions());
         self.grid.relocate(row, position);
+        self.history.note(row);
     }
 
     pub(crate) fn teleport(&mut self, row: usize, position: Vec2) {
         self.motion.forget(row);
         self.grid.relocate(row, position);
         self.journal.moved(Word::of(row));
+        self.history.note(row);
     }
 
     /// Moves it with no travel drawn, and keeps the step that it is taking.
@@ -390,6 +408,7 @@ impl Bodies {
         self.motion.previous.get_mut(row).into_iter().for_each(|previous| *previous += offset);
         self.grid.relocate(row, position);
         self.journal.moved(Word::of(row));
+        self.history.note(row);
     }
 
     /// Sets `steps` to how far each of `rows` has moved in this tick, and takes back its slowness's share of that.
@@ -418,12 +437,14 @@ impl Bodies {
         pressures: &[f32],
         change: impl Fn(f32, f32) -> f32 + Sync + Copy,
     ) {
+        self.history.note_rows(rows);
         apply::combine(rows, self.slowness.first_rows_mut(0, 0), pressures, change);
     }
 
     /// The positions, of which the caller is about to move those of `rows`.
     pub(crate) fn positions_to_move(&mut self, rows: Rows) -> &mut [Vec2] {
         self.motion.begin(self.grid.position_column());
+        self.history.note_rows(rows);
         rows.for_each_word(|word| self.motion.remember(word, self.grid.positions()));
         self.grid.positions_mut(rows)
     }
@@ -446,6 +467,7 @@ impl Bodies {
         // The new positions go into the other buffer, which leaves the old ones remembered with no copy.
         self.motion.begin(self.grid.position_column());
         self.motion.remember_all(roster.live());
+        self.history.note_rows(rows);
         let positions = self.grid.positions_mut(rows);
         std::mem::swap(positions, &mut self.motion.previous);
         let old = (self.motion.previous.as_slice(), others);
@@ -472,6 +494,7 @@ impl Bodies {
 
     pub(crate) fn shrink_to_fit(&mut self) {
         self.journal.all_changed();
+        self.history.restart();
         self.motion = Motion::default();
         self.grid.shrink_to_fit();
         let rows = self.positions().len();
@@ -480,6 +503,53 @@ impl Bodies {
         self.slowness.shrink_to(rows);
         self.reaches.shrink_to_fit();
         self.ages.shrink_to(rows);
+    }
+}
+
+/// Snapshots and saves.
+impl Bodies {
+    #[cfg(feature = "serde")]
+    pub(crate) fn has_flashes(&self) -> bool {
+        !self.flashes.is_blank()
+    }
+
+    /// Since the last step.
+    #[cfg(feature = "serde")]
+    pub(crate) fn moved_rows(&self) -> &Bits {
+        &self.motion.current
+    }
+
+    pub(crate) fn history(&self) -> &History {
+        &self.history
+    }
+
+    pub(crate) fn history_mut(&mut self) -> &mut History {
+        &mut self.history
+    }
+
+    /// As `clone_from`, for a copy with the same clips that differs only in `rows`. `roster` is the source's.
+    pub(crate) fn clone_rows_from(&mut self, source: &Self, rows: &Bits, roster: &Roster) {
+        for row in rows.iter() {
+            match (self.grid.contains(row as u32), roster.live().contains(row)) {
+                (false, false) => continue,
+                (true, false) => {
+                    self.grid.delete(row);
+                    self.reaches.remove(row);
+                    continue;
+                }
+                (false, true) => self.grid.add(row, source.grid.entry(row)),
+                (true, true) => self.grid.replace(row, source.grid.entry(row)),
+            }
+            self.ages.set_start(row, source.ages.start(row));
+            self.flashes.set(row, source.flashes.get(row, 0), self.capacity());
+            self.slowness.set(row, source.slowness(row), self.capacity());
+            self.store_sprite(row, &source.sprite(row), roster);
+        }
+        self.motion.clone_moving_from(&source.motion, self.grid.position_column());
+        self.ages.now = source.ages.now;
+        // Time may have gone back, which no draw list can patch.
+        self.journal.all_changed();
+        self.history.clone_from(&source.history);
     }
 }
 

@@ -34,6 +34,7 @@ impl<B: Into<Bounds>> Bounces for B {
         rows.for_each_outside(
             move |at| !bounds.contains(at),
             |field, row, position| {
+                field.table.written.note(row);
                 let slot = &mut (velocity.values_mut)(&mut field.table.columns)[row];
                 let mut speed = point(*slot);
                 let beyond = position - position.clamp(bounds.min, bounds.max);

@@ -88,6 +88,8 @@ impl<R: Row> Field<R> {
         );
         for (a, b) in found.iter() {
             let contact = Contact::between((self, a), (other, b));
+            self.table.written.note(a);
+            other.table.written.note(b);
             visit(
                 R::borrow_mut(&mut self.table.columns, a),
                 O::borrow_mut(&mut other.table.columns, b),
@@ -110,6 +112,7 @@ impl<R: Row> Field<R> {
         );
         for (a, b) in found.iter() {
             let contact = Contact::between((self, a), (self, b));
+            [a, b].into_iter().for_each(|row| self.table.written.note(row));
             let (low, high) = (a.min(b), a.max(b));
             let (mut lower, mut higher) =
                 R::split(R::slices(&mut self.table.columns, low..high + 1), high - low);

@@ -20,6 +20,7 @@ mod properties;
 mod rules;
 mod scratch;
 mod select;
+mod snapshot;
 mod steering;
 mod timers;
 mod walls;
@@ -41,7 +42,7 @@ pub use properties::SpriteMut;
 pub use rules::{Despawn, Next, StateRules};
 
 use crate::clock;
-use crate::reuse::{Scratch, clone_reusing};
+use crate::reuse::Scratch;
 use crate::sprite::{AsDrawSource, ClipTable, DrawSource, Wait};
 use crate::table::{
     CommandBuffer, Container, EqColumns, Host, Id, Parts, Query, Row, Selection, Selector, State,
@@ -105,10 +106,6 @@ pub struct Field<R: Row> {
     pub(crate) commands: CommandBuffer<R, Requests>,
     scratch: Scratch<FieldScratch>,
 }
-
-clone_reusing!(impl[R: Row] for Field<R> where [R::Columns: Clone] {
-    table, bodies, rules, timers, next_deadline, arrivals, commands, scratch
-});
 
 impl<R: Row> Field<R> {
     /// An empty field. For `cell_size` take about the radius of your usual query: it only affects
@@ -210,6 +207,8 @@ impl<R: Row> Field<R> {
             self.expire();
         }
         self.arrivals.publish();
+        self.table.end_tick();
+        self.bodies.history_mut().end_tick();
     }
 
     /// Carries out now what passes have asked for: despawns, then switches, then spawns. [`step`](Self::step) does

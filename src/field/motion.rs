@@ -121,6 +121,24 @@ impl Motion {
         }
     }
 
+    /// As `clone_from`, at the cost of the rows that move in either.
+    pub fn clone_moving_from(&mut self, source: &Self, positions: &Vec<Vec2>) {
+        if source.current.len() + source.last.len() > 0 {
+            if self.previous.len() < positions.len() {
+                self.grow(positions.len(), positions.capacity());
+            }
+            source
+                .current
+                .iter()
+                .chain(source.last.iter())
+                .for_each(|row| self.previous[row] = source.previous[row]);
+        }
+        self.current.refill(source.current.words());
+        self.last.refill(source.last.words());
+        self.jumped.refill(source.jumped.words());
+        self.renewed = source.renewed;
+    }
+
     pub fn clear(&mut self) {
         [&mut self.current, &mut self.last, &mut self.jumped].into_iter().for_each(Bits::clear);
         self.renewed = 0;

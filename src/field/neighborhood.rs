@@ -109,6 +109,9 @@ impl<R: Row> Neighborhood<'_, R> {
     ) -> &mut Self {
         let Field { table, scratch, .. } = &mut *self.0;
         let neighbors = &mut scratch.0.large.get_or_insert_default().neighbors;
+        if table.written.is_on() {
+            scratch.0.selected.words().for_each(|word| table.written.note_word(word));
+        }
         neighbors.sum(&scratch.0.selected, &mut table.columns, term, |columns, row, sum, count| {
             (into.values_mut)(columns)[row] = finish(sum, count);
         });
@@ -161,7 +164,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         range: f32,
         target: Column<R, Option<Id<O>>>,
     ) -> Self {
-        self.change(|field, picked| {
+        self.write(|field, picked| {
             let (rows, space) = field.scratch.0.select(picked.rows(&field.table.roster));
             let ids = (target.values_mut)(&mut field.table.columns);
             let among = (targets.bodies.grid(), &targets.subset(filter) as _);

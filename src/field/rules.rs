@@ -33,7 +33,7 @@ impl<S: State> Successor<S> for Despawn {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Rule<S> {
     pub wait: Wait,
     /// `None` despawns.

@@ -149,6 +149,7 @@ impl<R: Row> Selection<'_, Field<R>> {
                 }
                 field.start_timer(state.index(), row);
                 values.store(&mut field.table.columns, row);
+                field.table.written.note(row);
                 row
             },
         )

@@ -89,7 +89,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         velocity: Column<R, V>,
         speed: impl PerRow<R, f32>,
     ) -> Self {
-        self.change(|field, picked| {
+        self.write(|field, picked| {
             let Field { table, bodies, scratch, .. } = field;
             let rows = picked.rows(&table.roster);
             let LargeScratch { headings, sidesteps, .. } =
@@ -146,6 +146,7 @@ impl Bounces for &TileMap {
         restitution: f32,
     ) -> Selection<'_, Field<R>> {
         rows.for_each_near(self, |field, row, Step { from, to, hitbox, layers }| {
+            field.table.written.note(row);
             let slot = &mut (velocity.values_mut)(&mut field.table.columns)[row];
             let (position, velocity) =
                 self.bounce_between(from, to, hitbox, layers, point(*slot), restitution);

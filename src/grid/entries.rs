@@ -79,6 +79,11 @@ impl Entries {
         self.has_footprint.contains(key).then(|| self.footprints.get(key))
     }
 
+    #[cfg(feature = "serde")]
+    pub fn has_footprints(&self) -> bool {
+        self.has_footprint.len() > 0
+    }
+
     #[inline(always)]
     pub fn solids(&self, outline: Outline) -> Solids<'_> {
         let is_overridden = outline == Outline::Footprint && self.has_footprint.len() > 0;

@@ -124,6 +124,21 @@ impl<T> AnyColumn for Vec<T> {
     }
 }
 
+#[diagnostic::on_unimplemented(message = "a column of this table is not `Clone`")]
+#[doc(hidden)]
+pub trait CloneColumns: Clone {
+    /// As `clone_from`, for a copy that differs only in `rows` and in its length.
+    fn clone_rows_from(&mut self, source: &Self, rows: &[u32]);
+}
+
+#[doc(hidden)]
+#[inline]
+pub fn clone_rows<T: Clone>(own: &mut Vec<T>, source: &[T], rows: &[u32]) {
+    own.truncate(source.len());
+    own.extend_from_slice(&source[own.len()..]);
+    rows.iter().for_each(|&row| own[row as usize].clone_from(&source[row as usize]));
+}
+
 #[diagnostic::on_unimplemented(message = "a column of this table is not `PartialEq`")]
 #[doc(hidden)]
 pub trait EqColumns {

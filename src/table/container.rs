@@ -96,7 +96,9 @@ macro_rules! by_id {
         #[inline]
         pub fn get_mut(&mut self, id: Id<R>) -> Option<R::Mut<'_>> {
             let table = self.table_mut();
-            table.roster.find(id).map(|row| R::borrow_mut(&mut table.columns, row))
+            let row = table.roster.find(id)?;
+            table.written.note(row);
+            Some(R::borrow_mut(&mut table.columns, row))
         }
 
         /// Moves `id` to `state` at once, in O(1), and says whether it was alive. In a field, switching to

@@ -122,6 +122,12 @@ macro_rules! table {
                 }
             }
 
+            impl __sward::CloneColumns for __Columns where $(for<'any> $type: ::core::clone::Clone),* {
+                fn clone_rows_from(&mut self, source: &Self, rows: &[u32]) {
+                    $(__sward::clone_rows(&mut self.$column, &source.$column, rows);)*
+                }
+            }
+
             $crate::__debug_view!($row __Ref $($column: $type),*);
             $crate::__debug_view!($row __Mut $($column: $type),*);
 

@@ -14,8 +14,8 @@ mod selection;
 mod selector;
 
 pub use columns::{
-    AnyColumn, Column, ColumnDefault, ColumnVisitor, Columns, EqColumns, Row, RowMut, RowRef,
-    State, VisitColumns,
+    AnyColumn, CloneColumns, Column, ColumnDefault, ColumnVisitor, Columns, EqColumns, Row, RowMut,
+    RowRef, State, VisitColumns, clone_rows,
 };
 pub(crate) use commands::{CommandBuffer, ExtraCommands};
 pub use container::Container;
@@ -31,8 +31,8 @@ pub use selection::Selection;
 pub(crate) use selector::{Pick, StateBits};
 pub use selector::{Selector, States};
 
-use crate::collections::Pool;
-use crate::reuse::{Scratch, clone_reusing};
+use crate::collections::{Bits, History, Pool};
+use crate::reuse::Scratch;
 use std::fmt;
 
 /// Rows of `R`, stored column by column, each in one state.
@@ -68,6 +68,8 @@ use std::fmt;
 pub struct Table<R: Row> {
     pub(crate) roster: Roster,
     pub(crate) columns: R::Columns,
+    /// Of `columns`, and of which rows live. Whatever writes to them notes it here.
+    pub(crate) written: History,
     pub(crate) commands: CommandBuffer<R, ()>,
     scratch: Scratch<Workspace>,
 }
@@ -80,9 +82,45 @@ struct Workspace {
     queries: Pool<Picked>,
     /// The source of a copy between regions, as raw words so that it serves every type.
     copied: Vec<u64>,
+    changed: Bits,
 }
 
-clone_reusing!(impl[R: Row] for Table<R> where [R::Columns: Clone] { roster, columns, commands, scratch });
+impl<R: Row> Clone for Table<R>
+where
+    R::Columns: CloneColumns,
+{
+    fn clone(&self) -> Self {
+        Self {
+            roster: self.roster.clone(),
+            columns: self.columns.clone(),
+            written: self.written.clone(),
+            commands: self.commands.clone(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let (changed, count) = (&mut self.scratch.0.changed, source.roster.states().len());
+        if self.roster.history().few_differ(source.roster.history(), changed, count) {
+            self.roster.clone_rows_from(&source.roster, changed);
+        } else {
+            self.roster.clone_from(&source.roster);
+        }
+        if self.written.few_differ(&source.written, changed, count) {
+            let mut picked = self.lend_picked();
+            let rows = picked.start_list();
+            rows.extend(
+                self.scratch.0.changed.iter().take_while(|&row| row < count).map(|row| row as u32),
+            );
+            self.columns.clone_rows_from(&source.columns, rows);
+            self.scratch.0.picked = Some(picked);
+        } else {
+            self.columns.clone_from(&source.columns);
+        }
+        self.written.clone_from(&source.written);
+        self.commands.clone_from(&source.commands);
+    }
+}
 
 impl<R: Row> Table<R> {
     /// An empty table.
@@ -91,7 +129,20 @@ impl<R: Row> Table<R> {
     }
 
     pub(crate) fn from_parts(roster: Roster, columns: R::Columns) -> Self {
-        Self { roster, columns, commands: CommandBuffer::default(), scratch: Scratch::default() }
+        let (written, commands, scratch) = Default::default();
+        Self { roster, columns, written, commands, scratch }
+    }
+
+    /// As [`Field::track_changes`](crate::Field::track_changes). A table's tick ends at each [`commit`](Self::commit).
+    pub fn track_changes(&mut self) {
+        self.roster.history_mut().turn_on();
+        self.written.turn_on();
+    }
+
+    #[inline]
+    pub(crate) fn end_tick(&mut self) {
+        self.roster.history_mut().end_tick();
+        self.written.end_tick();
     }
 
     /// Adds a row in `state`, reusing a free row if there is one. It is O(1) while there is [room](Self::reserve).
@@ -102,6 +153,7 @@ impl<R: Row> Table<R> {
     pub fn spawn(&mut self, state: R::State, values: R) -> Id<R> {
         let row = self.roster.add(state.index());
         values.store(&mut self.columns, row);
+        self.written.note(row);
         self.roster.id(row)
     }
 
@@ -144,6 +196,7 @@ impl<R: Row> Table<R> {
                 _ = table.spawn(state, values)
             });
         }
+        self.end_tick();
     }
 
     /// Despawns every row, and forgets what passes have asked for. Memory is kept, and rows are
@@ -205,6 +258,7 @@ impl<R: Row> Table<R> {
 
     fn trim(&mut self) {
         let rows = self.roster.trim();
+        self.written.restart();
         self.columns.for_each(&mut |column| column.truncate(rows));
     }
 
@@ -251,6 +305,7 @@ impl<R: Row> Host<R> for Table<R> {
     #[inline]
     fn despawn_row(&mut self, row: usize) {
         self.roster.remove(row);
+        self.written.note(row);
         if std::mem::needs_drop::<R>() {
             drop(R::take(&mut self.columns, row));
         }

@@ -1,7 +1,7 @@
 //! Which rows live, and in which state.
 
 use super::{Id, State};
-use crate::collections::Bits;
+use crate::collections::{Bits, History};
 use crate::kernel::prefetch;
 use crate::reuse::clone_reusing;
 use crate::work::Counter;
@@ -28,7 +28,7 @@ impl StateSet {
 struct Slot {
     /// Of the occupant, or of the next one while the row is free.
     generation: NonZeroU32,
-    /// Where the row stands in its state's list, which is what makes leaving it O(1).
+    /// Where the row stands in its state's list, which is what makes leaving it O(1), or in the free list.
     place: u32,
 }
 
@@ -52,9 +52,11 @@ pub(crate) struct Roster {
     live: Bits,
     /// Where new rows start: past every generation of the rows that were trimmed away.
     first_generation: NonZeroU32,
+    /// Of `states` and `slots`, from which the rest follows.
+    history: History,
 }
 
-clone_reusing!(for Roster { states, slots, lists, free, live, first_generation });
+clone_reusing!(for Roster { states, slots, lists, free, live, first_generation, history });
 
 impl Roster {
     pub(crate) fn new(states: usize) -> Self {
@@ -65,6 +67,7 @@ impl Roster {
             free: Vec::new(),
             live: Bits::default(),
             first_generation: NonZeroU32::MIN,
+            history: History::default(),
         }
     }
 
@@ -186,6 +189,7 @@ impl Roster {
         let generation = &mut self.slots[row].generation;
         if let Some(next) = generation.checked_add(1) {
             *generation = next;
+            self.slots[row].place = self.free.len() as u32;
             self.free.push(row as u32);
         }
     }
@@ -202,6 +206,7 @@ impl Roster {
         let generation = &mut self.slots[row].generation;
         let Some(next) = generation.checked_add(1) else { return false };
         *generation = next;
+        self.history.note(row);
         if usize::from(self.states[row]) != state {
             self.switch(row, state);
         }
@@ -211,6 +216,7 @@ impl Roster {
     /// Empties one state into another, which saves taking each row out of its list.
     pub(crate) fn switch_all(&mut self, from: usize, to: usize) {
         let Ok([from, list]) = self.lists.get_disjoint_mut([from, to]) else { return };
+        self.history.note_rows(crate::collections::Rows::List(from));
         let states = self.states.as_mut_slice();
         let slots = self.slots.as_mut_slice();
         for (place, &row) in (list.len() as u32..).zip(&*from) {
@@ -226,6 +232,7 @@ impl Roster {
         self.states[row] = state as u8;
         self.slots[row].place = list.len() as u32;
         list.push(row as u32);
+        self.history.note(row);
     }
 
     #[inline(always)]
@@ -236,6 +243,8 @@ impl Roster {
         list[place as usize] = last;
         list.pop();
         self.slots[last as usize].place = place;
+        self.history.note(row);
+        self.history.note(last as usize);
     }
 
     /// Says how many new rows the columns should make room for.
@@ -266,7 +275,51 @@ impl Roster {
         }
         self.free.reverse();
         self.slots.truncate(self.states.len());
+        self.place_free_rows();
+        self.history.restart();
         self.states.len()
+    }
+
+    fn place_free_rows(&mut self) {
+        (0..).zip(&self.free).for_each(|(place, &row)| self.slots[row as usize].place = place);
+    }
+
+    pub(crate) fn history(&self) -> &History {
+        &self.history
+    }
+
+    pub(crate) fn history_mut(&mut self) -> &mut History {
+        &mut self.history
+    }
+
+    fn has_retired(&self, row: usize) -> bool {
+        self.states[row] == DEAD
+            && self.free.get(self.slots[row].place as usize) != Some(&(row as u32))
+    }
+
+    /// As `clone_from`, for a copy that differs only in `rows`. Wherever two lists differ, one of those rows stands.
+    pub(crate) fn clone_rows_from(&mut self, source: &Self, rows: &Bits) {
+        let count = source.states.len();
+        self.states.resize(count, DEAD);
+        self.slots.resize(count, Slot { generation: self.first_generation, place: 0 });
+        self.free.resize(source.free.len(), 0);
+        self.lists
+            .iter_mut()
+            .zip(&source.lists)
+            .for_each(|(own, other)| own.resize(other.len(), 0));
+        for word in rows.words() {
+            self.live.remove_word(word);
+            self.live.insert_word(word.and(source.live.mask_at(word.base)));
+        }
+        for row in rows.iter().take_while(|&row| row < count) {
+            (self.states[row], self.slots[row]) = (source.states[row], source.slots[row]);
+            if !source.has_retired(row) {
+                let list =
+                    self.lists.get_mut(usize::from(source.states[row])).unwrap_or(&mut self.free);
+                list[source.slots[row].place as usize] = row as u32;
+            }
+        }
+        self.history.clone_from(&source.history);
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
@@ -297,6 +350,7 @@ impl Roster {
         let mut free = Bits::default();
         self.free.iter().for_each(|&row| free.insert(row as usize));
         assert_eq!(free.len(), self.free.len(), "no row is free twice");
+        assert!(free.iter().all(|row| !self.has_retired(row)), "a free row knows its place");
         for (row, &state) in self.states.iter().enumerate() {
             assert_eq!(self.live.contains(row), state != DEAD, "row {row} has a state if it lives");
             let retired = self.slots[row].generation == NonZeroU32::MAX;
@@ -313,6 +367,13 @@ impl Roster {
 
 #[cfg(feature = "serde")]
 impl Roster {
+    /// Its generation and its place in its list.
+    pub(crate) fn standing(&self, row: usize) -> u64 {
+        let Slot { generation, place } = self.slots[row];
+        u64::from(generation.get()) << 32
+            | u64::from(if self.has_retired(row) { u32::MAX } else { place })
+    }
+
     pub(crate) fn free_rows(&self) -> &[u32] {
         &self.free
     }
@@ -360,6 +421,7 @@ impl Roster {
                 roster.live.insert(row as usize);
             }
         }
+        roster.place_free_rows();
         Ok(roster)
     }
 }

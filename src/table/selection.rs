@@ -77,6 +77,16 @@ impl<'a, S: Container> Selection<'a, S> {
         result
     }
 
+    /// As [`change`](Self::change), for one that may write to the columns of the selected rows.
+    #[inline]
+    pub(crate) fn write<T>(&mut self, write: impl FnOnce(&mut S, &mut Picked) -> T) -> T {
+        self.change(|container, picked| {
+            let table = container.table_mut();
+            table.written.note_rows(picked.rows(&table.roster));
+            write(container, picked)
+        })
+    }
+
     #[inline]
     pub(crate) fn narrow(mut self, change: impl FnOnce(&S, &mut Picked)) -> Self {
         self.change(|container, picked| change(container, picked));
@@ -140,7 +150,7 @@ impl<'a, S: Container> Selection<'a, S> {
     /// zero. Follow it with `switch`, `despawn` or `ids`.
     #[inline]
     pub fn count_down<T: Scalar>(mut self, column: Column<S::Row, T>, amount: T) -> Self {
-        self.change(|container, picked| {
+        self.write(|container, picked| {
             let table = container.table_mut();
             let values = (column.values_mut)(&mut table.columns);
             picked.replace(&table.roster, |rows, expired| {
@@ -173,7 +183,7 @@ impl<'a, S: Container> Selection<'a, S> {
     /// that wait for the commit; that pass's moves and sprite changes are lost.
     #[inline]
     pub fn each(mut self, visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>)) -> Self {
-        self.change(|container, picked| pass::serial(container, picked, visit));
+        self.write(|container, picked| pass::serial(container, picked, visit));
         self
     }
 
@@ -187,7 +197,7 @@ impl<'a, S: Container> Selection<'a, S> {
         <S::Row as Row>::Columns: Send,
         for<'s> <S::Row as Row>::Slices<'s>: Send,
     {
-        self.change(|container, picked| pass::parallel(container, picked, &visit));
+        self.write(|container, picked| pass::parallel(container, picked, &visit));
         self
     }
 
@@ -210,7 +220,7 @@ impl<'a, S: Container> Selection<'a, S> {
     /// ```
     #[inline]
     pub fn runs(mut self, mut visit: impl FnMut(<S::Row as Row>::Slices<'_>, Run<'_, S>)) -> Self {
-        self.change(|container, picked| {
+        self.write(|container, picked| {
             let Parts { columns, roster, context, commands, .. } = container.parts();
             commands.extra.begin_pass();
             Counter::RowsVisited.add(picked.rows(roster).work());
@@ -277,6 +287,7 @@ impl<R: Row> Selection<'_, Table<R>> {
                 return table.spawn(state, values).row();
             }
             values.store(&mut table.columns, row);
+            table.written.note(row);
             row
         })
     }
