@@ -36,7 +36,7 @@
 //! | play alike at any frame rate | [`Clock`] |
 //! | take just one part | [`Table`], [`Grid`] |
 //! | load art and maps | [`Sheet`], [`Level`], [`Assets`] |
-//! | run systems in parallel, and save | [`World`], [`Schedule`], [`Save`] |
+//! | run systems in parallel, and save | [`World`], [`Schedule`], [`Save`], [`Schema`] |
 //!
 //! Wherever a position is taken, it can be a [`Vec2`] of any version of glam, an array or a tuple.
 //! Angles are in radians, times in seconds, and y points down.
@@ -112,7 +112,7 @@ pub use level::{
     TileDetails,
 };
 #[cfg(feature = "serde")]
-pub use save::{Save, SaveError};
+pub use save::{Checksum, Member, Save, SaveError, Schema};
 #[cfg(feature = "sheet")]
 pub use sheet::{Sheet, SheetError, Slice};
 pub use sprite::{
@@ -140,9 +140,11 @@ pub mod prelude {
     };
 }
 
-/// For `table!` alone. It may change in any release.
+/// For the macros alone. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "serde")]
+    pub use crate::save::{Alone, Change, Loading, MemberVisitor, Members, Part, Reader, Writer};
     pub use crate::table::{
         AnyColumn, CloneColumns, ColumnDefault, ColumnVisitor, Columns, EqColumns, VisitColumns,
         clone_rows,

@@ -1,34 +1,36 @@
 //! Values one after another, in postcard's encoding.
 
-use super::SaveError;
+use super::{SaveError, Schema, encode::Encoder, shape::Fault};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+/// A save, or what the state hash is taken of, as it is written.
 #[derive(Debug)]
-pub struct Writer {
+pub struct Writer<'a> {
     pub(super) bytes: Vec<u8>,
-    /// The state hash leaves out the art's names, and need not be read back.
+    pub(super) schema: &'a Schema,
+    /// The state hash leaves out the art's names, and has values as format 1 had them.
     pub(super) is_for_hash: bool,
 }
 
-impl Writer {
-    /// For a value of the game's own. It is read back, so that no save is written that cannot be opened.
-    pub(super) fn try_put<T: Serialize + DeserializeOwned>(
+impl Writer<'_> {
+    /// For values of the game's own.
+    pub(super) fn put_values<'v, T: Serialize + DeserializeOwned + 'v>(
         &mut self,
-        value: &T,
-    ) -> Result<(), &'static str> {
-        const CAUSE: &str = "it does not read back as it was written; saves cannot hold serde's `tag`, `untagged`, \
-            `flatten` or `skip_serializing_if`";
-        let start = self.bytes.len();
-        postcard::to_io(value, &mut self.bytes).map_err(|_| CAUSE)?;
-        let reads_back = || {
-            postcard::take_from_bytes::<T>(&self.bytes[start..])
-                .is_ok_and(|(_, rest)| rest.is_empty())
-        };
-        if self.is_for_hash || reads_back() { Ok(()) } else { Err(CAUSE) }
+        mut values: impl Iterator<Item = &'v T>,
+    ) -> Result<(), Fault> {
+        if self.is_for_hash {
+            return values.try_for_each(|value| put_for_hash(value, &mut self.bytes));
+        }
+        let mut encoder = Encoder::default();
+        values.try_for_each(|value| encoder.push(value))?;
+        encoder.finish(&mut self.bytes);
+        Ok(())
     }
 
+    #[inline]
     pub(super) fn put(&mut self, value: &impl Serialize) {
-        postcard::to_io(value, &mut self.bytes).expect("numbers, strings and lists always encode");
+        postcard::serialize_with_flavor(value, Appending(&mut self.bytes))
+            .expect("numbers, strings and lists always encode");
     }
 
     /// What `write` adds, after its length as four bytes, so that a reader can set it aside.
@@ -47,10 +49,12 @@ impl Writer {
     }
 }
 
+/// What is left of a block.
 #[derive(Clone, Copy, Debug)]
 pub struct Reader<'a>(pub(super) &'a [u8]);
 
 impl<'a> Reader<'a> {
+    #[inline]
     pub(super) fn take<T: Deserialize<'a>>(&mut self) -> Result<T, SaveError> {
         let (value, rest) = postcard::take_from_bytes(self.0).map_err(SaveError::corrupt)?;
         self.0 = rest;
@@ -89,7 +93,45 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Removes the item that `wanted` picks from `items`, if there is one.
-pub(super) fn claim<T>(items: &mut Vec<T>, wanted: impl FnMut(&T) -> bool) -> Option<T> {
-    items.iter().position(wanted).map(|index| items.remove(index))
+/// By position, unless it is of a kind that only format 2 can hold.
+pub(super) fn put_for_hash<T: Serialize + DeserializeOwned>(
+    value: &T,
+    bytes: &mut Vec<u8>,
+) -> Result<(), Fault> {
+    let start = bytes.len();
+    if postcard::serialize_with_flavor(value, Appending(bytes)).is_err() {
+        bytes.truncate(start);
+        let mut encoder = Encoder::default();
+        encoder.push(value)?;
+        encoder.finish(bytes);
+    }
+    Ok(())
+}
+
+/// Quicker than postcard's own for an `io::Write`, which copies each varint with a call.
+struct Appending<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Appending<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [a] => self.0.push(a),
+            [a, b] => self.0.extend_from_slice(&[a, b]),
+            [a, b, c] => self.0.extend_from_slice(&[a, b, c]),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
 }

@@ -47,12 +47,12 @@ fn check_header(start: &[u8], found: u64) -> Result<u64, SaveError> {
     }
 }
 
-/// The body, once the header vouches for it.
-pub(super) fn open(save: &[u8]) -> Result<&[u8], SaveError> {
+/// The format's version and the body, once the header vouches for it.
+pub(super) fn open(save: &[u8]) -> Result<(u8, &[u8]), SaveError> {
     let checksum = check_header(save, save.len() as u64)?;
     let body = &save[HEADER..];
     if xxh3_64(body) == checksum {
-        Ok(body)
+        Ok((save[MAGIC.len()], body))
     } else {
         Err(SaveError::corrupt("its checksum is wrong"))
     }
@@ -75,10 +75,17 @@ pub(super) fn write(path: &Path, save: &[u8]) -> Result<(), SaveError> {
     // Through a link, it is the file behind it that is replaced.
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let replace = || {
-        if fs::metadata(&target).is_ok_and(|metadata| !metadata.is_file()) {
+        let old = fs::metadata(&target).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file"));
         }
+        // A rename would replace it regardless.
+        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
         let (temporary, mut file) = create_beside(&target)?;
+        // Some file systems have no permissions to set.
+        _ = old.map(|old| file.set_permissions(old.permissions()));
         let written = file.write_all(save).and_then(|()| file.sync_all());
         drop(file);
         written
@@ -93,12 +100,11 @@ pub(super) fn write(path: &Path, save: &[u8]) -> Result<(), SaveError> {
     Ok(())
 }
 
-/// A new file that no other writer has.
-fn create_beside(target: &Path) -> io::Result<(std::ffi::OsString, File)> {
+/// A new file that no other writer has. Its name is short, since the target's may be as long as can be.
+fn create_beside(target: &Path) -> io::Result<(std::path::PathBuf, File)> {
     let mut attempt = 0;
     loop {
-        let mut name = target.as_os_str().to_owned();
-        name.push(format!(".{attempt}.tmp"));
+        let name = target.with_file_name(format!(".sward.{attempt}.tmp"));
         match File::create_new(&name) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists && attempt < 10_000 => {
                 attempt += 1

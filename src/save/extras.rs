@@ -2,6 +2,7 @@
 //! field with none is as it was in version 1, and so is its hash.
 
 use super::field::{read_arrivals, write_arrivals};
+use super::table::SavedState;
 use super::values::tidy;
 use super::{Reader, SaveError, Writer};
 use crate::clock::FOREVER;
@@ -21,17 +22,22 @@ const EXPIRED: u8 = 4;
 pub(super) fn write<R: Row>(field: &Field<R>, writer: &mut Writer) {
     let bodies = &field.bodies;
     let now = bodies.ages().now;
-    write_rows(field, FOOTPRINTS, writer, |row| bodies.grid().footprint(row));
-    write_rows(field, SLOWNESS, writer, |row| {
+    // Most fields have none of these, and need not be looked through.
+    let rows =
+        |has_any: bool| field.table.roster.live().iter().take(if has_any { usize::MAX } else { 0 });
+    write_rows(rows(bodies.grid().has_footprints()), FOOTPRINTS, writer, |row| {
+        bodies.grid().footprint(row)
+    });
+    write_rows(rows(!bodies.slownesses().is_blank()), SLOWNESS, writer, |row| {
         Some(bodies.slowness(row)).filter(|&slowness| slowness != 0.0)
     });
-    write_rows(field, FLASHES, writer, |row| {
+    write_rows(rows(bodies.has_flashes()), FLASHES, writer, |row| {
         bodies.flash(row).map(|flash| (flash.end - now, flash.length))
     });
     if writer.is_for_hash {
         return;
     }
-    write_rows(field, MOVES, writer, |row| {
+    write_rows(bodies.moved_rows().iter(), MOVES, writer, |row| {
         bodies.moved_from(row).map(|from| tidy(from.to_array()))
     });
     if field.arrivals.expired.iter().any(|rows| !rows.is_empty()) {
@@ -40,14 +46,13 @@ pub(super) fn write<R: Row>(field: &Field<R>, writer: &mut Writer) {
     }
 }
 
-fn write_rows<R: Row, T: Serialize>(
-    field: &Field<R>,
+fn write_rows<T: Serialize>(
+    rows: impl Iterator<Item = usize> + Clone,
     tag: u8,
     writer: &mut Writer,
     value: impl Fn(usize) -> Option<T>,
 ) {
-    let entries =
-        field.table.roster.live().iter().filter_map(|row| Some((row as u32, value(row)?)));
+    let entries = rows.filter_map(|row| Some((row as u32, value(row)?)));
     let count = entries.clone().count();
     if count > 0 {
         writer.put(&(tag, count));
@@ -55,10 +60,9 @@ fn write_rows<R: Row, T: Serialize>(
     }
 }
 
-/// `states` are the field's, in the order of the save.
 pub(super) fn read<R: Row>(
     field: &mut Field<R>,
-    states: &[usize],
+    states: &[SavedState],
     reader: &mut Reader,
 ) -> Result<(), SaveError> {
     let now = field.bodies.ages().now;
@@ -85,8 +89,9 @@ pub(super) fn read<R: Row>(
                 true
             })?,
             Some(EXPIRED) => {
-                for &state in states {
-                    field.arrivals.expired[state] = read_arrivals(reader)?;
+                for state in states {
+                    let rows = read_arrivals(reader)?;
+                    state.own.into_iter().for_each(|own| field.arrivals.expired[own].extend(&rows));
                 }
             }
             _ => {

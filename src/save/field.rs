@@ -1,13 +1,14 @@
 //! Saving a field: its table, then what each row has beside its columns.
 
-use super::table::{self, SavedRow};
+use super::parts::replacing;
+use super::table::{self, SavedRow, SavedState};
 use super::values::tidy;
-use super::{Alone, Part, Reader, SaveError, Writer, extras};
+use super::{Alone, Change, Checksum, Loading, Part, Reader, SaveError, Writer, extras};
 use crate::field::{Arrival, Body, Field, Start, TIME_ORIGIN};
 use crate::geom::{Hitbox, Layers};
 use crate::sprite::{Clip, Sprite};
 use crate::table::{Row, State};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 const MAX_VARIANTS: usize = 1 << 16;
 const MAX_TIME: u64 = (1 << 62) - TIME_ORIGIN;
@@ -40,20 +41,25 @@ impl<R: SavedRow> Part for Field<R> {
         Ok(())
     }
 
-    fn read(&self, mut reader: Reader) -> Result<Self, SaveError> {
+    fn read(&self, mut reader: Reader, loading: Loading) -> Result<Change<Self>, SaveError> {
         let mut field = self.with_same_rules();
-        let states = R::State::ALL.len();
         let saved_states;
-        (field.table, saved_states) = table::read(&mut reader)?;
-        let mut variants = vec![Vec::new(); states];
-        let saved_states: Vec<_> = saved_states.into_iter().map(State::index).collect();
-        for &state in &saved_states {
-            variants[state] = match_clips(
-                &reader.list(MAX_VARIANTS, Reader::take)?,
-                field.bodies.clip_table().clips_of(state),
-            );
-            field.arrivals.published[state] = read_arrivals(&mut reader)?;
-            field.arrivals.pending[state] = read_arrivals(&mut reader)?;
+        (field.table, saved_states) = table::read(&mut reader, loading)?;
+        // For each saved state, where its clips are now; and for each row, its saved state.
+        let (mut variants, mut saved_state_of) =
+            (Vec::new(), vec![0_u8; field.table.roster.states().len()]);
+        for (index, SavedState { own, places }) in (0..=u8::MAX).zip(&saved_states) {
+            let clips = reader.list(MAX_VARIANTS, Reader::take)?;
+            let (published, pending) = (read_arrivals(&mut reader)?, read_arrivals(&mut reader)?);
+            variants.push(own.map_or(Vec::new(), |own| {
+                match_clips(&clips, field.bodies.clip_table().clips_of(own))
+            }));
+            let Some(own) = *own else { continue };
+            field.arrivals.published[own].extend(published);
+            field.arrivals.pending[own].extend(pending);
+            field.table.roster.list(own)[places.clone()]
+                .iter()
+                .for_each(|&row| saved_state_of[row as usize] = index);
         }
         let time = Some(reader.take::<u64>()?).filter(|&time| time <= MAX_TIME);
         let now = TIME_ORIGIN + time.ok_or_else(|| SaveError::corrupt("its time is impossible"))?;
@@ -64,7 +70,7 @@ impl<R: SavedRow> Part for Field<R> {
         for row in roster.live().iter() {
             let (mut body, age) = unpack(reader.take()?);
             let shift = reader.take()?;
-            let variants = &variants[usize::from(roster.states()[row])];
+            let variants = &variants[usize::from(saved_state_of[row])];
             if let Some(index) = usize::from(body.sprite.variant).checked_rem(variants.len()) {
                 body.sprite.variant = variants[index].unwrap_or(body.sprite.variant);
             }
@@ -76,8 +82,16 @@ impl<R: SavedRow> Part for Field<R> {
         }
         extras::read(&mut field, &saved_states, &mut reader)?;
         reader.finish()?;
-        (0..states).for_each(|state| field.restart_timers(state));
-        Ok(field)
+        (0..R::State::ALL.len()).for_each(|state| field.restart_timers(state));
+        if self.table.written.is_on() {
+            field.track_changes();
+        }
+        Ok(replacing(field))
+    }
+
+    fn sum(&self, checksum: &mut Checksum) -> Result<(), SaveError> {
+        table::check_committed::<R>(self.commands.is_empty())?;
+        checksum.add_field(self)
     }
 }
 
@@ -96,18 +110,30 @@ pub(super) fn read_arrivals<R: Row>(reader: &mut Reader) -> Result<Vec<Arrival<R
 
 /// For each saved clip, its place among `clips`, or `None` if it has not moved or is gone.
 fn match_clips(saved: &[&str], clips: &[Clip]) -> Vec<Option<u16>> {
-    let by_name: BTreeMap<_, _> = clips.iter().map(Clip::name).zip(0..=u16::MAX).rev().collect();
-    // Clips need not have names, or different ones, so one that is still in its place stays there.
-    let in_place = |index: usize| clips.len() == saved.len() && clips[index].name() == saved[index];
-    let moved = |index| {
-        by_name.get(saved[index]).copied().filter(|_| !in_place(index) && !saved[index].is_empty())
-    };
     // With a single clip the variant chose nothing, and may matter in another state.
-    if saved.len() > 1 && clips.len() > 1 {
-        (0..saved.len()).map(moved).collect()
-    } else {
-        Vec::new()
+    if saved.len() <= 1
+        || clips.len() <= 1
+        || clips.iter().map(Clip::name).eq(saved.iter().copied())
+    {
+        return Vec::new();
     }
+    // Clips need not have names, or different ones, so those of one name keep their order.
+    let mut places = BTreeMap::<_, VecDeque<_>>::new();
+    clips
+        .iter()
+        .zip(0..=u16::MAX)
+        .for_each(|(clip, place)| places.entry(clip.name()).or_default().push_back(place));
+    let moved = |(index, name): (usize, &&str)| {
+        let places = places.get_mut(*name)?;
+        // If there are fewer of that name now, the last stands in for the rest.
+        let place = if places.len() > 1 || name.is_empty() {
+            places.pop_front()
+        } else {
+            places.front().copied()
+        };
+        place.filter(|&place| usize::from(place) != index || clips.len() != saved.len())
+    };
+    saved.iter().enumerate().map(moved).collect()
 }
 
 fn pack(Body { position, hitbox, layers, sprite, .. }: Body, age: u64) -> SavedBody {

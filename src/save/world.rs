@@ -1,32 +1,12 @@
 //! Saving a world's resources, and serde for worlds.
 
-use super::{Part, Parts, Reader, SaveError, Saved, Writer, write_named};
-use crate::type_name;
+use super::parts::{check_distinct, key_of, write_named};
+use super::{Checksum, Part, Parts, SaveError, Saved, Writer};
 use crate::world::{World, for_each_tuple};
-use serde::de::{self, DeserializeOwned, SeqAccess, Visitor};
+use serde::de::{self, SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::{fmt, marker::PhantomData};
-
-impl<T: Serialize + DeserializeOwned> Part for T {
-    fn write(&self, writer: &mut Writer) -> Result<(), SaveError> {
-        writer.try_put(self).map_err(|error| SaveError::unsaveable(type_name::of::<T>(), error))
-    }
-
-    fn read(&self, mut reader: Reader) -> Result<Self, SaveError> {
-        let value = reader.take().and_then(|value| reader.finish().map(|()| value));
-        value.map_err(|_| {
-            SaveError::mismatch(type_name::of::<T>(), "does not have the fields that were saved")
-        })
-    }
-}
-
-fn check_distinct(names: &[String]) -> Result<(), SaveError> {
-    let repeated = (0..names.len()).find(|&index| names[..index].contains(&names[index]));
-    repeated.map_or(Ok(()), |index| {
-        Err(SaveError::unsaveable(&names[index], "two resources have this name"))
-    })
-}
 
 struct WorldVisitor<R>(PhantomData<R>);
 
@@ -38,18 +18,24 @@ macro_rules! worlds {
 
             impl<$($type: Part),*> Parts for World<($($type,)*)> {
                 fn write_parts(&self, writer: &mut Writer) -> Result<(), SaveError> {
-                    check_distinct(&[$(type_name::of::<$type>()),*])?;
+                    let names: [String; COUNT] = [$(key_of::<$type>(writer.schema)),*];
+                    check_distinct("resources", &names)?;
                     writer.put(&COUNT);
-                    $(write_named(&self.resources.$index, writer)?;)*
+                    $(write_named(&names[$index], &self.resources.$index, writer)?;)*
                     Ok(())
                 }
 
                 fn read_parts(&mut self, mut saved: Saved) -> Result<(), SaveError> {
-                    let loaded = ($(saved.read(&self.resources.$index)?,)*);
-                    saved.finish()?;
-                    $(if let Some(resource) = loaded.$index {
-                        self.resources.$index = resource;
+                    let changes = ($(saved.take(&self.resources.$index)?,)*);
+                    saved.finish("")?;
+                    $(if let Some(change) = changes.$index {
+                        change(&mut self.resources.$index);
                     })*
+                    Ok(())
+                }
+
+                fn sum_parts(&self, checksum: &mut Checksum) -> Result<(), SaveError> {
+                    $(self.resources.$index.sum(checksum)?;)*
                     Ok(())
                 }
             }

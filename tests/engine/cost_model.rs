@@ -5,22 +5,41 @@ use crate::{clips::strip, dice::Dice, outline::Outline};
 use sward::{Matches, Where, Work, prelude::*};
 
 table! {
-    struct Shot { velocity: Vec2, count: u32, target: Option<Id<Tuft>> }
-    enum Flight { Flying }
+    pub struct Shot { pub velocity: Vec2, pub count: u32, pub target: Option<Id<Tuft>> }
+    pub enum Flight { Flying }
 }
 
-struct Game {
-    field: Field<Tuft>,
-    shots: Field<Shot>,
-    list: DrawList,
-    view: Bounds,
-    dice: Dice,
+pub struct Game {
+    pub field: Field<Tuft>,
+    pub shots: Field<Shot>,
+    pub list: DrawList,
+    pub view: Bounds,
+    pub dice: Dice,
 }
 
-const CALLS: u32 = 40;
+pub const CALLS: u32 = 40;
 
 impl Game {
-    fn call(&mut self, call: u32) {
+    pub fn new(side: usize, seed: u64) -> Self {
+        let mut game = Game {
+            field: meadow(side),
+            shots: Field::new(16.0),
+            list: DrawList::new(),
+            view: VIEW,
+            dice: Dice(seed),
+        };
+        game.field.rules(Grass::Idle).after(1e5, Grass::Rare);
+        game.shots.spawn_many(
+            Flight::Flying,
+            (0..30).map(|x| {
+                (Body::at([x as f32 * 9.0, 3.0]).with_hitbox(Hitbox::circle(3.0)), Shot::default())
+            }),
+        );
+        game.end_frame();
+        game
+    }
+
+    pub fn call(&mut self, call: u32) {
         let Self { field, shots, dice, .. } = self;
         let at = dice.point(Vec2::splat(-300.0), Vec2::splat(300.0));
         let near = Shape::circle(at, dice.between(4.0, 40.0));
@@ -115,7 +134,7 @@ impl Game {
         }
     }
 
-    fn end_frame(&mut self) {
+    pub fn end_frame(&mut self) {
         self.field.step(DT);
         self.shots.step(DT);
         self.list.begin(self.view).interpolate(0.5).add(&self.field).commands().count();
@@ -126,24 +145,7 @@ impl Game {
 fn the_work_of_any_calls_does_not_follow_the_size_of_the_world() {
     for seed in 0..3 {
         let [small, large] = SIDES.map(|side| {
-            let mut game = Game {
-                field: meadow(side),
-                shots: Field::new(16.0),
-                list: DrawList::new(),
-                view: VIEW,
-                dice: Dice(seed),
-            };
-            game.field.rules(Grass::Idle).after(1e5, Grass::Rare);
-            game.shots.spawn_many(
-                Flight::Flying,
-                (0..30).map(|x| {
-                    (
-                        Body::at([x as f32 * 9.0, 3.0]).with_hitbox(Hitbox::circle(3.0)),
-                        Shot::default(),
-                    )
-                }),
-            );
-            game.end_frame();
+            let mut game = Game::new(side, seed);
             let mut calls = Dice(seed + 99);
             let mut frame = || {
                 let chosen: Vec<_> = (0..calls.below(5)).map(|_| calls.below(CALLS)).collect();

@@ -27,6 +27,8 @@ mod routes;
 mod scatter;
 mod schedule;
 mod shapes;
+#[cfg(feature = "serde")]
+mod snapshots;
 mod sweeps;
 mod table;
 #[cfg(feature = "rayon")]

@@ -1,7 +1,7 @@
 //! Random damage to sound files. `SWARD_FUZZ_ROUNDS` makes it longer.
 
 use crate::support::dice::Dice;
-use crate::{allocator, aseprite, atlases, exports, json_sheets, ldtk, saves, tiled};
+use crate::{allocator, aseprite, atlases, exports, json_sheets, ldtk, migrations, saves, tiled};
 use sward::{AssetError, Handle, Level, Save, Sheet, prelude::*};
 
 /// Shows `read` damaged copies, and checks that it both takes and refuses some, within `most_bytes`.
@@ -123,18 +123,29 @@ fn ldtk_projects() {
 }
 
 #[test]
+fn described_values() {
+    let world = || {
+        sward::World::with_resources((
+            migrations::everything(),
+            vec![[1_u16; 9]; 9],
+            (Some(3.0_f32), 'x'),
+        ))
+    };
+    fuzz(&[world().to_bytes().unwrap()[28..].to_vec()], 4 << 20, |body| {
+        world().load_bytes(&migrations::sealed(2, body)).is_ok()
+    });
+}
+
+#[test]
 fn saves_behind_a_valid_checksum() {
-    let save = saves::crowded(5).to_bytes().unwrap();
+    fuzz_save(1, include_bytes!("../fixtures/version-1.save"));
+    fuzz_save(2, &saves::crowded(5).to_bytes().unwrap());
+}
+
+fn fuzz_save(format: u32, save: &[u8]) {
     fuzz(&[save[28..].to_vec()], 4 << 20, |body| {
-        let checksum = xxhash_rust::xxh3::xxh3_64(body);
         let mut game = saves::new_game();
-        if game
-            .load_bytes(
-                &[&save[..12], &(body.len() as u64).to_le_bytes(), &checksum.to_le_bytes(), body]
-                    .concat(),
-            )
-            .is_err()
-        {
+        if game.load_bytes(&migrations::sealed(format, body)).is_err() {
             assert_eq!(game, saves::new_game());
             return false;
         }

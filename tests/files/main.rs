@@ -8,6 +8,8 @@ mod damage;
 mod exports;
 mod json_sheets;
 mod ldtk;
+mod migrations;
+mod patches;
 mod pngs;
 mod saves;
 #[path = "../../examples/support/mod.rs"]

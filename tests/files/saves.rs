@@ -5,7 +5,7 @@ use std::fs;
 use sward::{Command, Save, SaveError, World, prelude::*};
 
 table! {
-    pub struct Bug { velocity: Vec2, health: i16 = 3, name: String, friend: Id<Bug> }
+    pub struct Bug { pub velocity: Vec2, pub health: i16 = 3, name: String, pub friend: Id<Bug> }
     pub enum Mood { Calm, Angry, Dying }
 }
 
@@ -102,6 +102,7 @@ fn version_1_still_opens() {
     let mut loaded = new_game();
     loaded.load_bytes(include_bytes!("../fixtures/version-1.save")).unwrap();
     assert_eq!(loaded, played(80));
+    assert_eq!(loaded.state_hash().unwrap(), 0xb4c8239a1b490d4c, "as version 1 gave it");
 }
 
 /// Half way through a tick, with all that version 2 added.
@@ -283,6 +284,22 @@ fn clips_are_found_by_name() {
         ["abc", "xyz", ""]
     );
     assert_eq!(bugs.state_hash().unwrap(), hash, "the hash does not depend on the art");
+
+    for (names, expected) in [
+        (&["ant"; 4][..], [0, 1, 2]),
+        (&["bee", "ant", "cricket", "ant", "ant"], [1, 3, 4]),
+        (&["bee", "ant"], [1; 3]),
+    ] {
+        bugs.rules(Mood::Calm).clips(["ant"; 3].map(clip));
+        bugs.select(..).each(|_, row| row.sprite_mut().variant = row.id().row() as u16);
+        let save = bugs.to_bytes().unwrap();
+        bugs.rules(Mood::Calm).clips(names.iter().map(|name| clip(name)));
+        bugs.load_bytes(&save).unwrap();
+        assert!(
+            bugs.query(..).ids().map(|id| bugs.sprite(id).unwrap().variant).eq(expected),
+            "{names:?}"
+        );
+    }
 }
 
 #[test]
@@ -361,17 +378,29 @@ fn a_world_of_plain_values_works_with_any_serde_format() {
 #[test]
 fn a_value_that_would_not_read_back_is_not_saved() {
     #[derive(Serialize, Deserialize)]
-    #[serde(tag = "kind")]
-    enum Tagged {
-        Only,
+    struct Forgetful {
+        #[serde(skip_serializing)]
+        _needed: u8,
     }
-    assert!(
-        World::with_resources((Tagged::Only,))
-            .to_bytes()
-            .unwrap_err()
-            .to_string()
-            .starts_with("cannot save `Tagged`")
-    );
+    let error =
+        World::with_resources((Forgetful { _needed: 1 },)).to_bytes().unwrap_err().to_string();
+    assert!(error.starts_with("cannot save `Forgetful`") && error.contains("_needed"), "{error}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_keeps_its_files_mode_and_can_have_the_longest_name() {
+    use std::os::unix::fs::PermissionsExt;
+    let path = scratch_folder("modes").join("s".repeat(252));
+    played(3).save(&path).unwrap();
+    for (mode, is_written) in [(0o600, true), (0o444, false)] {
+        fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+        assert_eq!(
+            played(5).save(&path).map_err(|error| error.to_string().ends_with("read-only")),
+            if is_written { Ok(()) } else { Err(true) }
+        );
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, mode);
+    }
 }
 
 #[test]
