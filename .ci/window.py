@@ -158,6 +158,13 @@ class Integrations(Window):
     def test_bevy_plays_the_meadow(self):
         self.assertEqual(self.play_meadow("bevy"), HASHES["bevy"])
 
+    def test_a_window_and_a_headless_peer_agree_over_ggrs(self):
+        program, flags = ROOT / "integrations/ggrs/target/debug/sward_ggrs", ("--ticks", 120, "--tufts", 5000, "--crowd", 200)
+        self.start(program, "--json", *flags)
+        other = totals(program, "--headless", "--player", 1, *flags)
+        self.assertEqual(json.loads(self.expect("{"))["hashes"], other["hashes"])
+        self.assertEqual(len(other["hashes"]), 1)
+
 
 class HotReload(Window):
     def test_an_edited_sheet_shows_and_a_broken_one_is_reported(self):

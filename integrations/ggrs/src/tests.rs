@@ -1,0 +1,68 @@
+use crate::game::{self, Game, Keys, Monster, Player};
+use crate::meadow::land::Land;
+use crate::peer::INPUT_DELAY;
+use crate::rollback::{Config, Rollback};
+use ggrs::SessionBuilder;
+use sward::{Field, Save};
+
+fn small(seed: u64) -> Game {
+    game::new(Land { seed, tufts: 5000 }, 200)
+}
+
+/// With no rollback at all.
+fn played(seed: u64, ticks: i32, delay: i32) -> Game {
+    let mut game = small(seed);
+    for tick in 0..ticks {
+        let keys = |player| {
+            if tick < delay { Keys::default() } else { Keys::scripted(seed, player, tick - delay) }
+        };
+        game::tick(&mut game, [0, 1].map(keys));
+    }
+    game
+}
+
+#[test]
+fn the_sync_test_passes_ten_thousand_ticks() {
+    let mut session =
+        SessionBuilder::<Config>::new().with_check_distance(7).start_synctest_session().unwrap();
+    let mut rollback = Rollback::new(small(1), None);
+    for tick in 0..10_000 {
+        (0..2).for_each(|player| {
+            session.add_local_input(player, Keys::scripted(1, player, tick)).unwrap()
+        });
+        rollback.obey(session.advance_frame().unwrap()).unwrap();
+    }
+    assert!(rollback.rollbacks > 9900);
+    assert!(rollback.game.get::<[Player; 2]>().unwrap().iter().all(|player| player.slain > 100));
+    assert_eq!(rollback.game.state_hash().unwrap(), played(1, 10_000, 0).state_hash().unwrap());
+}
+
+#[test]
+fn the_sync_test_catches_a_change_that_no_input_made() {
+    let mut session =
+        SessionBuilder::<Config>::new().with_check_distance(7).start_synctest_session().unwrap();
+    let mut rollback = Rollback::new(small(1), None);
+    let is_caught = (0..40).any(|tick| {
+        (0..2).for_each(|player| session.add_local_input(player, Keys::default()).unwrap());
+        let Ok(mut requests) = session.advance_frame() else { return true };
+        let later = requests.split_off(requests.len().min(2));
+        rollback.obey(requests).unwrap();
+        if tick == 20 {
+            rollback.game.get_mut::<Field<Monster>>().unwrap().select(..1).move_by([0.01, 0.0]);
+        }
+        rollback.obey(later).is_err()
+    });
+    assert!(is_caught);
+}
+
+#[test]
+fn two_peers_on_a_bad_line_end_as_one_game_with_no_network_does() {
+    for (seed, ticks) in [(1, 0), (2, 400), (3, 401)] {
+        let expected = played(seed, ticks, INPUT_DELAY as i32).state_hash().unwrap();
+        let peers = crate::play_both(small(seed), seed, ticks).unwrap();
+        assert!(
+            peers.iter().all(|peer| peer.rollback.hash == expected
+                && peer.rollback.rollbacks >= ticks as u64 / 40)
+        );
+    }
+}
