@@ -13,6 +13,7 @@ mod levels;
 #[path = "../../examples/scenes/meadow/mod.rs"]
 mod meadow;
 mod moving;
+mod rollback;
 #[path = "../scenes/mod.rs"]
 mod scenes;
 mod spikes;
@@ -68,6 +69,8 @@ const SCENES: &[Scene] = &[
         1,
         grass::rollback,
     ),
+    scene("resimulate", rollback::RESIMULATE_JOB, 3, rollback::resimulate).at_sizes(&[1_000_000]),
+    scene("save", rollback::SAVE_JOB, 1, rollback::save),
     scene(
         "barrage",
         "bullets move, are tested against 100 targets, and a twentieth are drawn",
