@@ -7,7 +7,7 @@ pub(super) const MAX_SIDE: u32 = 8192;
 /// As many as the largest image has.
 pub(super) const IMAGE_PIXELS: u64 = (MAX_SIDE * MAX_SIDE) as u64;
 pub(super) const MAX_TEXT_BYTES: usize = 64 << 20;
-pub(super) const MAX_JSON_VALUES: usize = 1 << 22;
+pub(super) const MAX_JSON_VALUES: usize = 1 << 21;
 pub(super) const MAX_TAGGED_FRAMES: usize = 1 << 20;
 /// Of tags, and of slices' keys.
 pub(super) const MAX_ITEMS: usize = 1 << 17;

@@ -44,7 +44,7 @@ use std::{fmt, sync::Arc};
 ///
 /// # Limits
 /// An image, a frame and a packed texture are at most 8,192 pixels a side, and a sheet's images have 2²⁷ pixels in all. A file has at
-/// most 65,536 frames, 2¹⁷ tags with 2²⁰ frames over them all, 2¹⁷ keys in its slices, 64 MiB of text and 2²² JSON values. An
+/// most 65,536 frames, 2¹⁷ tags with 2²⁰ frames over them all, 2¹⁷ keys in its slices, 64 MiB of text and 2²¹ JSON values. An
 /// `.aseprite` file has at most 1,024 layers in groups 32 deep, 2²¹ cels of 2²⁶ pixels each, 2²⁵ pixels in its tilesets, and 2³⁰ to
 /// draw over all its different frames.
 #[derive(Clone)]

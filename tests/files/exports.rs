@@ -43,6 +43,8 @@ fn tags_count_their_own_sprites_frames() {
         ("h 0*|h 2*|h 3*|h 4*", &[("idle", 0, 1), ("run", 2, 3)][..], "idle [0]; run [1, 2]"),
         ("h 0*|h 1*|h 2*|h 3*", &[("idle", 0, 1), ("boom", 2, 4)], "idle [0, 1]; boom [2, 3]"),
         ("h 1.gif|h 3.gif", &[("a", 0, 1), ("b", 2, 3)], "a [0]; b [1]"),
+        // A formatter has sorted the keys.
+        ("h 1*|h 10*|h 2*|h 9*", &[("a", 1, 2), ("b", 9, 10)], "a [0, 2]; b [3, 1]"),
         // Several sprites.
         (
             "a 0*|a 1*|b 0*|b 1*",
@@ -211,7 +213,7 @@ fn raw_line_breaks_trailing_commas_and_a_padded_image_are_taken() {
     }
     let nested = single("", &format!("\"x\": [{}]", "[[[[[[[]]]]]]],".repeat(600_000)));
     let (error, usage) = crate::allocator::measure(|| sheet(&nested).unwrap_err());
-    assert!(error.contains("4194304 JSON values") && usage.allocations < 1000, "{error}");
+    assert!(error.contains("2097152 JSON values") && usage.allocations < 1000, "{error}");
 }
 
 #[test]

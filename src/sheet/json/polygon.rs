@@ -12,8 +12,8 @@ pub(super) fn cut_out(entry: &Json, picture: Picture, budget: &mut PixelBudget) 
     if triangles.is_empty() || width == 0 || height == 0 {
         return Ok(picture);
     }
-    // Each pixel that is kept counts as four that are only looked at.
-    budget.spend([width, height], 4)?;
+    // Each pixel that is kept counts as eight that are only looked at.
+    budget.spend([width, height], 8)?;
     let corner = DVec2::new(left.into(), top.into());
     let vertices =
         entry.list("verticesUV")?.iter().map(|vertex| Ok(DVec2::from(numbers(vertex)?) - corner));

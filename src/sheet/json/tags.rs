@@ -11,7 +11,7 @@ use crate::sheet::error::{Result, refuse, within};
 use crate::sheet::slice::{Slice, SliceKeys};
 use crate::sheet::{limits, names};
 use crate::sprite::Direction;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 /// The frames that come from one file.
@@ -31,6 +31,8 @@ pub(super) struct Run<'a> {
 }
 
 struct Name<'a> {
+    /// Its frame's place in the sheet.
+    index: usize,
     title: &'a str,
     layer: Option<&'a str>,
     tag: Option<&'a str>,
@@ -46,8 +48,12 @@ pub(super) fn read(meta: &Json, draft: &mut Draft) -> Result<()> {
     let app = meta.text("app").unwrap_or_default().to_lowercase();
     let is_aseprite = app.contains("aseprite") || app.contains("libresprite");
     let names = draft.about.names.clone();
-    let parsed = names.iter().map(|name| parse_name(name, is_aseprite)).collect::<Option<Vec<_>>>();
-    if let Some(sprites) = parsed.and_then(|names| group(&names)) {
+    let parsed = names
+        .iter()
+        .enumerate()
+        .map(|(index, name)| parse_name(index, name, is_aseprite))
+        .collect::<Option<Vec<_>>>();
+    if let Some(sprites) = parsed.and_then(|names| group(&in_export_order(names))) {
         draft.about.slices = owners::give_slices(slices, &sprites)?;
         return within("meta.frameTags", add_tags(&tags, &sprites, draft));
     }
@@ -109,7 +115,7 @@ fn read_slices(meta: &Json) -> Result<Vec<SliceKeys>> {
 }
 
 /// `None` unless it is a default name. Aseprite can also export from a GIF or a PNG, whose extension the names then have.
-fn parse_name(name: &str, is_aseprite: bool) -> Option<Name<'_>> {
+fn parse_name(index: usize, name: &str, is_aseprite: bool) -> Option<Name<'_>> {
     let stem = names::without_extension(name);
     let is_own_file = name[stem.len()..].to_lowercase().starts_with(".ase");
     // A sprite, or a tag, of one frame has no number.
@@ -125,10 +131,23 @@ fn parse_name(name: &str, is_aseprite: bool) -> Option<Name<'_>> {
         .map_or((rest, None), |(rest, tag)| (rest, Some(tag)));
     let layered = rest.strip_suffix(')').and_then(|rest| rest.split_once(" ("));
     let (title, layer) = layered.map_or((rest, None), |(title, layer)| (title, Some(layer)));
-    Some(Name { title, layer, tag, number: number.into() })
+    Some(Name { index, title, layer, tag, number: number.into() })
 }
 
-/// `None` if the names are in no order that Aseprite writes.
+/// Undoes a formatter's sorting of the keys, which puts 10 before 2. Names that repeat have only their order to go by, and stay.
+fn in_export_order(mut names: Vec<Name>) -> Vec<Name> {
+    let mut seen = HashSet::new();
+    if names.iter().all(|name| seen.insert((name.title, name.layer, name.tag, name.number))) {
+        for sprite in names.chunk_by_mut(|a, b| a.title == b.title) {
+            let firsts: HashMap<_, _> =
+                sprite.iter().rev().map(|name| ((name.layer, name.tag), name.index)).collect();
+            sprite.sort_by_key(|name| (firsts[&(name.layer, name.tag)], name.number));
+        }
+    }
+    names
+}
+
+/// `None` if they only look like default names.
 fn group<'a>(names: &[Name<'a>]) -> Option<Vec<Sprite<'a>>> {
     let mut sprites = Vec::<Sprite>::new();
     let (mut first_run, mut cell) = (0, 0);
@@ -152,7 +171,7 @@ fn group<'a>(names: &[Name<'a>]) -> Option<Vec<Sprite<'a>>> {
         if first_run + cell == sprite.runs.len() {
             sprite.runs.push(Run { layer: name.layer, tag: name.tag, cell, frames: Vec::new() });
         }
-        sprite.runs[first_run + cell].frames.push((name.number, index));
+        sprite.runs[first_run + cell].frames.push((name.number, name.index));
     }
     // Names such as `{tag} {frame}.ase` look like default ones, but each title's numbers go on from the last one's.
     let starts_late = |pair: &[Sprite]| {
