@@ -143,8 +143,10 @@ class Integrations(Window):
         """Gives the hash of its tour."""
         program, picture = ROOT / "integrations" / package / "target/debug/examples/meadow", self.folder / "meadow.png"
         self.start(program, "--tufts", 5000, "--screenshot", picture)
-        hold("d", "space", "f", seconds=3)
-        xdotool("key", "--delay", 2000, "Escape")
+        # winit takes keys only with the focus.
+        xdotool("search", "--name", "sward", "windowfocus", "--sync", "%1")
+        hold("d", "space", "f", seconds=6)
+        xdotool("key", "Escape")
         self.assertEqual(self.program.wait(timeout=60), 0)
         self.assertGreater(picture.stat().st_size, 30_000)
         picture.unlink()

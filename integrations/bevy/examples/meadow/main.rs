@@ -57,7 +57,7 @@ fn run_in_window(mut app: App, flags: RunFlags) {
                       game: Res<Game>,
                       keys: Res<ButtonInput<KeyCode>>,
                       mut is_leaving: Local<bool>| {
-        if (game.is_over() || keys.pressed(KeyCode::Escape))
+        if (game.is_over() || keys.just_pressed(KeyCode::Escape))
             && !std::mem::replace(&mut *is_leaving, true)
         {
             let path = flags.screenshot.clone();
