@@ -1,7 +1,7 @@
 //! Starts rows' timers, and moves on those whose time is up.
 
 use super::Field;
-use crate::kernel::sort;
+use crate::kernel::{sort, with_later};
 use crate::sprite::Wait;
 use crate::table::{Host, Row, State};
 use crate::work::Counter;
@@ -76,7 +76,8 @@ impl<R: Row> Field<R> {
         }
         Counter::RowsVisited.add(due.len());
         sort::rows(&mut due, &mut self.scratch.0.spare_rows);
-        for row in due.iter().map(|&row| row as usize) {
+        for (row, later) in with_later(&due) {
+            self.prefetch(later);
             let state: R::State = self.table.roster.state(row);
             match self.rules[state.index()].next {
                 Some(next) if next == state => {

@@ -207,8 +207,7 @@ impl<R: Row> Field<R> {
             self.expire();
         }
         self.arrivals.publish();
-        self.table.end_tick();
-        self.bodies.history_mut().end_tick();
+        self.end_history_tick();
     }
 
     /// Carries out now what passes have asked for: despawns, then switches, then spawns. [`step`](Self::step) does
@@ -352,7 +351,9 @@ impl<R: Row> Host<R> for Field<R> {
     #[inline(always)]
     fn prefetch(&self, row: usize) {
         self.table.prefetch(row);
+        self.timers.prefetch(row);
         crate::kernel::prefetch(&self.bodies.ages().since, row);
+        crate::kernel::prefetch(self.bodies.positions(), row);
     }
 }
 

@@ -1,6 +1,7 @@
 //! What is near each selected row, written into its columns.
 
 use super::{Field, Filter, Vector};
+use crate::collections::Rows;
 use crate::grid::Term;
 use crate::table::{Column, Id, Row, Selection};
 use std::fmt;
@@ -109,8 +110,8 @@ impl<R: Row> Neighborhood<'_, R> {
     ) -> &mut Self {
         let Field { table, scratch, .. } = &mut *self.0;
         let neighbors = &mut scratch.0.large.get_or_insert_default().neighbors;
-        if table.written.is_on() {
-            scratch.0.selected.words().for_each(|word| table.written.note_word(word));
+        if let Some(history) = table.written.column(into) {
+            scratch.0.selected.words().for_each(|word| history.note_rows(Rows::Words(&[word])));
         }
         neighbors.sum(&scratch.0.selected, &mut table.columns, term, |columns, row, sum, count| {
             (into.values_mut)(columns)[row] = finish(sum, count);
@@ -164,7 +165,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         range: f32,
         target: Column<R, Option<Id<O>>>,
     ) -> Self {
-        self.write(|field, picked| {
+        self.write_to(&[target], |field, picked| {
             let (rows, space) = field.scratch.0.select(picked.rows(&field.table.roster));
             let ids = (target.values_mut)(&mut field.table.columns);
             let among = (targets.bodies.grid(), &targets.subset(filter) as _);

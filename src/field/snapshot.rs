@@ -2,7 +2,6 @@
 
 use super::Field;
 use crate::table::{CloneColumns, Row};
-use std::sync::Arc;
 
 impl<R: Row> Field<R> {
     /// Starts noting which rows change, for rollback. From then on, `clone_from` between this field and its clones, in either direction,
@@ -10,11 +9,23 @@ impl<R: Row> Field<R> {
     ///
     /// A row counts as changed if a call could have written to it, as `each` can to every selected row. A change through a `Cell` or a
     /// `Mutex` in a column is missed. Copies that parted over 128 ticks ago, or before a load, `clear`, `compact`, `shrink_to_fit` or
-    /// change of rules, are copied whole.
+    /// change of clips, are copied whole.
     #[doc(alias = "rollback", alias = "snapshot")]
     pub fn track_changes(&mut self) {
         self.table.track_changes();
-        self.bodies.history_mut().turn_on();
+        let count = self.table.roster.states().len();
+        self.bodies.track_changes(count);
+        self.timers.history.turn_on(count);
+    }
+
+    #[inline]
+    pub(super) fn end_history_tick(&mut self) {
+        if self.timers.history.is_on() {
+            let count = self.table.roster.states().len();
+            self.table.end_tick();
+            self.bodies.end_history_tick(count);
+            self.timers.history.end_tick(count);
+        }
     }
 }
 
@@ -36,38 +47,20 @@ where
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let mut changed = std::mem::take(&mut self.scratch.0.selected);
-        let has_same_rules = self.rules == source.rules
-            && Arc::ptr_eq(self.bodies.clip_table(), source.bodies.clip_table());
-        // Entering a state changes a body, so the timers of all other rows hold.
-        if has_same_rules
-            && self.bodies.history().few_differ(
-                source.bodies.history(),
-                &mut changed,
-                source.table.roster.states().len() / 2,
-            )
-        {
-            let roster = &self.table.roster;
-            changed
-                .iter()
-                .filter(|&row| roster.live().contains(row))
-                .for_each(|row| self.timers.stop(roster.states()[row].into(), row));
-            self.table.clone_from(&source.table);
-            let roster = &source.table.roster;
-            self.bodies.clone_rows_from(&source.bodies, &changed, roster);
-            changed
-                .iter()
-                .filter(|&row| roster.live().contains(row))
-                .for_each(|row| self.start_timer(roster.states()[row].into(), row));
-        } else {
-            self.table.clone_from(&source.table);
-            self.bodies.clone_from(&source.bodies);
-            self.rules.clone_from(&source.rules);
-            self.timers.clone_from(&source.timers);
-            self.next_deadline = source.next_deadline;
+        self.table.clone_from(&source.table);
+        let (space, roster) = (&mut self.scratch.0.rows, &source.table.roster);
+        self.bodies.clone_changes_from(&source.bodies, roster, space);
+        match self.timers.history.few_differing(
+            &source.timers.history,
+            roster.states().len(),
+            space,
+        ) {
+            Some(rows) => self.timers.clone_rows_from(&source.timers, rows, roster.states()),
+            None => self.timers.clone_from(&source.timers),
         }
+        self.rules.clone_from(&source.rules);
+        self.next_deadline = source.next_deadline;
         self.arrivals.clone_from(&source.arrivals);
         self.commands.clone_from(&source.commands);
-        self.scratch.0.selected = changed;
     }
 }

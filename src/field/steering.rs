@@ -87,7 +87,7 @@ impl<S: Container> Selection<'_, S> {
             read != Some(column.name),
             "{column:?} cannot be both the velocity and another argument"
         );
-        self.write(|container, picked| {
+        self.write_to(&[column], |container, picked| {
             let mut values =
                 std::mem::take((column.values_mut)(&mut container.table_mut().columns));
             change(container, picked.rows(&container.table().roster), &mut values);

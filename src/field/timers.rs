@@ -9,7 +9,8 @@
 //! heap  [(key, 4), (key, 0)]      links[0] = [IN_HEAP, 1]
 //! ```
 
-use crate::collections::LazyColumn;
+use crate::collections::{History, LazyColumn};
+use crate::kernel::{prefetch, with_later};
 use crate::reuse::clone_reusing;
 use crate::work::Counter;
 
@@ -37,14 +38,20 @@ clone_reusing!(for Queue { first, last, last_key, heap });
 pub(super) struct Timers {
     queues: Vec<Queue>,
     links: LazyColumn<[u32; 2]>,
+    /// Of `links`. Wherever two heaps differ, one of those rows stands.
+    pub history: History,
 }
 
-clone_reusing!(for Timers { queues, links });
+clone_reusing!(for Timers { queues, links, history });
 
 impl Timers {
     pub fn new(states: usize) -> Self {
         let queue = Queue { first: END, last: END, last_key: 0, heap: Vec::new() };
-        Self { queues: vec![queue; states], links: LazyColumn::default() }
+        Self {
+            queues: vec![queue; states],
+            links: LazyColumn::default(),
+            history: History::default(),
+        }
     }
 
     /// `row` must not be waiting. `capacity` is that of the field's dense columns.
@@ -52,12 +59,13 @@ impl Timers {
     pub fn start(&mut self, state: usize, row: usize, key: u64, capacity: usize) {
         let links = self.links.first_rows_mut(row + 1, capacity);
         let queue = &mut self.queues[state];
+        note(&mut self.history, [row as u32, queue.last, END]);
         match queue.last {
             END => queue.first = row as u32,
             last if queue.last_key <= key => links[last as usize][1] = row as u32,
             _ => {
                 queue.heap.push((key, row as u32));
-                return queue.sift(queue.heap.len() - 1, links);
+                return queue.sift(queue.heap.len() - 1, links, &mut self.history);
             }
         }
         links[row] = [queue.last, END];
@@ -78,14 +86,21 @@ impl Timers {
         let links = self.links.first_rows_mut(0, 0);
         let [before, after] = std::mem::replace(&mut links[row], IDLE);
         if before == IN_HEAP {
+            self.history.note(row);
             queue.heap.swap_remove(after as usize);
             if (after as usize) < queue.heap.len() {
-                queue.sift(after as usize, links);
+                queue.sift(after as usize, links, &mut self.history);
             }
         } else {
+            note(&mut self.history, [row as u32, before, after]);
             *links.get_mut(before as usize).map_or(&mut queue.first, |link| &mut link[1]) = after;
             *links.get_mut(after as usize).map_or(&mut queue.last, |link| &mut link[0]) = before;
         }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        prefetch(self.links.written(), row);
     }
 
     /// The rows at the head of the list and of the heap, one of which is due first.
@@ -96,6 +111,25 @@ impl Timers {
             (queue.first != END).then_some(queue.first as usize),
             queue.heap.first().map(|&(_, row)| row as usize),
         ]
+    }
+
+    /// As `clone_from`, for a copy that differs only in `rows`. `states` are the source's.
+    pub fn clone_rows_from(&mut self, source: &Self, rows: &[u32], states: &[u8]) {
+        for (own, other) in self.queues.iter_mut().zip(&source.queues) {
+            (own.first, own.last, own.last_key) = (other.first, other.last, other.last_key);
+            own.heap.resize(other.heap.len(), (0, 0));
+        }
+        for (row, later) in with_later(rows) {
+            self.prefetch(later);
+            source.prefetch(later);
+            let link = source.links.get(row);
+            self.links.set(row, link, states.len());
+            if let [IN_HEAP, index] = link {
+                let (state, index) = (usize::from(states[row]), index as usize);
+                self.queues[state].heap[index] = source.queues[state].heap[index];
+            }
+        }
+        self.history.clone_from(&source.history);
     }
 
     pub fn shrink_to(&mut self, rows: usize) {
@@ -142,9 +176,16 @@ impl Timers {
     }
 }
 
+#[inline(always)]
+fn note(history: &mut History, rows: [u32; 3]) {
+    if history.is_on() {
+        rows.into_iter().filter(|&row| row != END).for_each(|row| history.note(row as usize));
+    }
+}
+
 impl Queue {
     /// Moves the heap's entry at `index` up or down to where it belongs.
-    fn sift(&mut self, mut index: usize, links: &mut [[u32; 2]]) {
+    fn sift(&mut self, mut index: usize, links: &mut [[u32; 2]], history: &mut History) {
         let heap = self.heap.as_mut_slice();
         let entry = heap[index];
         Counter::RowsVisited.add(1);
@@ -159,6 +200,7 @@ impl Queue {
             };
             heap[index] = if next == index { entry } else { heap[next] };
             links[heap[index].1 as usize] = [IN_HEAP, index as u32];
+            history.note(heap[index].1 as usize);
             if next == index {
                 return;
             }

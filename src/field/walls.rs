@@ -89,7 +89,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         velocity: Column<R, V>,
         speed: impl PerRow<R, f32>,
     ) -> Self {
-        self.write(|field, picked| {
+        self.write_to(&[velocity], |field, picked| {
             let Field { table, bodies, scratch, .. } = field;
             let rows = picked.rows(&table.roster);
             let LargeScratch { headings, sidesteps, .. } =

@@ -18,5 +18,5 @@ pub(crate) use input::{Input, Mapped, Same};
 pub(crate) use level::{level, vectorised};
 pub(crate) use number::Arithmetic;
 pub use number::{Number, Scalar};
-pub(crate) use prefetch::prefetch;
+pub(crate) use prefetch::{prefetch, with_later};
 pub(crate) use rank_sort::RankSorter;

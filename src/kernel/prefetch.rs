@@ -17,3 +17,11 @@ fearless_simd::kernel!(
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
     }
 );
+
+/// Each row, with one that comes a little later, for the caller to [`prefetch`].
+#[inline(always)]
+pub(crate) fn with_later(rows: &[u32]) -> impl Iterator<Item = (usize, usize)> {
+    const AHEAD: usize = 24;
+    let later = |index: usize| rows[(index + AHEAD).min(rows.len() - 1)] as usize;
+    rows.iter().enumerate().map(move |(index, &row)| (row as usize, later(index)))
+}

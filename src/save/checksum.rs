@@ -6,8 +6,9 @@ use super::shape::{Fault, mix};
 use super::table::SavedRow;
 use super::values::tidy;
 use super::{Save, SaveError, codec};
-use crate::collections::{Bits, History};
+use crate::collections::{History, keep_below};
 use crate::field::Field;
+use crate::kernel::{prefetch, with_later};
 use crate::table::{Column, ColumnVisitor, Row, Table};
 use crate::work::Counter;
 use serde::{Serialize, de::DeserializeOwned};
@@ -30,7 +31,7 @@ use serde::{Serialize, de::DeserializeOwned};
 /// ```
 ///
 /// A table or a field that [tracks its changes](Field::track_changes) costs the rows that have changed since the last call, and
-/// anything else costs all of itself. It keeps 24 bytes for each row. The result is the same either way, and on every platform.
+/// anything else costs all of itself. It keeps 16 bytes for each row. The result is the same either way, and on every platform.
 /// It covers what [`state_hash`](Save::state_hash) does, but for names and timed flashes, and may differ between versions of sward.
 #[derive(Debug, Default)]
 pub struct Checksum {
@@ -38,7 +39,6 @@ pub struct Checksum {
     sums: Vec<RowSums>,
     used: usize,
     hash: Mixer,
-    changed: Bits,
     rows: Vec<u32>,
     hashes: Vec<Mixer>,
 }
@@ -46,8 +46,9 @@ pub struct Checksum {
 /// The hashes of one part of every row, as they were at `seen`.
 #[derive(Debug, Default)]
 struct RowSums {
-    seen: History,
-    hashes: Vec<u64>,
+    seen: Vec<History>,
+    /// Half of each is kept, which halves the cache misses. A change then goes unseen once in 2³².
+    hashes: Vec<u32>,
     total: u64,
 }
 
@@ -64,16 +65,20 @@ impl Mixer {
 
     #[inline(always)]
     fn add_plain(&mut self, value: &impl Serialize) -> postcard::Result<()> {
-        postcard::serialize_with_flavor(value, self)
+        value.serialize(&mut postcard::Serializer { output: self })
     }
 
     #[inline(always)]
     fn add_value<T: Serialize + DeserializeOwned>(&mut self, value: &T) -> Result<(), Fault> {
-        self.add_plain(value).or_else(|_| {
-            let mut bytes = Vec::new();
-            codec::put_for_hash(value, &mut bytes)
-                .map(|()| _ = self.add(xxhash_rust::xxh3::xxh3_64(&bytes)))
-        })
+        self.add_plain(value).or_else(|_| self.add_described(value))
+    }
+
+    /// For what postcard cannot write, such as a flattened struct.
+    #[cold]
+    fn add_described<T: Serialize + DeserializeOwned>(&mut self, value: &T) -> Result<(), Fault> {
+        let mut bytes = Vec::new();
+        codec::put_for_hash(value, &mut bytes)
+            .map(|()| _ = self.add(xxhash_rust::xxh3::xxh3_64(&bytes)))
     }
 }
 
@@ -121,20 +126,23 @@ impl Checksum {
     }
 
     /// `hash` is given the rows to hash again, each with a hash of its number. It leaves a zero for one that counts for nothing.
-    fn add_rows(
+    fn add_rows<'a>(
         &mut self,
-        history: &History,
+        histories: impl IntoIterator<Item = &'a History, IntoIter: Clone>,
         count: usize,
         hash: impl FnOnce(&[u32], &mut [Mixer]) -> Result<(), SaveError>,
     ) -> Result<(), SaveError> {
         self.sums.resize_with(self.sums.len().max(self.used + 1), Default::default);
-        let Self { sums, changed, rows, hashes, .. } = self;
-        let sums = &mut sums[self.used];
+        let Self { sums, rows, hashes, .. } = self;
+        let (sums, histories) = (&mut sums[self.used], histories.into_iter());
         self.used += 1;
+        sums.seen.resize_with(histories.clone().count(), History::default);
         rows.clear();
-        if sums.seen.difference(history, changed) {
-            rows.extend(changed.iter().take_while(|&row| row < count).map(|row| row as u32));
+        let mut pairs = sums.seen.iter().zip(histories.clone());
+        if pairs.all(|(seen, history)| seen.append_difference(history, rows, count)) {
+            keep_below(rows, count);
         } else {
+            rows.clear();
             rows.extend(0..count as u32);
         }
         Counter::RowsVisited.add(rows.len());
@@ -143,15 +151,16 @@ impl Checksum {
         hash(rows, hashes)?;
 
         let gone = sums.hashes.drain(count.min(sums.hashes.len())..);
-        sums.total = gone.fold(sums.total, u64::wrapping_sub);
+        sums.total = gone.fold(sums.total, |total, hash| total - u64::from(hash));
         sums.hashes.resize(count, 0);
-        for (&row, &Mixer(new)) in rows.iter().zip(&*hashes) {
-            sums.total = sums
-                .total
-                .wrapping_sub(std::mem::replace(&mut sums.hashes[row as usize], new))
-                .wrapping_add(new);
+        let (kept, mut total) = (sums.hashes.as_mut_slice(), sums.total);
+        for ((row, later), &Mixer(new)) in with_later(rows).zip(&*hashes) {
+            prefetch(kept, later);
+            let new = new as u32;
+            total = total + u64::from(new) - u64::from(std::mem::replace(&mut kept[row], new));
         }
-        sums.seen.clone_from(history);
+        sums.total = total;
+        sums.seen.iter_mut().zip(histories).for_each(|(seen, history)| seen.clone_from(history));
         self.hash.add(sums.total);
         Ok(())
     }
@@ -159,20 +168,24 @@ impl Checksum {
     pub(super) fn add_table<R: SavedRow>(&mut self, table: &Table<R>) -> Result<(), SaveError> {
         let (roster, count) = (&table.roster, table.roster.states().len());
         self.hash.add(roster.first_generation().get().into());
-        self.add_rows(roster.history(), count, |rows, hashes| {
-            for (&row, hash) in rows.iter().zip(hashes) {
-                hash.add(roster.standing(row as usize)).add(roster.states()[row as usize].into());
+        self.add_rows([roster.history()], count, |rows, hashes| {
+            for ((row, later), hash) in with_later(rows).zip(hashes) {
+                roster.prefetch(later);
+                hash.add(roster.standing(row)).add(roster.states()[row].into());
             }
             Ok(())
         })?;
-        self.add_rows(&table.written, count, |rows, hashes| {
+        self.add_rows(table.written.parts(), count, |rows, hashes| {
             let mut hasher = ColumnHasher { table, rows, hashes, result: Ok(()) };
             R::visit(&mut hasher);
             let ColumnHasher { hashes, result, .. } = hasher;
-            rows.iter()
-                .zip(hashes)
-                .filter(|(row, _)| !roster.live().contains(**row as usize))
-                .for_each(|(_, hash)| hash.0 = 0);
+            if roster.len() < count {
+                let dead = rows
+                    .iter()
+                    .zip(hashes)
+                    .filter(|(row, _)| !roster.live().contains(**row as usize));
+                dead.for_each(|(_, hash)| hash.0 = 0);
+            }
             result
         })
     }
@@ -190,17 +203,27 @@ impl Checksum {
                 .for_each(|own| _ = self.hash.add(own.id.to_bits()).add(bits(own.position.into())));
         }
         self.add_table(&field.table)?;
-        self.add_rows(bodies.history(), roster.states().len(), |rows, hashes| {
+        let count = roster.states().len();
+        self.add_rows(bodies.histories(), count, |rows, hashes| {
+            for ((row, later), hash) in with_later(rows).zip(hashes) {
+                prefetch(&bodies.ages().since, later);
+                if roster.live().contains(row) {
+                    let start = bodies.ages().start(row);
+                    hash.add(start.since).add(start.shift as u64);
+                } else {
+                    hash.0 = 0;
+                }
+            }
+            Ok(())
+        })?;
+        self.add_rows([bodies.histories()[0]], count, |rows, hashes| {
             for (row, hash) in rows.iter().map(|&row| row as usize).zip(hashes) {
                 if !roster.live().contains(row) {
                     hash.0 = 0;
                     continue;
                 }
-                let (body, start) = (bodies.body(row), bodies.ages().start(row));
-                hash.add(bits(body.position.into()))
-                    .add(start.since)
-                    .add(start.shift as u64)
-                    .add(bits([bodies.slowness(row), 0.0]));
+                let body = bodies.body(row);
+                hash.add(bits(body.position.into())).add(bits([bodies.slowness(row), 0.0]));
                 // As in a save, which keeps a sprite only if it differs from the default.
                 let sprite = Some(body.sprite).filter(|sprite| *sprite != Default::default());
                 hash.add_plain(&(body.hitbox, body.footprint, body.layers, sprite))
@@ -222,9 +245,11 @@ pub struct ColumnHasher<'a, R: Row> {
 impl<R: Row, T: Serialize + DeserializeOwned> ColumnVisitor<R, T> for ColumnHasher<'_, R> {
     fn column(&mut self, column: Column<R, T>, _: fn() -> T) {
         let values = (column.values)(&self.table.columns);
-        let mut rows = self.rows.iter().zip(&mut *self.hashes);
-        if let Err(fault) = rows.try_for_each(|(&row, hash)| hash.add_value(&values[row as usize]))
-        {
+        let mut rows = with_later(self.rows).zip(&mut *self.hashes);
+        if let Err(fault) = rows.try_for_each(|((row, later), hash)| {
+            prefetch(values, later);
+            hash.add_value(&values[row])
+        }) {
             self.result = Err(SaveError::unsaveable(column.name, fault));
         }
     }

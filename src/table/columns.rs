@@ -1,5 +1,6 @@
 //! The traits that `table!` implements, and the token that names a column.
 
+use crate::kernel::{prefetch, with_later};
 use std::fmt;
 
 /// A struct declared with [`table!`](crate::table), which is the only way to implement this.
@@ -99,6 +100,8 @@ impl<R: Row, T> fmt::Debug for Column<R, T> {
 /// One `Vec` per column, all of one length.
 #[doc(hidden)]
 pub trait Columns: Default + 'static {
+    const NAMES: &'static [&'static str];
+
     fn for_each(&mut self, visit: &mut dyn FnMut(&mut dyn AnyColumn));
     fn append(&mut self, other: &mut Self);
 }
@@ -127,16 +130,21 @@ impl<T> AnyColumn for Vec<T> {
 #[diagnostic::on_unimplemented(message = "a column of this table is not `Clone`")]
 #[doc(hidden)]
 pub trait CloneColumns: Clone {
-    /// As `clone_from`, for a copy that differs only in `rows` and in its length.
-    fn clone_rows_from(&mut self, source: &Self, rows: &[u32]);
+    /// As `clone_from` for one column. If `rows` are given, it differs only in those and in its length.
+    fn clone_column_from(&mut self, source: &Self, name: &str, rows: Option<&[u32]>);
 }
 
 #[doc(hidden)]
 #[inline]
-pub fn clone_rows<T: Clone>(own: &mut Vec<T>, source: &[T], rows: &[u32]) {
+pub fn clone_rows<T: Clone>(own: &mut Vec<T>, source: &Vec<T>, rows: Option<&[u32]>) {
+    let Some(rows) = rows else { return own.clone_from(source) };
     own.truncate(source.len());
     own.extend_from_slice(&source[own.len()..]);
-    rows.iter().for_each(|&row| own[row as usize].clone_from(&source[row as usize]));
+    for (row, later) in with_later(rows) {
+        prefetch(own, later);
+        prefetch(source, later);
+        own[row].clone_from(&source[row]);
+    }
 }
 
 #[diagnostic::on_unimplemented(message = "a column of this table is not `PartialEq`")]

@@ -102,6 +102,8 @@ macro_rules! table {
             $row_vis struct __Slices<'a> { $($vis $column: &'a mut [$type],)* __life: __Phantom<&'a ()> }
 
             impl __sward::Columns for __Columns {
+                const NAMES: &'static [&'static str] = &[$(::core::stringify!($column)),*];
+
                 fn for_each(&mut self, visit: &mut dyn FnMut(&mut dyn __sward::AnyColumn)) {
                     $(visit(&mut self.$column);)*
                 }
@@ -123,9 +125,11 @@ macro_rules! table {
             }
 
             impl __sward::CloneColumns for __Columns where $(for<'any> $type: ::core::clone::Clone),* {
-                fn clone_rows_from(&mut self, source: &Self, rows: &[u32]) {
-                    $(__sward::clone_rows(&mut self.$column, &source.$column, rows);)*
-                }
+                fn clone_column_from(&mut self, source: &Self, name: &str, rows: ::core::option::Option<&[u32]>) {$(
+                    if name == ::core::stringify!($column) {
+                        __sward::clone_rows(&mut self.$column, &source.$column, rows);
+                    }
+                )*}
             }
 
             $crate::__debug_view!($row __Ref $($column: $type),*);

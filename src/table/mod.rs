@@ -12,6 +12,7 @@ mod region;
 mod roster;
 mod selection;
 mod selector;
+mod written;
 
 pub use columns::{
     AnyColumn, CloneColumns, Column, ColumnDefault, ColumnVisitor, Columns, EqColumns, Row, RowMut,
@@ -31,9 +32,10 @@ pub use selection::Selection;
 pub(crate) use selector::{Pick, StateBits};
 pub use selector::{Selector, States};
 
-use crate::collections::{Bits, History, Pool};
+use crate::collections::Pool;
 use crate::reuse::Scratch;
 use std::fmt;
+use written::Written;
 
 /// Rows of `R`, stored column by column, each in one state.
 ///
@@ -68,8 +70,7 @@ use std::fmt;
 pub struct Table<R: Row> {
     pub(crate) roster: Roster,
     pub(crate) columns: R::Columns,
-    /// Of `columns`, and of which rows live. Whatever writes to them notes it here.
-    pub(crate) written: History,
+    pub(crate) written: Written,
     pub(crate) commands: CommandBuffer<R, ()>,
     scratch: Scratch<Workspace>,
 }
@@ -82,7 +83,8 @@ struct Workspace {
     queries: Pool<Picked>,
     /// The source of a copy between regions, as raw words so that it serves every type.
     copied: Vec<u64>,
-    changed: Bits,
+    /// The rows in which it differs from a snapshot.
+    differing: Vec<u32>,
 }
 
 impl<R: Row> Clone for Table<R>
@@ -100,24 +102,13 @@ where
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let (changed, count) = (&mut self.scratch.0.changed, source.roster.states().len());
-        if self.roster.history().few_differ(source.roster.history(), changed, count) {
-            self.roster.clone_rows_from(&source.roster, changed);
-        } else {
-            self.roster.clone_from(&source.roster);
+        let (space, count) = (&mut self.scratch.0.differing, source.roster.states().len());
+        match self.roster.history().few_differing(source.roster.history(), count, space) {
+            Some(rows) => self.roster.clone_rows_from(&source.roster, rows),
+            None => self.roster.clone_from(&source.roster),
         }
-        if self.written.few_differ(&source.written, changed, count) {
-            let mut picked = self.lend_picked();
-            let rows = picked.start_list();
-            rows.extend(
-                self.scratch.0.changed.iter().take_while(|&row| row < count).map(|row| row as u32),
-            );
-            self.columns.clone_rows_from(&source.columns, rows);
-            self.scratch.0.picked = Some(picked);
-        } else {
-            self.columns.clone_from(&source.columns);
-        }
-        self.written.clone_from(&source.written);
+        let columns = (&mut self.columns, &source.columns);
+        self.written.clone_columns_from(&source.written, columns, count, space);
         self.commands.clone_from(&source.commands);
     }
 }
@@ -135,14 +126,18 @@ impl<R: Row> Table<R> {
 
     /// As [`Field::track_changes`](crate::Field::track_changes). A table's tick ends at each [`commit`](Self::commit).
     pub fn track_changes(&mut self) {
-        self.roster.history_mut().turn_on();
-        self.written.turn_on();
+        let count = self.roster.states().len();
+        self.roster.history_mut().turn_on(count);
+        self.written.turn_on(R::Columns::NAMES, count);
     }
 
     #[inline]
     pub(crate) fn end_tick(&mut self) {
-        self.roster.history_mut().end_tick();
-        self.written.end_tick();
+        if self.written.is_on() {
+            let count = self.roster.states().len();
+            self.roster.history_mut().end_tick(count);
+            self.written.end_tick(count);
+        }
     }
 
     /// Adds a row in `state`, reusing a free row if there is one. It is O(1) while there is [room](Self::reserve).
@@ -258,7 +253,7 @@ impl<R: Row> Table<R> {
 
     fn trim(&mut self) {
         let rows = self.roster.trim();
-        self.written.restart();
+        self.written.restart(rows);
         self.columns.for_each(&mut |column| column.truncate(rows));
     }
 

@@ -176,7 +176,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     /// vectors, `change` may be given a value more than once.
     #[inline]
     pub fn map(&mut self, change: impl Fn(T) -> T + Sync + Copy) -> &mut Self {
-        self.selection.write(|container, picked| {
+        self.selection.write_to(&self.columns, |container, picked| {
             let table = container.table_mut();
             for column in &self.columns {
                 let (rows, values) =
@@ -196,7 +196,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
         // `other` itself goes last, so that every column gets its old values.
         let own = self.columns.iter().any(|column| column.name == other.name);
         let columns = self.columns;
-        self.selection.write(|container, picked| {
+        self.selection.write_to(&self.columns, |container, picked| {
             let table = container.table_mut();
             let rows = picked.rows(&table.roster);
             let op = move |value: T, other: T| value.plus(other.scaled(factor));
@@ -251,7 +251,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
         source: impl RegionSource<S, T, N>,
         op: impl Fn(T, T) -> T + Copy,
     ) -> &mut Self {
-        self.selection.write(|container, picked| {
+        self.selection.write_to(&self.columns, |container, picked| {
             let mut copied = std::mem::take(&mut container.table_mut().scratch.0.copied);
             let count = source.copy_to(container, &mut copied);
             let table = container.table_mut();

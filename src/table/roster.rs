@@ -2,7 +2,7 @@
 
 use super::{Id, State};
 use crate::collections::{Bits, History};
-use crate::kernel::prefetch;
+use crate::kernel::{prefetch, with_later};
 use crate::reuse::clone_reusing;
 use crate::work::Counter;
 use std::num::NonZeroU32;
@@ -276,7 +276,7 @@ impl Roster {
         self.free.reverse();
         self.slots.truncate(self.states.len());
         self.place_free_rows();
-        self.history.restart();
+        self.history.restart(self.states.len());
         self.states.len()
     }
 
@@ -298,7 +298,7 @@ impl Roster {
     }
 
     /// As `clone_from`, for a copy that differs only in `rows`. Wherever two lists differ, one of those rows stands.
-    pub(crate) fn clone_rows_from(&mut self, source: &Self, rows: &Bits) {
+    pub(crate) fn clone_rows_from(&mut self, source: &Self, rows: &mut Vec<u32>) {
         let count = source.states.len();
         self.states.resize(count, DEAD);
         self.slots.resize(count, Slot { generation: self.first_generation, place: 0 });
@@ -307,16 +307,25 @@ impl Roster {
             .iter_mut()
             .zip(&source.lists)
             .for_each(|(own, other)| own.resize(other.len(), 0));
-        for word in rows.words() {
-            self.live.remove_word(word);
-            self.live.insert_word(word.and(source.live.mask_at(word.base)));
-        }
-        for row in rows.iter().take_while(|&row| row < count) {
+        let gone = rows.extract_if(.., |row| *row as usize >= count);
+        gone.for_each(|row| self.live.remove(row as usize));
+        for (row, later) in with_later(rows) {
+            self.prefetch(later);
+            source.prefetch(later);
+            match (self.states[row], source.states[row]) {
+                (DEAD, DEAD) => {}
+                (DEAD, _) => self.live.insert(row),
+                (_, DEAD) => self.live.remove(row),
+                _ => {}
+            }
             (self.states[row], self.slots[row]) = (source.states[row], source.slots[row]);
+        }
+        for (row, later) in with_later(rows) {
+            self.prefetch_place(later);
             if !source.has_retired(row) {
                 let list =
-                    self.lists.get_mut(usize::from(source.states[row])).unwrap_or(&mut self.free);
-                list[source.slots[row].place as usize] = row as u32;
+                    self.lists.get_mut(usize::from(self.states[row])).unwrap_or(&mut self.free);
+                list[self.slots[row].place as usize] = row as u32;
             }
         }
         self.history.clone_from(&source.history);

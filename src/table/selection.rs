@@ -87,6 +87,24 @@ impl<'a, S: Container> Selection<'a, S> {
         })
     }
 
+    /// As [`write`](Self::write), to these columns alone.
+    #[inline]
+    pub(crate) fn write_to<T, U>(
+        &mut self,
+        columns: &[Column<S::Row, T>],
+        write: impl FnOnce(&mut S, &mut Picked) -> U,
+    ) -> U {
+        self.change(|container, picked| {
+            let table = container.table_mut();
+            for &column in columns {
+                if let Some(history) = table.written.column(column) {
+                    history.note_rows(picked.rows(&table.roster));
+                }
+            }
+            write(container, picked)
+        })
+    }
+
     #[inline]
     pub(crate) fn narrow(mut self, change: impl FnOnce(&S, &mut Picked)) -> Self {
         self.change(|container, picked| change(container, picked));
@@ -150,7 +168,7 @@ impl<'a, S: Container> Selection<'a, S> {
     /// zero. Follow it with `switch`, `despawn` or `ids`.
     #[inline]
     pub fn count_down<T: Scalar>(mut self, column: Column<S::Row, T>, amount: T) -> Self {
-        self.write(|container, picked| {
+        self.write_to(&[column], |container, picked| {
             let table = container.table_mut();
             let values = (column.values_mut)(&mut table.columns);
             picked.replace(&table.roster, |rows, expired| {
@@ -246,7 +264,9 @@ impl<'a, S: Container> Selection<'a, S> {
                     let from = <S::Row as Row>::State::ALL[from];
                     picked.detached().for_each(|row| container.note_switch(row, from, state));
                 }
-                None => picked.detached().for_each(|row| container.switch_row(row, state)),
+                None => for_each_prefetched(container, picked.detached(), |container, row| {
+                    container.switch_row(row, state)
+                }),
             }
             picked.detached().len()
         })
@@ -257,21 +277,30 @@ impl<'a, S: Container> Selection<'a, S> {
     pub fn despawn(&mut self) -> usize {
         self.change(|container, picked| {
             picked.detach(&container.table().roster);
-            if let Rows::List(rows) = picked.detached() {
-                for (index, &row) in rows.iter().enumerate() {
-                    if let Some(&later) = rows.get(index + 16) {
-                        container.prefetch(later as usize);
-                        container.table().roster.prefetch_place(rows[index + 8] as usize);
-                    }
-                    container.despawn_row(row as usize);
-                }
-            } else {
-                picked.detached().for_each(|row| container.despawn_row(row));
-            }
+            for_each_prefetched(container, picked.detached(), |container, row| {
+                container.despawn_row(row)
+            });
             let count = picked.detached().len();
             picked.start_list();
             count
         })
+    }
+}
+
+/// For taking rows out of their lists. Scattered rows are each a chain of cache misses, which this starts early.
+#[inline(always)]
+fn for_each_prefetched<S: Container>(
+    container: &mut S,
+    rows: Rows,
+    mut visit: impl FnMut(&mut S, usize),
+) {
+    let Rows::List(list) = rows else { return rows.for_each(|row| visit(container, row)) };
+    for (index, &row) in list.iter().enumerate() {
+        if let Some(&later) = list.get(index + 16) {
+            container.prefetch(later as usize);
+            container.table().roster.prefetch_place(list[index + 8] as usize);
+        }
+        visit(container, row as usize);
     }
 }
 

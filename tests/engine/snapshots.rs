@@ -5,7 +5,7 @@ use crate::costs::{DT, Grass, SIDES, Tuft, meadow};
 use crate::{dice::Dice, draw_list::instances};
 use sward::{Checksum, Save, Work, World, prelude::*};
 
-const MORE_CALLS: u32 = 19;
+const MORE_CALLS: u32 = 21;
 
 /// The ways of changing a row that the cost model has no use for.
 fn call_more(Game { field, dice, .. }: &mut Game, call: u32) {
@@ -38,6 +38,8 @@ fn call_more(Game { field, dice, .. }: &mut Game, call: u32) {
         16 if dice.below(9) == 0 => field.load_bytes(&field.to_bytes().unwrap()).unwrap(),
         17 if dice.below(9) == 0 => _ = field.select(..).integrate(Tuft::velocity, DT),
         18 if dice.below(9) == 0 => _ = field.select(Grass::Burning).switch(Grass::Rare),
+        19 => _ = field.select(Grass::Burning).column(Tuft::velocity).add(way),
+        20 => _ = field.select(near).each(|_, row| row.sprite_mut().speed = 1.0 + way.x.abs()),
         _ => {}
     }
 }
@@ -148,6 +150,39 @@ fn a_rollback_costs_the_same_in_a_world_ten_times_as_large() {
         work.total()
     });
     assert!(small > 1000 && large < small + small / 4, "{small} {large}");
+}
+
+/// A state's list changes little from tick to tick, which is what lets a history skip most of it.
+#[test]
+fn busy_rows_are_copied_once_however_many_ticks_lie_between() {
+    let (mut field, mut dice) = (meadow(200), Dice(3));
+    let ids: Vec<_> = field.query(..).ids().collect();
+    field.rules(Grass::Burning).after(100.0 * DT, Grass::Idle);
+    field.track_changes();
+    let mut tick = |field: &mut Field<Tuft>| {
+        let ids = [(); 6].map(|()| ids[dice.below(ids.len() as u32) as usize]);
+        field.select(&ids).switch(Grass::Burning);
+        // An age out of turn puts the row in its state's heap.
+        field.set_age(ids[0], dice.between(0.0, 1.0));
+        field.select(Grass::Burning).column(Tuft::velocity).add(dice.direction());
+        field.step(DT);
+    };
+    (0..120).for_each(|_| tick(&mut field));
+    let (mut snapshots, mut checksum) = (vec![field.clone(); 9], Checksum::new());
+    for frame in 0..12 {
+        field.clone_from(&snapshots[frame % 9]);
+        for slot in (frame + 1..frame + 9).map(|tick| tick % 9) {
+            tick(&mut field);
+            let work = Work::measure(|| snapshots[slot].clone_from(&field)).total();
+            let busy = field.count(Grass::Burning) as u64;
+            assert!(busy > 400 && work < 4 * busy, "{work} for {busy} rows");
+            checksum.of(&field).unwrap();
+        }
+        let newest = &snapshots[(frame + 8) % 9];
+        newest.validate();
+        assert!(*newest == field);
+        assert_eq!(checksum.of(&field).unwrap(), Checksum::new().of(newest).unwrap());
+    }
 }
 
 #[test]

@@ -1,16 +1,18 @@
 //! The columns that every field has, and the one place where they change.
 
+mod read;
+mod snapshot;
+
 use super::Body;
 use super::ages::{Ages, Start};
 use super::motion::Motion;
-use crate::collections::{Bits, History, LazyColumn, Rows, WORD, Word};
-use crate::geom::{Bounds, Hitbox, Layers};
+use crate::collections::{History, LazyColumn, Rows, WORD, Word};
+use crate::geom::{Hitbox, Layers};
 use crate::grid::{Entry, Grid};
 use crate::kernel::{Input, apply};
 use crate::reuse::clone_reusing;
 use crate::sprite::{
-    Clip, ClipTable, DrawSource, Fade, Flash, Flashes, Journal, Locate, Material, Reaches, Sprite,
-    SpriteColumns,
+    Clip, ClipTable, Fade, Flash, Flashes, Journal, Material, Reaches, Sprite, SpriteColumns,
 };
 use crate::table::Roster;
 use crate::work::Counter;
@@ -32,144 +34,14 @@ pub(crate) struct Bodies {
     reaches: Reaches,
     clip_table: Arc<ClipTable>,
     journal: Journal,
-    /// Of all that is kept for each row, but for `motion`.
+    /// Of all that is kept for each row, but for `motion` and what `restarted` has.
     history: History,
+    /// Of rows that only entered a state, which is the commonest change and touches little.
+    restarted: History,
 }
 
-clone_reusing!(for Bodies { grid, motion, slowness, ages, sprites, flashes, reaches, clip_table, journal, history });
+clone_reusing!(for Bodies { grid, motion, slowness, ages, sprites, flashes, reaches, clip_table, journal, history, restarted });
 
-/// Reading.
-impl Bodies {
-    #[inline]
-    pub(crate) fn grid(&self) -> &Grid {
-        &self.grid
-    }
-
-    #[inline]
-    pub(crate) fn ages(&self) -> &Ages {
-        &self.ages
-    }
-
-    #[inline]
-    pub(crate) fn clip_table(&self) -> &Arc<ClipTable> {
-        &self.clip_table
-    }
-
-    #[inline]
-    pub(crate) fn positions(&self) -> &[Vec2] {
-        self.grid.positions()
-    }
-
-    #[inline]
-    pub(crate) fn sprite(&self, row: usize) -> Sprite {
-        self.sprites.get(row)
-    }
-
-    #[inline]
-    pub(crate) fn body(&self, row: usize) -> Body {
-        let Entry { position, hitbox, footprint, layers } = self.grid.entry(row);
-        Body { position, hitbox, footprint, layers, sprite: self.sprite(row) }
-    }
-
-    /// How many rows the dense columns have room for.
-    #[inline]
-    pub(crate) fn capacity(&self) -> usize {
-        self.ages.since.capacity()
-    }
-
-    #[inline]
-    pub(crate) fn flash(&self, row: usize) -> Option<Flash> {
-        self.flashes.get(row, self.ages.now)
-    }
-
-    #[inline]
-    pub(crate) fn slowness(&self, row: usize) -> f32 {
-        self.slowness.get(row)
-    }
-
-    #[inline]
-    pub(crate) fn slownesses(&self) -> &LazyColumn<f32> {
-        &self.slowness
-    }
-
-    /// Where `row` stood at the last step, if it has moved since.
-    #[inline(always)]
-    pub(crate) fn moved_from(&self, row: usize) -> Option<Vec2> {
-        self.motion.current.contains(row).then(|| self.motion.previous[row])
-    }
-
-    /// Where the rows of `word` stood at the last step, given where they stand now. `space` may hold the answer.
-    #[inline(always)]
-    pub(crate) fn starts_of<'a>(
-        &'a self,
-        word: Word,
-        now: &'a [Vec2; WORD],
-        space: &'a mut [Vec2; WORD],
-    ) -> &'a [Vec2; WORD] {
-        let moved = word.and(self.motion.current.mask_at(word.base));
-        match self.motion.previous.get(word.base..).and_then(<[_]>::first_chunk) {
-            Some(previous) if moved == word => previous,
-            _ => {
-                *space = *now;
-                moved.for_each(|row| space[row % WORD] = self.motion.previous[row]);
-                space
-            }
-        }
-    }
-
-    /// How much of its clip `row` has played, if both states show it the same one. Else zero.
-    pub(crate) fn playhead_kept(&self, row: usize, from: usize, to: usize) -> i64 {
-        let sprite = self.sprite(row);
-        match [from, to].map(|state| self.clip_table.clip(state as u8, sprite.variant)) {
-            [Some(old), Some(new)] if old.is_same(new) => {
-                self.ages.shifts.get(row).saturating_add(sprite.played_in(self.ages.age(row)))
-            }
-            _ => 0,
-        }
-    }
-
-    pub(crate) fn validate(&self, roster: &Roster) {
-        self.grid.validate();
-        self.motion.validate(roster.live());
-        assert_eq!(self.grid.len(), roster.len(), "the grid holds only live rows");
-        for row in roster.live().iter() {
-            assert!(self.grid.contains(row as u32), "row {row} is in the grid");
-            assert!(
-                self.ages.since[row] <= self.ages.now,
-                "row {row} entered its state in the past"
-            );
-            let reach = self.clip_table.reach_of(roster.states()[row], &self.sprite(row));
-            assert!(
-                reach <= self.reaches.margin_of(row),
-                "row {row} is culled with room for its sprite"
-            );
-        }
-    }
-
-    pub(crate) fn draw_source<'a>(&'a self, roster: &'a Roster) -> DrawSource<'a> {
-        DrawSource {
-            live: roster.live(),
-            states: roster.states(),
-            positions: self.positions(),
-            travelling: self.motion.travelling(),
-            unsettled: [&self.motion.current, &self.motion.last],
-            previous: &self.motion.previous,
-            alpha: 1.0,
-            down: 1.0,
-            sprites: &self.sprites,
-            flashes: &self.flashes,
-            reaches: &self.reaches,
-            since: &self.ages.since,
-            shifts: &self.ages.shifts,
-            now: self.ages.now,
-            clip_table: &self.clip_table,
-            journal: &self.journal,
-            locator: self,
-        }
-    }
-}
-
-/// Changing.
 impl Bodies {
     pub(crate) fn new(cell_size: f32, clip_table: Arc<ClipTable>) -> Self {
         Self {
@@ -183,6 +55,7 @@ impl Bodies {
             clip_table,
             journal: Journal::default(),
             history: History::default(),
+            restarted: History::default(),
         }
     }
 
@@ -258,7 +131,7 @@ impl Bodies {
         self.grid.clear();
         self.motion.clear();
         self.reaches.clear(&self.clip_table);
-        self.history.restart();
+        self.history.restart(self.positions().len());
         self.journal.all_changed();
     }
 
@@ -267,7 +140,7 @@ impl Bodies {
         self.ages.set_start(row, start);
         self.classify(row, roster);
         self.journal.restyled(Word::of(row));
-        self.history.note(row);
+        self.restarted.note(row);
     }
 
     #[inline]
@@ -337,7 +210,7 @@ impl Bodies {
         if changed.mask != 0 {
             self.journal.restyled(changed);
         }
-        self.history.note_word(word);
+        self.history.note_rows(Rows::Words(&[word]));
     }
 
     #[inline(always)]
@@ -376,7 +249,7 @@ impl Bodies {
             let capacity = self.capacity();
             word.for_each(|row| self.sprites.mirror(row, capacity));
             self.journal.restyled(word);
-            self.history.note_word(word);
+            self.history.note_rows(Rows::Words(&[word]));
         }
     }
 
@@ -494,7 +367,7 @@ impl Bodies {
 
     pub(crate) fn shrink_to_fit(&mut self) {
         self.journal.all_changed();
-        self.history.restart();
+        self.history.restart(self.positions().len());
         self.motion = Motion::default();
         self.grid.shrink_to_fit();
         let rows = self.positions().len();
@@ -503,62 +376,5 @@ impl Bodies {
         self.slowness.shrink_to(rows);
         self.reaches.shrink_to_fit();
         self.ages.shrink_to(rows);
-    }
-}
-
-/// Snapshots and saves.
-impl Bodies {
-    #[cfg(feature = "serde")]
-    pub(crate) fn has_flashes(&self) -> bool {
-        !self.flashes.is_blank()
-    }
-
-    /// Since the last step.
-    #[cfg(feature = "serde")]
-    pub(crate) fn moved_rows(&self) -> &Bits {
-        &self.motion.current
-    }
-
-    pub(crate) fn history(&self) -> &History {
-        &self.history
-    }
-
-    pub(crate) fn history_mut(&mut self) -> &mut History {
-        &mut self.history
-    }
-
-    /// As `clone_from`, for a copy with the same clips that differs only in `rows`. `roster` is the source's.
-    pub(crate) fn clone_rows_from(&mut self, source: &Self, rows: &Bits, roster: &Roster) {
-        for row in rows.iter() {
-            match (self.grid.contains(row as u32), roster.live().contains(row)) {
-                (false, false) => continue,
-                (true, false) => {
-                    self.grid.delete(row);
-                    self.reaches.remove(row);
-                    continue;
-                }
-                (false, true) => self.grid.add(row, source.grid.entry(row)),
-                (true, true) => self.grid.replace(row, source.grid.entry(row)),
-            }
-            self.ages.set_start(row, source.ages.start(row));
-            self.flashes.set(row, source.flashes.get(row, 0), self.capacity());
-            self.slowness.set(row, source.slowness(row), self.capacity());
-            self.store_sprite(row, &source.sprite(row), roster);
-        }
-        self.motion.clone_moving_from(&source.motion, self.grid.position_column());
-        self.ages.now = source.ages.now;
-        // Time may have gone back, which no draw list can patch.
-        self.journal.all_changed();
-        self.history.clone_from(&source.history);
-    }
-}
-
-impl Locate for Bodies {
-    fn locate(&self, area: Bounds, out: &mut Vec<u32>) {
-        self.grid.positioned_in(area, 1, out);
-    }
-
-    fn cost_of(&self, area: Bounds) -> usize {
-        self.grid.cost_of(area)
     }
 }
