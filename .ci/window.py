@@ -72,7 +72,7 @@ class Examples(Window):
         self.press("p", "paused")
         self.press("k", "saved")
         for key, answer in (
-            ("o", "each tuft"), ("g", "cells shown"), ("i", "drawing quads"), ("z", "zoom 2"), ("x", "zoom 3"),
+            ("o", "each tuft"), ("g", "cells shown"), ("i", "instancing off"), ("z", "zoom 2"), ("x", "zoom 3"),
             ("h", "display hidden"), ("m", "sound off"), ("l", "the heath"), ("t", "slow motion"), ("p", "playing"),
             ("p", "paused"), ("j", "loaded"),
         ):

@@ -186,7 +186,7 @@ mod platform {
 
 #[cfg(not(target_os = "linux"))]
 mod platform {
-    pub use crate::support::now as clock;
+    pub use crate::support::times::now as clock;
 
     pub fn without_rasterising<T>(draw: impl FnOnce() -> T) -> T {
         draw()

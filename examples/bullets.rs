@@ -9,7 +9,9 @@ mod tricks;
 use macroquad::prelude::*;
 use storm::{Bullet, Enemy, Game, Input, Score, Ship, Shot, Storm};
 use support::cli::{self, Result, RunFlags};
-use support::{TickTimes, canvas, font::Font, picture::Picture, window};
+use support::hud::{self, MARGIN};
+use support::times::{Meter, TickTimes};
+use support::{canvas, controls::Controls, font::Font, picture::Picture, window};
 use sward::{Save, Schedule, prelude::*};
 use tricks::Tricks;
 
@@ -33,6 +35,7 @@ struct Session {
     ship: Clip,
     font: Font,
     times: TickTimes,
+    tick_time: Meter,
     list: DrawList,
     hud: DrawList,
 }
@@ -45,18 +48,18 @@ impl Session {
     fn tick(&mut self, input: Input) -> Result {
         *self.game.view::<(&mut Input,)>()?.0 = input;
         self.times.time(|| {
-            self.schedule.run(&mut self.game)?;
+            self.tick_time.time(|| self.schedule.run(&mut self.game))?;
             self.tricks.tick(&mut self.game)
         })
     }
 
     /// Fills both lists for a window of `size`, and gives the view of each.
-    fn draw(&mut self, size: Vec2, zoom: f32, alpha: f32) -> Result<[Bounds; 2]> {
+    fn draw(&mut self, size: Vec2, zoom: f32, alpha: f32, is_paused: bool) -> Result<[Bounds; 2]> {
         let (ship, score, bullets, shots, enemies) =
             self.game.view::<(&Ship, &Score, &Field<Bullet>, &Field<Shot>, &Field<Enemy>)>()?;
         let at = ship.position - ship.stride * (1.0 - alpha);
         let view = Bounds::centered(at, size / zoom);
-        let screen = Bounds::new(Vec2::ZERO, size / 2.0);
+        let screen = hud::screen(size, false);
         let hurt = ship.last_hurt.is_some_and(|tick| ship.ticks - tick < 12);
         let look = Sprite::new().with_rotation(ship.facing.to_angle()).with_tint(if hurt {
             RED
@@ -72,23 +75,21 @@ impl Session {
             .sprite(&self.ship, 0.0, at, look);
         self.tricks.draw(&mut self.list);
 
-        let tick: std::time::Duration = self.schedule.timings().map(|(_, time)| time).sum();
+        let tick = self.tick_time.seconds().unwrap_or(0.0) * 1e6;
         let live = bullets.len();
         let shown = self.list.len();
         let kills = score.kills;
         let taken = ship.hits_taken;
         let figures = format!(
-            "[bullets] {live}  [in view] {shown}  [tick] {} us  [kills] {kills}  [hit] {taken}",
-            tick.as_micros()
+            "[bullets] {live}  [in view] {shown}  [tick] {tick:.0} us  [kills] {kills}  [hit] {taken}"
         );
-        self.font.panel(self.hud.begin(screen), Vec2::splat(4.0), Vec2::ZERO, &figures);
-        let keys = "[WASD] fly  [mouse] aim  [click] fire  [C] curve  [B] bounce  [L] laser  [wheel] zoom  [P] pause  [Esc] quit";
-        self.font.panel(
-            &mut self.hud,
-            vec2(screen.max.x / 2.0, screen.max.y - 4.0),
-            vec2(0.5, 1.0),
-            keys,
-        );
+        let room = screen.expand(-MARGIN);
+        self.font.panel_in(self.hud.begin(screen), room, Vec2::ZERO, &figures);
+        if is_paused {
+            self.font.panel_in(&mut self.hud, room, vec2(0.5, 0.35), "Paused");
+        }
+        let keys = "[WASD] fly  [mouse] aim  [click] fire  [C] curve  [B] bounce  [L] laser  [wheel] zoom  [P] pause";
+        hud::key_bar(&self.font, &mut self.hud, screen, keys);
         Ok([view, screen])
     }
 
@@ -103,7 +104,7 @@ impl Session {
                 "{{\"ticks\":{ticks},\"live\":{live},\"spawned\":{spawned},\"despawned\":{despawned},\
                  \"hits\":{hits},\"hash\":\"{:016x}\",\"tick_ns\":{}}}",
                 self.game.state_hash()?,
-                self.times.median()
+                self.times.typical()
             );
         } else {
             println!("{ticks} ticks: {live} bullets live, {spawned} fired, {hits} hits");
@@ -116,7 +117,7 @@ impl Session {
             self.tick(storm::autopilot(&self.game))?;
         }
         let [width, height] = window::SIZE;
-        let [view, screen] = self.draw(vec2(width as f32, height as f32), 1.0, 1.0)?;
+        let [view, screen] = self.draw(vec2(width as f32, height as f32), 1.0, 1.0, false)?;
         flags.write_screenshot(|| {
             let mut picture = Picture::new(width, height, BACKGROUND);
             canvas::paint(&mut picture, &mut self.list, view);
@@ -131,18 +132,20 @@ impl Session {
         let mut clock = Clock::default();
         let mut zoom = 1.0_f32;
         let mut ticks_left = flags.ticks;
+        let mut controls = Controls::new(&[]);
         println!("ready");
         loop {
-            clock.set_paused(clock.is_paused() != is_key_pressed(KeyCode::P));
-            zoom = (zoom * 1.25_f32.powf(mouse_wheel().1.clamp(-1.0, 1.0))).clamp(0.1, 3.0);
-            self.tricks.curves ^= is_key_pressed(KeyCode::C);
-            self.tricks.fires_laser ^= is_key_pressed(KeyCode::L);
-            if is_key_pressed(KeyCode::B) {
+            controls.poll();
+            clock.set_paused(clock.is_paused() != controls.is_pressed(KeyCode::P));
+            zoom = (zoom * 1.25_f32.powf(controls.notches())).clamp(0.1, 3.0);
+            self.tricks.curves ^= controls.is_pressed(KeyCode::C);
+            self.tricks.fires_laser ^= controls.is_pressed(KeyCode::L);
+            if controls.is_pressed(KeyCode::B) {
                 self.tricks.toggle_cage(self.get::<Ship>().position);
             }
-            let fire = is_mouse_button_down(MouseButton::Left) || is_key_down(KeyCode::Space);
+            let fire = is_mouse_button_down(MouseButton::Left) || controls.is_down(KeyCode::Space);
             let input = Input {
-                steer: window::steering(),
+                steer: controls.steering(),
                 aim: Vec2::from(mouse_position()) - window::size() / 2.0,
                 fire,
             };
@@ -150,7 +153,8 @@ impl Session {
                 self.tick(if ticks_left.is_some() { storm::autopilot(&self.game) } else { input })?;
                 ticks_left = ticks_left.map(|left| left - 1);
             }
-            let [view, screen] = self.draw(window::size(), zoom, clock.alpha())?;
+            let [view, screen] =
+                self.draw(window::size(), zoom, clock.alpha(), clock.is_paused())?;
             clear_background(BACKGROUND.into());
             window::paint(&mut painter, &mut self.list, view)?;
             window::paint(&mut painter, &mut self.hud, screen)?;
@@ -190,6 +194,7 @@ fn run() -> Result {
         ship,
         font,
         times: TickTimes::default(),
+        tick_time: Meter::default(),
         list: DrawList::new(),
         hud: DrawList::new(),
     };

@@ -9,7 +9,11 @@ use horde::{Autopilot, Enemy, FULL_HEALTH, Game, Hero, Input, Player, Spawner, m
 use macroquad::prelude::*;
 use std::{fmt::Write, path::PathBuf};
 use support::cli::{self, Result, RunFlags};
-use support::{TickTimes, canvas, files, picture::Picture, window};
+use support::hud::{self, MARGIN};
+use support::times::{Meter, TickTimes};
+use support::{
+    canvas, controls::Controls, files, picture::Picture, report, touch::Button, window, zoom::Zoom,
+};
 use sward::{Handle, Hooks, Level, Material, Save, Schedule, prelude::*};
 
 /// So that the hero can be found in a crowd.
@@ -20,8 +24,17 @@ vec4 fragment(Fragment own) {
     return own.color.a < 0.9 && beside > 0.9 ? vec4(1.0) : own.color;
 }";
 const BACKGROUND: [u8; 4] = [22, 30, 34, 255];
-const ZOOMS: [f32; 7] = [0.25, 0.5, 0.75, 1.0, 2.0, 3.0, 4.0];
-const FIRST_ZOOM: usize = 4;
+const ZOOMS: &[f32] = &[0.25, 0.5, 0.75, 1.0, 2.0, 3.0, 4.0];
+const ZOOM: f32 = 2.0;
+const KEYS: &str =
+    "[WASD] walk  [hold click] aim  [E] door  [wheel]/[Z]/[X] zoom  [P] pause  [R] restart";
+const BUTTONS: &[Button] = &[
+    Button::new("door", KeyCode::E).large(),
+    Button::new("+", KeyCode::X),
+    Button::new("-", KeyCode::Z),
+    Button::new("pause", KeyCode::P),
+    Button::new("restart", KeyCode::R),
+];
 const USAGE: &str = "\
 Hold out against a horde. The keys are shown on screen.
 
@@ -45,8 +58,10 @@ struct Session {
     list: DrawList,
     hud: DrawList,
     times: TickTimes,
-    /// Each phase and its seconds, smoothed so that they can be read. The draw list is last.
-    phases: Vec<(String, f32)>,
+    tick_time: Meter,
+    /// Each system's part of the tick. On the web a schedule has no clock to tell that by.
+    phases: Vec<(String, Meter)>,
+    list_time: Meter,
     in_walls: u64,
 }
 
@@ -55,12 +70,12 @@ impl Session {
         let mut game =
             horde::new(&level, enemies, flags.seed, flags.ticks.is_none() && !flags.headless)?;
         let schedule = rules::schedule();
-        let names = schedule.timings().map(|(name, _)| name).chain(["draw list"]);
+        let names = schedule.timings().map(|(name, _)| name);
         Ok(Self {
             art: Art::dress(&mut game, &level)?,
             autopilot: Autopilot::new(flags.seed),
             phases: names
-                .map(|name| (name.rsplit("::").next().unwrap_or(name).into(), 0.0))
+                .map(|name| (name.rsplit("::").next().unwrap_or(name).into(), Meter::default()))
                 .collect(),
             flags,
             level,
@@ -69,6 +84,8 @@ impl Session {
             list: DrawList::new(),
             hud: DrawList::new(),
             times: TickTimes::default(),
+            tick_time: Meter::default(),
+            list_time: Meter::default(),
             in_walls: 0,
         })
     }
@@ -81,9 +98,9 @@ impl Session {
     fn tick(&mut self, input: Option<Input>) -> Result {
         let input = input.map_or_else(|| self.autopilot.input(&mut self.game), Ok)?;
         *self.game.view::<(&mut Input,)>()?.0 = input;
-        self.times.time(|| self.schedule.run(&mut self.game))?;
-        for ((_, smoothed), (_, time)) in self.phases.iter_mut().zip(self.schedule.timings()) {
-            *smoothed += (time.as_secs_f32() - *smoothed) * 0.03;
+        self.times.time(|| self.tick_time.time(|| self.schedule.run(&mut self.game)))?;
+        for ((_, meter), (_, time)) in self.phases.iter_mut().zip(self.schedule.timings()) {
+            meter.add(time.as_secs_f64());
         }
         if self.flags.json {
             self.in_walls += measure::in_walls(measure::discs(self.get()), self.get());
@@ -91,29 +108,38 @@ impl Session {
         Ok(())
     }
 
-    /// Fills both lists for a window of `size`, and gives the view of each.
-    fn draw(&mut self, size: Vec2, zoom: f32, alpha: f32, is_paused: bool) -> Result<[Bounds; 2]> {
-        let start = support::now();
-        let view =
-            self.art.draw(&mut self.game, &self.level, &mut self.list, size / zoom, alpha)?;
-        self.list.commands().count();
-        if let Some((_, smoothed)) = self.phases.last_mut() {
-            let time = (support::now() - start) as f32;
-            *smoothed = if *smoothed == 0.0 { time } else { *smoothed + (time - *smoothed) * 0.1 };
-        }
+    /// Fills the game's list for a window of `size`, and gives its view.
+    fn draw(&mut self, size: Vec2, zoom: f32, alpha: f32) -> Result<Bounds> {
+        self.list_time.time(|| {
+            let view =
+                self.art.draw(&mut self.game, &self.level, &mut self.list, size / zoom, alpha);
+            self.list.commands().count();
+            view
+        })
+    }
 
+    fn figures(&self, is_brief: bool) -> String {
+        let (enemies, sprites) = (self.get::<Field<Enemy>>().len(), self.list.len());
+        let mut figures = format!("[enemies]{enemies:>12}\n[sprites]{sprites:>12}");
+        let phases = self.phases.iter().filter(|_| !is_brief);
+        let meters = std::iter::once(("tick".to_owned(), &self.tick_time))
+            .chain(phases.map(|(name, meter)| (format!(" {name}"), meter)))
+            .chain([("draw list".to_owned(), &self.list_time)]);
+        for (name, meter) in meters {
+            if let Some(seconds) = meter.seconds() {
+                write!(figures, "\n[{name:<10}]{:>6.2} ms", seconds * 1e3)
+                    .expect("a string takes any text");
+            }
+        }
+        figures
+    }
+
+    /// Fills the other list with all but the controls. `zoom` is in units of `screen`.
+    fn fill_hud(&mut self, screen: Bounds, zoom: f32, is_paused: bool) {
         let (player, killed) = (self.get::<Player>().clone(), self.get::<Spawner>().killed);
-        let mut figures = format!(
-            "[enemies]   {:>7}\n[sprites]   {:>7}",
-            self.get::<Field<Enemy>>().len(),
-            self.list.len()
-        );
-        self.phases.iter().try_for_each(|(name, seconds)| {
-            write!(figures, "\n[{name:<9}] {:>4.2} ms", seconds * 1e3)
-        })?;
-        let (font, screen) = (&self.art.font, Bounds::new(Vec2::ZERO, size / 2.0));
-        let hud = self.hud.begin(screen);
-        font.panel(hud, Vec2::splat(4.0), Vec2::ZERO, &figures);
+        let figures = self.figures(hud::is_small(screen));
+        let (font, mut room) = (&self.art.font, screen.expand(-MARGIN));
+        let list = self.hud.begin(screen);
         let seconds = player.ticks / 60;
         let score = format!(
             "[level] {}  [gems] {}  [slain] {killed}  {}:{:02}",
@@ -122,41 +148,40 @@ impl Session {
             seconds / 60,
             seconds % 60
         );
-        font.panel(hud, vec2(screen.max.x - 4.0, 4.0), Vec2::X, &score);
-        let bar = Bounds::centered(screen.center() + Vec2::Y * (3.0 * zoom + 5.0), [20.0, 2.0]);
-        font.fill(hud, bar.expand(1.0), [24, 16, 30, 220]);
+        let score = font.panel_in(list, room, Vec2::X, &score);
+        if hud::is_small(screen) {
+            room.min.y = score.max.y + 2.0;
+        }
+        font.panel_in(list, room, Vec2::ZERO, &figures);
+        let bar = Bounds::centered(screen.center() + Vec2::Y * (6.0 * zoom + 5.0), [20.0, 2.0]);
+        font.fill(list, bar.expand(1.0), [24, 16, 30, 220]);
         font.fill(
-            hud,
+            list,
             Bounds::new(bar.min, bar.min + bar.size() * vec2(player.health / FULL_HEALTH, 1.0)),
             [120, 230, 110, 255],
         );
-        let keys = "[WASD] walk  [hold click] aim  [E] door  [wheel] or [Z] [X] zoom  [P] pause  [R] restart  [Esc] quit";
-        font.panel(hud, vec2(screen.max.x / 2.0, screen.max.y - 4.0), vec2(0.5, 1.0), keys);
-        let notice = if player.is_dead() {
-            Some("The horde has you. [R] tries again.")
+        let sign = if player.is_dead() {
+            Some("The horde has you. [Restart] to try again.")
         } else {
             is_paused.then_some("Paused")
         };
-        notice.inspect(|notice| {
-            font.panel(hud, screen.center() - Vec2::Y * 50.0, Vec2::splat(0.5), notice)
-        });
-        Ok([view, screen])
+        sign.inspect(|sign| _ = font.panel_in(list, screen.expand(-MARGIN), vec2(0.5, 0.35), sign));
     }
 
     fn report(&self) -> Result {
         let (ticks, live) = (self.get::<Player>().ticks, self.get::<Field<Enemy>>().len());
         let Spawner { spawned, killed, .. } = self.get();
         if self.flags.json {
-            println!(
+            report(&format!(
                 "{{\"ticks\":{ticks},\"live\":{live},\"spawned\":{spawned},\"killed\":{killed},\"in_walls\":{},\
                  \"spacing\":{:.4},\"hash\":\"{:016x}\",\"tick_ns\":{}}}",
                 self.in_walls,
                 measure::spacing(measure::discs(self.get())),
                 self.game.state_hash()?,
-                self.times.median()
-            );
+                self.times.typical()
+            ));
         } else {
-            println!("{ticks} ticks: {live} enemies live, {killed} slain");
+            report(&format!("{ticks} ticks: {live} enemies live, {killed} slain"));
         }
         Ok(())
     }
@@ -164,8 +189,10 @@ impl Session {
     fn run_headless(mut self) -> Result {
         (0..self.flags.ticks.unwrap_or(600)).try_for_each(|_| self.tick(None))?;
         let [width, height] = window::SIZE;
-        let [view, screen] =
-            self.draw(vec2(width as f32, height as f32), ZOOMS[FIRST_ZOOM], 1.0, false)?;
+        let size = vec2(width as f32, height as f32);
+        let (view, screen) = (self.draw(size, ZOOM, 1.0)?, hud::screen(size, false));
+        self.fill_hud(screen, ZOOM / hud::SCALE, false);
+        hud::key_bar(&self.art.font, &mut self.hud, screen, KEYS);
         self.flags.write_screenshot(|| {
             let mut picture = Picture::new(width, height, BACKGROUND);
             canvas::paint(&mut picture, &mut self.list, view);
@@ -183,18 +210,23 @@ impl Session {
         let fresh = self.game.clone();
         // A machine that cannot keep up plays slowly, and not in jerks.
         clock.set_max_ticks(3);
-        let (mut zoom, mut ticks_left, mut uses_door) = (FIRST_ZOOM, self.flags.ticks, false);
-        println!("ready");
+        let mut zoom =
+            Zoom::new(ZOOMS, if window::size().min_element() < 440.0 { 1.0 } else { ZOOM });
+        let (mut controls, mut ticks_left, mut uses_door) =
+            (Controls::new(BUTTONS), self.flags.ticks, false);
+        report("ready");
         loop {
-            clock.set_paused(clock.is_paused() != is_key_pressed(KeyCode::P));
-            let nearer = isize::from(mouse_wheel().1 > 0.0 || is_key_pressed(KeyCode::X));
-            let further = isize::from(mouse_wheel().1 < 0.0 || is_key_pressed(KeyCode::Z));
-            zoom = zoom.saturating_add_signed(nearer - further).min(ZOOMS.len() - 1);
-            if is_key_pressed(KeyCode::R) {
+            controls.poll();
+            if controls.is_pressed(KeyCode::P) {
+                clock.set_paused(!clock.is_paused());
+                report(if clock.is_paused() { "paused" } else { "playing" });
+            }
+            zoom.change(controls.zoom_steps(), controls.notches());
+            if controls.is_pressed(KeyCode::R) {
                 self.game.clone_from(&fresh);
             }
             // Kept until a tick takes it, since a frame may have none.
-            uses_door |= is_key_pressed(KeyCode::E);
+            uses_door |= controls.is_pressed(KeyCode::E) && !clock.is_paused();
             let aim = if is_mouse_button_down(MouseButton::Left) {
                 Vec2::from(mouse_position()) - window::size() / 2.0
             } else {
@@ -202,21 +234,28 @@ impl Session {
             };
             for _ in 0..ticks_left.unwrap_or(u64::MAX).min(clock.advance(get_frame_time()).into()) {
                 let input = Input {
-                    steer: window::steering(),
+                    steer: controls.steering(),
                     aim,
                     uses_door: std::mem::take(&mut uses_door),
                 };
                 self.tick(ticks_left.is_none().then_some(input))?;
                 ticks_left = ticks_left.map(|left| left - 1);
             }
-            let [view, screen] =
-                self.draw(window::size(), ZOOMS[zoom], clock.alpha(), clock.is_paused())?;
+            let (size, screen) = (window::size(), controls.screen());
+            let view = self.draw(size, zoom.get(), clock.alpha())?;
+            self.fill_hud(screen, zoom.get() * screen.max.x / size.x, clock.is_paused());
+            controls.draw(&self.art.font, &mut self.hud, KEYS);
             clear_background(BACKGROUND.into());
             window::paint(&mut painter, &mut self.list, view)?;
             window::paint(&mut painter, &mut self.hud, screen)?;
             if ticks_left == Some(0) || window::wants_to_quit() {
                 self.flags.write_screenshot(window::screenshot)?;
-                return self.report();
+                self.report()?;
+                // A page has nowhere to exit to, so the player takes over.
+                if !cfg!(target_family = "wasm") {
+                    return Ok(());
+                }
+                (ticks_left, self.flags.json) = (None, false);
             }
             next_frame().await;
         }

@@ -6,6 +6,7 @@ use macroquad::prelude::*;
 use serde_json::{Value, json};
 use std::path::PathBuf;
 use support::cli::{self, Result};
+use support::controls::Controls;
 use support::{canvas, files, font::Font, picture::Picture, window};
 use sward::{
     Assets, Handle, LayerKind, Level, LevelLayer, LevelObject, ObjectShape, Properties, Property,
@@ -148,8 +149,10 @@ async fn show(mut assets: Assets, file: String, mut level: Handle<Level>) -> Res
     let (mut shows_outlines, mut last_mouse) = (true, Vec2::ZERO);
     #[cfg(feature = "hot-reload")]
     assets.watch()?;
+    let mut controls = Controls::new(&[]);
     println!("ready");
     while !window::wants_to_quit() {
+        controls.poll();
         #[cfg(feature = "hot-reload")]
         for report in assets.reload() {
             println!(
@@ -158,7 +161,7 @@ async fn show(mut assets: Assets, file: String, mut level: Handle<Level>) -> Res
             );
             sprites = sprites_of(&level);
         }
-        if is_key_pressed(KeyCode::N) && level.siblings().len() > 1 {
+        if controls.is_pressed(KeyCode::N) && level.siblings().len() > 1 {
             let place = level.siblings().iter().position(|name| name == level.name()).unwrap_or(0);
             level = assets.get(&format!(
                 "{file}#{}",
@@ -166,13 +169,13 @@ async fn show(mut assets: Assets, file: String, mut level: Handle<Level>) -> Res
             ))?;
             ((center, zoom), sprites) = (fitted(&level), sprites_of(&level));
         }
-        shows_outlines ^= is_key_pressed(KeyCode::O);
+        shows_outlines ^= controls.is_pressed(KeyCode::O);
         let mouse = Vec2::from(mouse_position());
         let drag =
             if is_mouse_button_down(MouseButton::Left) { last_mouse - mouse } else { Vec2::ZERO };
         last_mouse = mouse;
-        center += (drag + window::steering() * 600.0 * get_frame_time()) / zoom;
-        zoom = (zoom * 1.2_f32.powf(mouse_wheel().1.clamp(-1.0, 1.0)))
+        center += (drag + controls.steering() * 600.0 * get_frame_time()) / zoom;
+        zoom = (zoom * 1.2_f32.powf(controls.notches()))
             .clamp(fitted(&level).1 / 4.0, fitted(&level).1.max(32.0));
 
         let view = Bounds::centered(center, window::size() / zoom);
@@ -185,18 +188,11 @@ async fn show(mut assets: Assets, file: String, mut level: Handle<Level>) -> Res
         if shows_outlines {
             outline(&level, view, zoom);
         }
-        let screen = Bounds::new(Vec2::ZERO, window::size() / 2.0);
+        let screen = controls.screen();
         let next = if level.siblings().len() > 1 { "  [N] next level" } else { "" };
-        let keys = format!(
-            "{}  [drag] or [WASD] move  [wheel] zoom  [O] outlines{next}  [Esc] quit",
-            level.name()
-        );
-        font.panel(
-            hud.begin(screen),
-            vec2(screen.max.x / 2.0, screen.max.y - 4.0),
-            vec2(0.5, 1.0),
-            &keys,
-        );
+        let keys =
+            format!("{}  [drag] or [WASD] move  [wheel] zoom  [O] outlines{next}", level.name());
+        controls.draw(&font, hud.begin(screen), &keys);
         window::paint(&mut painter, &mut hud, screen)?;
         next_frame().await;
     }

@@ -4,6 +4,7 @@ mod support;
 
 use macroquad::prelude::*;
 use support::cli::{self, Result, RunFlags};
+use support::controls::Controls;
 use support::{dice::Dice, font::Font, window};
 use sward::{Hooks, Material, Sheet, prelude::*};
 
@@ -116,8 +117,10 @@ async fn play(flags: RunFlags) -> Result {
         .with_blend(Blend::Multiply);
     let (mut list, mut lights, mut hud, mut is_night) =
         (DrawList::new(), DrawList::new(), DrawList::new(), true);
+    let mut controls = Controls::new(&[]);
     for frame in 1.. {
-        is_night ^= is_key_pressed(KeyCode::N);
+        controls.poll();
+        is_night ^= controls.is_pressed(KeyCode::N);
         let (dt, view) = (
             get_frame_time().min(0.1),
             Bounds::centered([0.0, 0.0], window::size() * (420.0 / window::size().x)),
@@ -160,13 +163,8 @@ async fn play(flags: RunFlags) -> Result {
         set_default_camera();
         clear_background(Color::from_hex(0x37703f));
         window::paint(&mut painter, &mut list, view)?;
-        let screen = Bounds::new(Vec2::ZERO, window::size() / 2.0);
-        font.panel(
-            hud.begin(screen),
-            vec2(screen.max.x / 2.0, screen.max.y - 4.0),
-            vec2(0.5, 1.0),
-            "[point] outline  [N] night  [Esc] quit",
-        );
+        let screen = controls.screen();
+        controls.draw(&font, hud.begin(screen), "[point] outline  [N] night");
         window::paint(&mut painter, &mut hud, screen)?;
         if window::wants_to_quit() || flags.ticks.is_some_and(|ticks| frame >= ticks) {
             break;

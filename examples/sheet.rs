@@ -181,8 +181,8 @@ async fn play(sheet: Sheet, with_series: bool) -> Result {
                 clip.name(),
             );
         }
-        let keys = format!("page {} of {pages}  [Left]/[Right] turn  [Esc] quit", page + 1);
-        font.panel(&mut list, vec2(view.max.x / 2.0, view.max.y - 2.0), vec2(0.5, 1.0), &keys);
+        let keys = format!("page {} of {pages}  [Left]/[Right] turn", page + 1);
+        support::hud::key_bar(&font, &mut list, view, &keys);
         clear_background(Color::from_hex(0x30343f));
         window::paint(&mut painter, &mut list, view)?;
         next_frame().await;

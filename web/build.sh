@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
-# Builds the grass demo and its page into target/web.
+# Builds the two demos and their page into target/web.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 target=${CARGO_TARGET_DIR:-target}
 
 # The page supplies macroquad's imports when it loads, so the linker must not ask for them.
 RUSTFLAGS="-C target-feature=+simd128 -C link-arg=--allow-undefined -C strip=debuginfo" \
-    cargo build --release --example grass --target wasm32-unknown-unknown
+    cargo build --release --example grass --example horde --target wasm32-unknown-unknown
 
 # The loader must be the one that came with this version of miniquad.
 miniquad=$(cargo metadata --format-version 1 --filter-platform wasm32-unknown-unknown |
     grep -o '"manifest_path":"[^"]*miniquad-[^"]*"' | cut -d '"' -f 4)
 
 mkdir -p target/web
-cp web/index.html web/page.js "$(dirname "$miniquad")/js/gl.js" \
-    "$target/wasm32-unknown-unknown/release/examples/grass.wasm" target/web/
+cp web/index.html web/*.js "$(dirname "$miniquad")/js/gl.js" \
+    "$target/wasm32-unknown-unknown/release/examples/"{grass,horde}.wasm target/web/
 echo "Built target/web. To play: python3 -m http.server --directory target/web"

@@ -1,20 +1,69 @@
-// The page's side of examples/grass/web.rs. With ?ticks=600 it plays the scripted tour.
+// Starts a game, and is the page's side of examples/support/web.rs.
+// The address may have `game`, and a game's flags: ?game=horde&enemies=5000&ticks=600
 
-miniquad_add_plugin({
-  register_plugin(imports) {
-    imports.env.grass_tour_ticks = () => Number(new URLSearchParams(location.search).get("ticks"));
-  },
-});
+const query = new URLSearchParams(location.search);
+const isTouchScreen = matchMedia("(pointer: coarse)").matches;
+const game = query.get("game") === "horde" ? "horde" : "grass";
+// The flags that it takes, with their defaults here. The horde has one thread, and perhaps a phone's.
+const FLAGS = {
+  grass: { tufts: null, seed: null, ticks: null },
+  horde: { enemies: isTouchScreen ? 10000 : 25000, seed: null, ticks: null },
+}[game];
+
+let audio;
+let hasFailed = false;
+
+// The first failure is the cause of any others.
+function fail(sentence) {
+  if (hasFailed) return;
+  hasFailed = true;
+  say(sentence);
+  audio?.close();
+  // gl.js asks for its next frame only after this one.
+  setTimeout(() => cancelAnimationFrame(animation_frame_timeout));
+}
+
+function flagLines() {
+  const values = Object.entries(FLAGS).map(([name, usual]) => [name, query.get(name) ?? usual]);
+  const flags = values.filter(([, value]) => value !== null).map(([name, value]) => `--${name}=${value}`);
+  return [...flags, ...(query.has("ticks") ? ["--json"] : [])].join("\n");
+}
+
+function pageImports(save) {
+  const memory = (address, length) => new Uint8Array(wasm_memory.buffer, address, length);
+  const copyOut = (bytes, address, room) => {
+    if (bytes.length <= room) memory(address, room).set(bytes);
+    return bytes.length;
+  };
+  let stored = 0;
+  return {
+    // Ten times as fine as gl.js's own clock, at best.
+    now: () => performance.now() / 1000,
+    page_flags: (address, room) => copyOut(new TextEncoder().encode(flagLines()), address, room),
+    page_save: (address, room) => copyOut(save, address, room),
+    page_store_save(address, length) {
+      save = memory(address, length).slice();
+      writeSave(game, save).then(() => (stored = 1), () => (stored = 2));
+    },
+    page_take_stored() {
+      const outcome = stored;
+      stored = 0;
+      return outcome;
+    },
+    page_fail: (address, length) => fail(`The game stopped: ${new TextDecoder().decode(memory(address, length))}.`),
+    page_is_touch_screen: () => isTouchScreen,
+  };
+}
 
 // A browser allows sound only once the player has done something.
-let audio;
 function startSound() {
-  if (audio || !wasm_exports) return;
+  if (hasFailed || !wasm_exports.mix_sound) return;
+  if (audio) return void audio.resume();
   const frames = 1024;
   audio = new AudioContext();
   const source = audio.createScriptProcessor(frames, 0, 2);
   source.onaudioprocess = ({ outputBuffer }) => {
-    const address = wasm_exports.grass_mix(audio.sampleRate);
+    const address = wasm_exports.mix_sound(audio.sampleRate);
     const samples = new Float32Array(wasm_memory.buffer, address, 2 * frames);
     for (const side of [0, 1]) {
       outputBuffer.getChannelData(side).set(samples.filter((_, index) => index % 2 === side));
@@ -22,7 +71,54 @@ function startSound() {
   };
   source.connect(audio.destination);
 }
-addEventListener("keydown", startSound);
-addEventListener("pointerdown", startSound);
 
-load("grass.wasm");
+async function download() {
+  const response = await fetch(`${game}.wasm`);
+  if (!response.ok) throw new Error(`HTTP status ${response.status}`);
+  // A compressed download does not say how long it will be.
+  const length = response.headers.has("Content-Encoding") ? 0 : Number(response.headers.get("Content-Length"));
+  const [reader, chunks] = [response.body.getReader(), []];
+  for (let part, count = 0; !(part = await reader.read()).done; ) {
+    chunks.push(part.value);
+    count += part.value.length;
+    if (length) document.querySelector("#message progress").value = count / length;
+  }
+  return new Blob(chunks).arrayBuffer();
+}
+
+// In place of gl.js's `load`, which tells only the console what went wrong.
+async function start() {
+  const orFail = (promise, sentence) => promise.catch((error) => fail(`${sentence} (${error.message})`));
+  if (!document.createElement("canvas").getContext("webgl")) {
+    return fail("This game needs WebGL, which this browser lacks or has switched off.");
+  }
+  const [bytes, save] = await Promise.all([
+    orFail(download(), "The game could not be downloaded. Reload the page to try again."),
+    // It plays with no store, and says so when it cannot save.
+    readSave(game).catch(() => undefined),
+  ]);
+  if (hasFailed) return;
+  const compile = async () => WebAssembly.compile(bytes);
+  const module = await orFail(compile(), "This browser cannot run the game, which needs WebAssembly with SIMD.");
+  if (hasFailed) return;
+
+  Object.assign(importObject.env, pageImports(save ?? new Uint8Array()));
+  add_missing_functions_stabs(module);
+  wasm_exports = (await WebAssembly.instantiate(module, importObject)).exports;
+  wasm_memory = wasm_exports.memory;
+  wasm_exports.main();
+  mendInput();
+  for (const type of ["keydown", "pointerdown", "pointerup"]) addEventListener(type, startSound);
+  canvas.focus();
+  document.querySelector("#message").hidden = !hasFailed;
+}
+
+// Otherwise the page has said that a script is missing.
+if ([window.resize, window.mendInput, window.inStore].every(Boolean)) {
+  const stop = (error) => fail(`The game stopped. Reload the page to try again. (${error.message})`);
+  addEventListener("error", stop);
+  canvas.addEventListener("webglcontextlost", () => fail("The browser took the graphics away from the game. Reload the page to play again."));
+  document.title = `sward: ${game === "grass" ? "meadow" : game}`;
+  document.querySelector(`nav a[href$="${game}"]`).setAttribute("aria-current", "page");
+  start().catch(stop);
+}

@@ -126,6 +126,7 @@ fn queries(points: &Points) -> Vec<Contestant> {
 
 fn main() {
     support::cli::or_exit(
-        Options::parse(SCENES).and_then(|options| harness::run(SCENES, &options, support::now)),
+        Options::parse(SCENES)
+            .and_then(|options| harness::run(SCENES, &options, support::times::now)),
     );
 }

@@ -1,17 +1,19 @@
-//! The figures, the keys, and the overlay of cells and states.
+//! The figures, the signs, and the overlay of cells and states.
 
-use crate::game::Game;
+use crate::game::{Game, hero::Input};
 use crate::meadow::{CELL_SIZE, Grass};
-use crate::support::font::Font;
+use crate::support::font::{CELL, Font};
+use crate::support::hud::{self, MARGIN};
+use crate::support::times::Meter;
 use std::fmt::Write;
 use sward::{Bounds, DrawList, State, Vec2};
 
-const SCALE: f32 = 2.0;
-const KEYS: &str = "\
-[WASD] walk  [Space]/[click] sword  [F]/[right click] fireball  [wheel]/[Z]/[X] zoom  [P] pause  [T] slow  [H] hide
-[O] per-object  [G] cells  [I] draw path  [L] level  hold [R] rewind  [K] save  [J] load  [M] mute  [Esc] quit";
-const STATE_COLORS: [[u8; 4]; 8] = [
-    [0, 0, 0, 0],
+pub const KEYS: &str = "\
+[WASD] walk  [Space]/[click] sword  [F]/[right click] fire  [wheel]/[Z]/[X] zoom  [P] pause  [T] slow  [H] hide  \
+[O] per-object  [G] cells  [I] instancing  [L] level  hold [R] rewind  [K] save  [J] load  [M] mute";
+const LINE_COLOR: [u8; 4] = [255, 255, 255, 70];
+/// Of all but `Idle`.
+const STATE_COLORS: [[u8; 4]; 7] = [
     [90, 200, 255, 255],
     [90, 140, 255, 255],
     [255, 255, 255, 255],
@@ -21,78 +23,99 @@ const STATE_COLORS: [[u8; 4]; 8] = [
     [120, 255, 170, 255],
 ];
 
-/// What the last frames cost, in seconds, smoothed.
+/// What the last frames cost.
 #[derive(Debug, Default)]
 pub struct Costs {
-    pub tick: f64,
-    pub grass: f64,
-    pub list: f64,
-    pub paint: Option<f64>,
+    pub tick: Meter,
+    /// The grass's part of the tick. On the web a schedule has no clock to tell that by.
+    pub grass: Meter,
+    pub list: Meter,
+    pub paint: Meter,
     pub sprites: usize,
     pub batches: usize,
 }
 
 pub struct Hud {
     pub list: DrawList,
-    font: Font,
+    pub font: Font,
     text: String,
+    /// What is left of the screen for the next panel at the top left.
+    room: Bounds,
 }
 
 impl Hud {
     pub fn new() -> Self {
-        Self { list: DrawList::new(), font: Font::new(), text: String::new() }
+        let room = Bounds::new(Vec2::ZERO, Vec2::ZERO);
+        Self { list: DrawList::new(), font: Font::new(), text: String::new(), room }
     }
 
-    /// Fills the list for a window of `size`, and gives the view to paint it with.
-    pub fn fill(&mut self, game: &Game, costs: &Costs, size: Vec2, notice: &str) -> Bounds {
-        let view = Bounds::new(Vec2::ZERO, size / if size.x >= 1200.0 { SCALE } else { 1.0 });
-        self.list.begin(view);
-        self.describe(game, costs).expect("a string takes any text");
-        self.font.panel(&mut self.list, Vec2::new(view.max.x - 4.0, 4.0), Vec2::X, &self.text);
-        self.font.panel(
-            &mut self.list,
-            Vec2::new(view.max.x / 2.0, view.max.y - 4.0),
-            Vec2::new(0.5, 1.0),
-            KEYS,
-        );
-        if !notice.is_empty() {
-            self.font.panel(&mut self.list, Vec2::splat(4.0), Vec2::ZERO, notice);
+    /// Empties the list, which is then to be painted with `screen` as its view.
+    pub fn begin(&mut self, screen: Bounds) {
+        self.list.begin(screen);
+        self.room = screen.expand(-MARGIN);
+    }
+
+    /// Comes before any notes.
+    pub fn add_figures(&mut self, game: &Game, costs: &Costs) {
+        let is_brief = hud::is_small(self.room);
+        self.describe(game, costs, is_brief).expect("a string takes any text");
+        let panel = self.font.panel_in(&mut self.list, self.room, Vec2::X, &self.text);
+        // Notes go beside it, or under it if that is too narrow.
+        if panel.min.x > 20.0 * CELL.x {
+            self.room.max.x = panel.min.x - MARGIN;
+        } else {
+            self.room.min.y = panel.max.y + MARGIN;
         }
-        view
     }
 
-    /// Fills the list with a bar that is `share` full, and gives the view to paint it with.
-    pub fn fill_progress(&mut self, share: f32, size: Vec2) -> Bounds {
-        let (view, bar) = (
-            Bounds::new(Vec2::ZERO, size),
-            Bounds::centered(size * Vec2::new(0.5, 0.3), [size.x / 3.0, 14.0]),
-        );
-        self.font.fill(self.list.begin(view), bar.expand(3.0), [16, 20, 24, 220]);
+    /// Adds a panel at the left, under those so far.
+    pub fn add_note(&mut self, text: &str) -> Bounds {
+        let panel = self.font.panel_in(&mut self.list, self.room, Vec2::ZERO, text);
+        self.room.min.y = panel.max.y + 2.0;
+        panel
+    }
+
+    /// Says what the overlay's lines and dots are.
+    pub fn add_legend(&mut self) {
+        let states = Grass::ALL[1..].iter().map(|state| format!("\n  {}", state.label()));
+        let panel = self.add_note(&format!("  grid cells{}", states.collect::<String>()));
+        let middle = |line: usize| panel.min + Vec2::new(7.0, 7.5 + CELL.y * line as f32);
+        for size in [[7.0, 1.0], [1.0, 7.0]] {
+            self.font.fill(&mut self.list, Bounds::centered(middle(0), size), [255, 255, 255, 150]);
+        }
+        for (line, color) in (1..).zip(STATE_COLORS) {
+            self.font.fill(&mut self.list, Bounds::centered(middle(line), [5.0, 5.0]), color);
+        }
+    }
+
+    /// Adds a bar that is `share` full.
+    pub fn add_progress(&mut self, share: f32, screen: Bounds) {
+        let bar = Bounds::centered(screen.max * Vec2::new(0.5, 0.3), [screen.max.x / 3.0, 7.0]);
+        self.font.fill(&mut self.list, bar.expand(1.5), [16, 20, 24, 220]);
         let done = Bounds::new(bar.min, bar.min + bar.size() * Vec2::new(share, 1.0));
         self.font.fill(&mut self.list, done, [255, 220, 110, 255]);
-        view
     }
 
-    fn describe(&mut self, game: &Game, costs: &Costs) -> std::fmt::Result {
+    fn describe(&mut self, game: &Game, costs: &Costs, is_brief: bool) -> std::fmt::Result {
         let text = &mut self.text;
         text.clear();
         writeln!(text, "[{}]", if game.is_per_object() { "per-object" } else { "in bulk" })?;
-        for (state, rows) in Grass::ALL.iter().zip(game.rows_per_state()) {
-            writeln!(text, "{:<10}{rows:>8}", state.label())?;
+        if is_brief {
+            writeln!(text, "[tufts]{:>13}", game.get::<crate::Land>().tufts)?;
+        } else {
+            for (state, rows) in Grass::ALL.iter().zip(game.rows_per_state()) {
+                writeln!(text, "{:<10}{rows:>8}", state.label())?;
+            }
+            writeln!(text, "[batches]{:>11}", costs.batches)?;
+            writeln!(text, "[assets]{:>9} kB", game.assets.stats().bytes / 1000)?;
         }
-        writeln!(text, "[sprites]{:>11}\n[batches]{:>11}", costs.sprites, costs.batches)?;
-        writeln!(text, "[assets]{:>9} kB", game.assets.stats().bytes / 1000)?;
-        let phases = [
-            ("tick", Some(costs.tick)),
-            // The web has no clock for a schedule to time its systems by.
-            (" grass", Some(costs.grass).filter(|&seconds| seconds > 0.0)),
-            ("list", Some(costs.list)),
-            ("paint", costs.paint),
-        ];
-        for (phase, seconds) in
-            phases.into_iter().filter_map(|(phase, seconds)| Some((phase, seconds?)))
+        writeln!(text, "[sprites]{:>11}", costs.sprites)?;
+        let Costs { tick, grass, list, paint, .. } = costs;
+        for (phase, meter) in [("tick", tick), (" grass", grass), ("list", list), ("paint", paint)]
         {
-            writeln!(text, "[{phase:<6}]{:>9.0} us", seconds * 1e6)?;
+            if let Some(seconds) = meter.seconds() {
+                writeln!(text, "[{phase:<6}]{:>9.0} us", seconds * 1e6)?;
+            }
         }
         Ok(())
     }
@@ -110,8 +133,8 @@ impl Hud {
             .map(|x| Bounds::new([x, view.min.y], [x + pixel, view.max.y]));
         let rows = lines(view.min.y, view.max.y)
             .map(|y| Bounds::new([view.min.x, y], [view.max.x, y + pixel]));
-        columns.chain(rows).for_each(|line| font.fill(list, line, [255, 255, 255, 70]));
-        for (&state, color) in Grass::ALL.iter().zip(STATE_COLORS).skip(1) {
+        columns.chain(rows).for_each(|line| font.fill(list, line, LINE_COLOR));
+        for (&state, color) in Grass::ALL[1..].iter().zip(STATE_COLORS) {
             game.for_each_in(state, |at| {
                 font.fill(list, Bounds::centered(at, Vec2::splat(2.0 + pixel)), color)
             });
@@ -122,23 +145,17 @@ impl Hud {
 impl Costs {
     /// Fills the list with the game, and notes what that took.
     pub fn draw(&mut self, game: &Game, list: &mut DrawList, view: Bounds, alpha: f32) {
-        let start = crate::support::now();
-        game.draw(list, view, alpha);
-        self.batches = list.commands().count();
+        self.batches = self.list.time(|| {
+            game.draw(list, view, alpha);
+            list.commands().count()
+        });
         self.sprites = list.len();
-        smooth(&mut self.list, crate::support::now() - start);
     }
 
     /// Runs a tick, and notes what that took.
-    pub fn tick(&mut self, game: &mut Game, input: crate::game::hero::Input) {
-        let start = crate::support::now();
-        game.tick(input);
-        smooth(&mut self.tick, crate::support::now() - start);
+    pub fn tick(&mut self, game: &mut Game, input: Input) {
+        self.tick.time(|| game.tick(input));
         let grass = game.schedule.timings().find(|(name, _)| *name == "grow").unwrap_or_default().1;
-        smooth(&mut self.grass, grass.as_secs_f64());
+        self.grass.add(grass.as_secs_f64());
     }
-}
-
-pub fn smooth(average: &mut f64, sample: f64) {
-    *average += (sample - *average) * if *average == 0.0 { 1.0 } else { 0.08 };
 }

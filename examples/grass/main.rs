@@ -5,17 +5,16 @@ mod hud;
 #[path = "../scenes/meadow/mod.rs"]
 mod meadow;
 mod play;
+mod saves;
 mod sound;
 #[path = "../support/mod.rs"]
 mod support;
-#[cfg(target_family = "wasm")]
-mod web;
 
 use game::Game;
 use meadow::land::Land;
 use std::path::PathBuf;
 use support::cli::{self, Result, RunFlags};
-use support::{TickTimes, canvas, picture::Picture, window};
+use support::{canvas, picture::Picture, report, times::TickTimes, window};
 use sward::{Assets, DrawList, Folder, Vec2};
 
 const ZOOM: f32 = 3.0;
@@ -62,8 +61,6 @@ fn flags() -> Result<Flags> {
     if cfg!(feature = "hot-reload") {
         flags.assets.get_or_insert_with(|| concat!(env!("CARGO_MANIFEST_DIR"), "/assets").into());
     }
-    #[cfg(target_family = "wasm")]
-    web::adjust(&mut flags.run);
     Ok(flags)
 }
 
@@ -99,8 +96,11 @@ fn run_headless(mut game: Game, flags: &Flags) -> Result {
         let view = game.view(size, ZOOM, 1.0);
         costs.draw(&game, &mut list, view, 1.0);
         canvas::paint(&mut picture, &mut list, view);
-        let view = hud.fill(&game, &costs, size, "");
-        canvas::paint(&mut picture, &mut hud.list, view);
+        let screen = support::hud::screen(size, false);
+        hud.begin(screen);
+        hud.add_figures(&game, &costs);
+        support::hud::key_bar(&hud.font, &mut hud.list, screen, hud::KEYS);
+        canvas::paint(&mut picture, &mut hud.list, screen);
         picture
     })?;
     finish(&mut game, flags, &times)
@@ -112,19 +112,11 @@ fn finish(game: &mut Game, flags: &Flags, times: &TickTimes) -> Result {
     }
     let game::Tally { ticks, rustled, cut, burnt } = game.get();
     if flags.run.json {
-        report(&game.json(times.median()));
+        report(&game.json(times.typical()));
     } else {
         report(&format!("{ticks} ticks: {rustled} tufts rustled, {cut} cut and {burnt} burnt"));
     }
     Ok(())
-}
-
-/// To the terminal, or to the browser's console.
-fn report(line: &str) {
-    #[cfg(target_family = "wasm")]
-    macroquad::logging::info!("{}", line);
-    #[cfg(not(target_family = "wasm"))]
-    println!("{line}");
 }
 
 fn main() {

@@ -2,19 +2,40 @@
 
 use crate::game::hero::{Hero, Input};
 use crate::game::{Game, art::Level, rewind::Rewind};
-use crate::hud::{Costs, Hud, smooth};
+use crate::hud::{Costs, Hud, KEYS};
 use crate::sound::Sounds;
-use crate::support::{TickTimes, cli::Result, now, window};
-use crate::{Flags, ZOOM};
+use crate::support::times::{TickTimes, now};
+use crate::support::{cli::Result, controls::Controls, touch::Button, window, zoom::Zoom};
+use crate::{Flags, ZOOM, saves};
 use macroquad::prelude::*;
 use sward::prelude::*;
 
-const ZOOMS: [f32; 8] = [0.33, 0.5, 1.0, 1.5, 2.0, ZOOM, 4.0, 6.0];
+const ZOOMS: &[f32] = &[0.33, 0.5, 1.0, 1.5, 2.0, ZOOM, 4.0, 6.0];
+const BUTTONS: &[Button] = &[
+    Button::new("cut", KeyCode::Space).large(),
+    Button::new("burn", KeyCode::F).large(),
+    Button::new("+", KeyCode::X),
+    Button::new("-", KeyCode::Z),
+    Button::new("compare", KeyCode::O),
+    Button::new("pause", KeyCode::P).rare(),
+    Button::new("slow", KeyCode::T).rare(),
+    Button::new("rewind", KeyCode::R).rare(),
+    Button::new("cells", KeyCode::G).rare(),
+    Button::new("save", KeyCode::K).rare(),
+    Button::new("load", KeyCode::J).rare(),
+    Button::new("level", KeyCode::L).rare(),
+    Button::new("mute", KeyCode::M).rare(),
+];
+/// How many times as fast as it was played.
+const REWIND_SPEED: u32 = 2;
 
 struct Session {
     game: Game,
     flags: Flags,
+    controls: Controls,
     clock: Clock,
+    /// It runs while the game is paused.
+    rewind_clock: Clock,
     rewind: Rewind,
     sounds: Sounds,
     painter: Painter,
@@ -25,11 +46,13 @@ struct Session {
     /// Attacks wait here for a tick, since a quick tap can fall between two.
     input: Input,
     ticks_left: Option<u64>,
-    zoom: usize,
+    zoom: Zoom,
     shows_cells: bool,
     shows_hud: bool,
     /// Whether the other level is on its way.
     is_loading: bool,
+    /// The signs that last showed, so that each is reported once.
+    signs: Vec<&'static str>,
     notice: String,
     notice_until: f64,
 }
@@ -40,7 +63,9 @@ pub async fn play(mut game: Game, flags: Flags) -> Result {
         ticks_left: flags.run.ticks,
         game,
         flags,
+        controls: Controls::new(BUTTONS),
         clock: Clock::default(),
+        rewind_clock: Clock::default(),
         rewind: Rewind::default(),
         painter: Painter::new(),
         list: DrawList::new(),
@@ -48,15 +73,17 @@ pub async fn play(mut game: Game, flags: Flags) -> Result {
         costs: Costs::default(),
         times: TickTimes::default(),
         input: Input::default(),
-        zoom: 5,
+        zoom: Zoom::new(ZOOMS, if window::size().min_element() < 440.0 { 2.0 } else { ZOOM }),
         shows_cells: false,
         shows_hud: true,
         is_loading: false,
+        signs: Vec::new(),
         notice: String::new(),
         notice_until: 0.0,
     };
     crate::report("ready");
     loop {
+        session.controls.poll();
         session.obey_keys();
         session.go_on_loading();
         session.advance();
@@ -77,18 +104,11 @@ pub async fn play(mut game: Game, flags: Flags) -> Result {
 
 impl Session {
     fn obey_keys(&mut self) {
-        let wheel = mouse_wheel().1;
-        let closer = usize::from(
-            wheel > 0.0 || is_key_pressed(KeyCode::X) || is_key_pressed(KeyCode::Equal),
-        );
-        let farther = usize::from(
-            wheel < 0.0 || is_key_pressed(KeyCode::Z) || is_key_pressed(KeyCode::Minus),
-        );
-        if closer != farther {
-            self.zoom = (self.zoom + closer).saturating_sub(farther).min(ZOOMS.len() - 1);
-            self.announce(format!("zoom {}", ZOOMS[self.zoom]));
+        if self.zoom.change(self.controls.zoom_steps(), self.controls.notches()) {
+            self.announce(format!("zoom {}", (self.zoom.get() * 100.0).round() / 100.0));
         }
-        for key in get_keys_pressed() {
+        saves::news().into_iter().for_each(|news| self.announce(news.into()));
+        for key in self.controls.presses().to_vec() {
             match self.obey(key) {
                 Ok(None) => {}
                 Ok(Some(notice)) => self.announce(notice),
@@ -111,12 +131,6 @@ impl Session {
             *flag
         }
         let either = |on: bool, yes: &str, no: &str| if on { yes } else { no }.to_owned();
-        let file = self
-            .flags
-            .save
-            .as_deref()
-            .or(self.flags.load.as_deref())
-            .unwrap_or("grass.save".as_ref());
         let notice = match key {
             KeyCode::P => {
                 self.clock.set_paused(!self.clock.is_paused());
@@ -128,6 +142,7 @@ impl Session {
             }
             KeyCode::O => {
                 self.game.set_per_object(!self.game.is_per_object());
+                self.costs = Costs::default();
                 either(
                     self.game.is_per_object(),
                     "each tuft updates itself",
@@ -136,7 +151,8 @@ impl Session {
             }
             KeyCode::I => {
                 self.painter.set_instancing(!self.painter.is_instancing());
-                either(self.painter.is_instancing(), "drawing instances", "drawing quads")
+                self.costs.paint = Default::default();
+                either(self.painter.is_instancing(), "instancing on", "instancing off")
             }
             KeyCode::G => either(flip(&mut self.shows_cells), "cells shown", "cells hidden"),
             KeyCode::H => either(flip(&mut self.shows_hud), "display shown", "display hidden"),
@@ -145,9 +161,8 @@ impl Session {
                 self.is_loading = true;
                 format!("loading the {}", self.game.get::<Level>().other().name())
             }
-            KeyCode::K => self.game.save(file).map(|()| format!("saved {}", file.display()))?,
-            KeyCode::J => self.game.load(file).map(|()| format!("loaded {}", file.display()))?,
-            KeyCode::R => "rewinding".to_owned(),
+            KeyCode::K => saves::save(&mut self.game, &self.flags)?,
+            KeyCode::J => saves::load(&mut self.game, &self.flags)?,
             _ => return Ok(None),
         };
         if matches!(key, KeyCode::O | KeyCode::J) {
@@ -175,18 +190,22 @@ impl Session {
     }
 
     fn view(&self) -> Bounds {
-        self.game.view(window::size(), ZOOMS[self.zoom], self.alpha())
+        self.game.view(window::size(), self.zoom.get(), self.alpha())
     }
 
     fn alpha(&self) -> f32 {
-        if self.ticks_left == Some(0) || is_key_down(KeyCode::R) { 1.0 } else { self.clock.alpha() }
+        if self.ticks_left == Some(0) || self.is_rewinding() { 1.0 } else { self.clock.alpha() }
+    }
+
+    fn is_rewinding(&self) -> bool {
+        self.controls.is_down(KeyCode::R) && self.ticks_left.is_none()
     }
 
     fn read_input(&mut self) {
-        let key = |key| is_key_down(key) || is_key_pressed(key);
+        let key = |key| self.controls.is_down(key);
         let [left, right] = [MouseButton::Left, MouseButton::Right]
             .map(|button| is_mouse_button_down(button) || is_mouse_button_pressed(button));
-        self.input.walk = window::steering();
+        self.input.walk = self.controls.steering();
         self.input.swing |= left || key(KeyCode::Space);
         self.input.cast |= right || key(KeyCode::F);
         if left || right {
@@ -195,17 +214,19 @@ impl Session {
     }
 
     fn advance(&mut self) {
-        let ticks = self.clock.advance(get_frame_time());
-        if is_key_down(KeyCode::R) && self.ticks_left.is_none() {
-            return self.rewind.back(&mut self.game, 2 * ticks);
+        if self.is_rewinding() {
+            self.rewind_clock.set_scale(self.clock.scale());
+            let ticks = self.rewind_clock.advance(get_frame_time());
+            return self.rewind.back(&mut self.game, REWIND_SPEED * ticks);
         }
+        let ticks = self.clock.advance(get_frame_time());
         if !self.clock.is_paused() {
             self.read_input();
         }
         for _ in 0..self.ticks_left.unwrap_or(u64::MAX).min(ticks.into()) {
             let pressed = std::mem::replace(
                 &mut self.input,
-                Input { walk: window::steering(), ..Input::default() },
+                Input { walk: self.controls.steering(), ..Input::default() },
             );
             let input = if self.ticks_left.is_some() { self.game.tour_input() } else { pressed };
             self.ticks_left = self.ticks_left.map(|left| left - 1);
@@ -219,22 +240,52 @@ impl Session {
         let view = self.view();
         let alpha = self.alpha();
         self.costs.draw(&self.game, &mut self.list, view, alpha);
-        let start = now();
-        window::paint(&mut self.painter, &mut self.list, view)?;
-        smooth(self.costs.paint.get_or_insert(0.0), now() - start);
+        self.costs.paint.time(|| window::paint(&mut self.painter, &mut self.list, view))?;
         if self.shows_cells {
-            self.hud.fill_overlay(&self.game, view, ZOOMS[self.zoom]);
+            self.hud.fill_overlay(&self.game, view, self.zoom.get());
             window::paint(&mut self.painter, &mut self.hud.list, view)?;
         }
-        if self.shows_hud {
-            let notice = if now() < self.notice_until { &self.notice } else { "" };
-            let view = self.hud.fill(&self.game, &self.costs, window::size(), notice);
-            window::paint(&mut self.painter, &mut self.hud.list, view)?;
+        self.fill_hud();
+        window::paint(&mut self.painter, &mut self.hud.list, self.controls.screen())
+    }
+
+    /// Whatever is not as it started has a sign, for as long as that lasts.
+    fn update_signs(&mut self) {
+        let signs = [
+            (self.clock.is_paused(), "paused"),
+            (self.clock.scale() < 1.0, "slow motion"),
+            (self.is_rewinding() && !self.rewind.is_empty(), "rewinding"),
+            (self.is_rewinding() && self.rewind.is_empty(), "nothing to rewind"),
+            (self.sounds.muted, "sound off"),
+            (!self.painter.is_instancing(), "instancing off"),
+            (!self.shows_hud && self.game.is_per_object(), "per-object"),
+            (!self.shows_hud, "[H] show"),
+        ];
+        let shown = signs.into_iter().filter(|sign| sign.0).map(|sign| sign.1);
+        if !shown.clone().eq(self.signs.iter().copied()) {
+            self.signs = shown.collect();
+            crate::report(&format!("signs: {}", self.signs.join(", ")));
+        }
+    }
+
+    fn fill_hud(&mut self) {
+        self.update_signs();
+        let (hud, screen) = (&mut self.hud, self.controls.screen());
+        hud.begin(screen);
+        // A finger has no key to bring them back with.
+        if self.shows_hud || self.controls.is_touch() {
+            hud.add_figures(&self.game, &self.costs);
+            self.controls.draw(&hud.font, &mut hud.list, KEYS);
+        }
+        self.signs.iter().for_each(|sign| _ = hud.add_note(sign));
+        if self.shows_cells {
+            hud.add_legend();
+        }
+        if now() < self.notice_until && !self.signs.contains(&self.notice.as_str()) {
+            hud.add_note(&self.notice);
         }
         if self.is_loading {
-            let view = self.hud.fill_progress(self.game.assets.progress(), window::size());
-            window::paint(&mut self.painter, &mut self.hud.list, view)?;
+            hud.add_progress(self.game.assets.progress(), screen);
         }
-        Ok(())
     }
 }

@@ -8,6 +8,8 @@ pub type Result<T = ()> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 /// Ends the program with the error, if there is one.
 pub fn or_exit<T>(result: Result<T>) -> T {
     result.unwrap_or_else(|error| {
+        #[cfg(target_family = "wasm")]
+        super::web::fail(&error.to_string());
         eprintln!("error: {error}");
         std::process::exit(1)
     })
@@ -69,6 +71,9 @@ impl RunFlags {
         use lexopt::Arg::{Long, Short};
         let mut flags = Self { seed: 1, ..Self::default() };
         let mut threads = None;
+        #[cfg(target_family = "wasm")]
+        let mut parser = lexopt::Parser::from_args(super::web::flags());
+        #[cfg(not(target_family = "wasm"))]
         let mut parser = lexopt::Parser::from_args(std::env::args_os().skip(1));
         while let Some(argument) = parser.next()? {
             match argument {

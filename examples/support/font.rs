@@ -5,6 +5,12 @@ use sward::{Bounds, Clip, DrawList, Frame, Sprite, Texture, Vec2};
 /// The size of a character.
 pub const CELL: Vec2 = Vec2::new(6.0, 10.0);
 
+pub const PANEL: [u8; 4] = [14, 22, 26, 190];
+pub const HIGHLIGHT: [u8; 4] = [255, 217, 112, 255];
+const PLAIN: [u8; 4] = [222, 230, 214, 255];
+/// How much wider and higher a panel is than its text.
+const PADDING: f32 = 5.0;
+
 /// A clip for each character from the space on. The last is a solid block.
 #[derive(Debug)]
 pub struct Font(pub Vec<Clip>);
@@ -56,25 +62,49 @@ impl Font {
 
     /// Lines of text on a dark panel. `anchor` says which point of the panel stands at `at`: (0, 0)
     /// is its top left and (1, 1) its bottom right. Text in [brackets] is picked out.
-    pub fn panel(&self, list: &mut DrawList, at: Vec2, anchor: Vec2, text: &str) {
-        let length =
-            |line: &str| line.chars().filter(|character| !"[]".contains(*character)).count();
-        let size = Vec2::new(
-            text.lines().map(length).max().unwrap_or(0) as f32,
-            text.lines().count() as f32,
-        ) * CELL
-            + 5.0;
+    pub fn panel(&self, list: &mut DrawList, at: Vec2, anchor: Vec2, text: &str) -> Bounds {
+        let columns = text.lines().map(width).max().unwrap_or(0);
+        let size = Vec2::new(columns as f32, text.lines().count() as f32) * CELL + PADDING;
         let corner = (at - size * anchor).round();
-        self.fill(list, Bounds::new(corner, corner + size), [14, 22, 26, 190]);
+        let area = Bounds::new(corner, corner + size);
+        self.fill(list, area, PANEL);
         for (row, line) in text.lines().enumerate() {
             let mut pen = corner + Vec2::new(3.0, 4.0 + CELL.y * row as f32);
-            for (piece, color) in line
-                .split(['[', ']'])
-                .zip([[222, 230, 214, 255], [255, 217, 112, 255]].into_iter().cycle())
+            for (piece, color) in line.split(['[', ']']).zip([PLAIN, HIGHLIGHT].into_iter().cycle())
             {
                 self.text(list, pen, color, piece);
                 pen.x += CELL.x * piece.chars().count() as f32;
             }
         }
+        area
     }
+
+    /// A [`panel`](Self::panel) at that point of `room`, wrapped to its width.
+    pub fn panel_in(&self, list: &mut DrawList, room: Bounds, anchor: Vec2, text: &str) -> Bounds {
+        let columns = (((room.size().x - PADDING) / CELL.x) as usize).max(8);
+        self.panel(list, room.min + room.size() * anchor, anchor, &wrap(text, columns))
+    }
+}
+
+fn width(line: &str) -> usize {
+    line.chars().filter(|character| !"[]".contains(*character)).count()
+}
+
+/// Breaks lines at two spaces if it can, which keeps a key with its meaning, or else at one, or else anywhere.
+pub fn wrap(text: &str, columns: usize) -> String {
+    let mut wrapped = String::new();
+    for mut rest in text.lines() {
+        while width(rest) > columns {
+            let mut shown = rest.char_indices().filter(|(_, own)| !"[]".contains(*own));
+            let (end, _) = shown.nth(columns).expect("it is wider");
+            let last = |gap| {
+                rest.match_indices(gap).map(|(at, _)| at).filter(|at| (1..=end).contains(at)).last()
+            };
+            let (line, after) = rest.split_at(last("  ").or_else(|| last(" ")).unwrap_or(end));
+            wrapped.extend([line, "\n"]);
+            rest = after.trim_start();
+        }
+        wrapped.extend([rest, "\n"]);
+    }
+    wrapped
 }

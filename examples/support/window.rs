@@ -77,13 +77,6 @@ pub fn mouse(view: Bounds) -> Vec2 {
     view.min + Vec2::from(mouse_position()) / size() * view.size()
 }
 
-/// WASD or the arrows, at unit length or zero.
-pub fn steering() -> Vec2 {
-    let held = |keys: [KeyCode; 2]| f32::from(keys.into_iter().any(is_key_down));
-    let x = held([KeyCode::D, KeyCode::Right]) - held([KeyCode::A, KeyCode::Left]);
-    vec2(x, held([KeyCode::S, KeyCode::Down]) - held([KeyCode::W, KeyCode::Up])).normalize_or_zero()
-}
-
 /// What has been drawn to the window in this frame.
 pub fn screenshot() -> Picture {
     set_default_camera();

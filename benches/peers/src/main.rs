@@ -38,6 +38,6 @@ const SCENES: &[Scene] = &[
 
 fn main() {
     support::cli::or_exit(
-        Options::parse(SCENES).and_then(|options| harness::run(SCENES, &options, support::now)),
+        Options::parse(SCENES).and_then(|options| harness::run(SCENES, &options, support::times::now)),
     );
 }

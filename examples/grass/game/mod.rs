@@ -17,7 +17,7 @@ use particles::Particle;
 use scene::Prop;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
-use sward::{Assets, Field, Handle, Save, Schedule, State, World};
+use sward::{Assets, Field, Handle, Save, SaveError, Schedule, State, World};
 
 pub type Resources = (
     Level,
@@ -157,16 +157,29 @@ impl Game {
     }
 
     pub fn save(&mut self, path: &Path) -> Result {
+        Ok(self.save_with(|world| world.save(path))?)
+    }
+
+    /// Shows `save` the world with all its grass in the field.
+    pub fn save_with<T>(&mut self, save: impl FnOnce(&World<Resources>) -> T) -> T {
         let per_object = self.is_per_object();
         self.set_per_object(false);
-        let saved = self.world.save(path);
+        let saved = save(&self.world);
         self.set_per_object(per_object);
-        Ok(saved?)
+        saved
     }
 
     pub fn load(&mut self, path: &Path) -> Result {
+        self.load_with(|world| world.load(path))
+    }
+
+    /// `load` fills an empty world.
+    pub fn load_with(
+        &mut self,
+        load: impl FnOnce(&mut World<Resources>) -> std::result::Result<(), SaveError>,
+    ) -> Result {
         let mut world = new_world(Level::Meadow, Land { seed: 0, tufts: 0 }, Tally::default());
-        world.load(path)?;
+        load(&mut world)?;
         let (land, grass) = world.view::<(&Land, &Field<Tuft>)>()?;
         if land.tufts as usize != grass.len() {
             return Err("the save's land does not match its grass".into());

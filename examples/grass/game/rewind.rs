@@ -54,6 +54,11 @@ impl Rewind {
         }
     }
 
+    /// Whether there is no tick to take back.
+    pub fn is_empty(&self) -> bool {
+        self.past.iter().all(|(_, inputs)| inputs.is_empty())
+    }
+
     /// For when the game has changed in a way that no input describes.
     pub fn forget(&mut self) {
         *self = Self::default();

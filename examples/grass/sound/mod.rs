@@ -4,6 +4,8 @@
 mod alsa;
 #[cfg(any(windows, target_os = "macos"))]
 mod desktop;
+#[cfg(target_family = "wasm")]
+mod web;
 
 use crate::meadow::News;
 use crate::support::{cli::Result, dice::Dice};
@@ -100,7 +102,7 @@ impl Sounds {
         #[cfg(any(windows, target_os = "macos"))]
         desktop::start(mixer.clone());
         #[cfg(target_family = "wasm")]
-        crate::web::start_sound(mixer.clone());
+        web::start(mixer.clone());
         Ok(Self { muted: false, mixer, kinds, dice: Dice(0) })
     }
 

@@ -220,7 +220,7 @@ fn race(scene: &str, rows: usize, rounds: usize) -> cli::Result {
     let mut stages = contestants.map(|contestant| stage(contestant, rows, scene == "bevy-moving"));
     // A round is the median of eight frames, in which every sprite changes its picture once.
     let mut round =
-        || stages.each_mut().map(|(app, _)| support::median(&mut [(); 8].map(|()| frame(app))));
+        || stages.each_mut().map(|(app, _)| support::times::median(&mut [(); 8].map(|()| frame(app))));
     round();
     let times: Vec<_> = (0..rounds).map(|_| round()).collect();
     let differing = difference(&mut stages);
@@ -228,7 +228,7 @@ fn race(scene: &str, rows: usize, rounds: usize) -> cli::Result {
         return Err(format!("{scene}: {:.1}% of the pixels differ", differing * 100.0).into());
     }
     let median = |of: &dyn Fn(&[u64; 3]) -> u64| {
-        support::median(&mut times.iter().map(of).collect::<Vec<_>>())
+        support::times::median(&mut times.iter().map(of).collect::<Vec<_>>())
     };
     for (index, contestant) in ["sward", "bevy", "empty"].into_iter().enumerate() {
         let ns = median(&|round| round[index]);

@@ -5,7 +5,7 @@ use crate::hero::SWING_TICKS;
 use crate::meadow::{DT, Looks, Tuft, bulk, family};
 use crate::peer::Peer;
 use crate::support::cli::{Result, RunFlags};
-use crate::support::{font::Font, window};
+use crate::support::{controls::Controls, font::Font, hud::MARGIN, window};
 use macroquad::prelude::*;
 use sward::{Sheet, prelude::*};
 
@@ -103,11 +103,13 @@ pub async fn play(mut peer: Peer, art: Art, flags: RunFlags) -> Result {
     let (mut painter, mut list, mut hud, font) =
         (Painter::new(), DrawList::new(), DrawList::new(), Font::new());
     let (mut clock, mut keys) = (Clock::default(), Keys::default());
+    let mut controls = Controls::new(&[]);
     loop {
-        keys.walk = window::steering().to_array().map(|share| share.round() as i8);
+        controls.poll();
+        keys.walk = controls.steering().to_array().map(|share| share.round() as i8);
         // An attack waits for a tick, since a quick tap can fall between two.
-        keys.swing |= is_key_down(KeyCode::Space) || is_key_pressed(KeyCode::Space);
-        keys.cast |= is_key_down(KeyCode::F) || is_key_pressed(KeyCode::F);
+        keys.swing |= controls.is_down(KeyCode::Space);
+        keys.cast |= controls.is_down(KeyCode::F);
         for _ in 0..clock.advance(get_frame_time()) {
             if peer.advance(if flags.ticks.is_some() {
                 Keys::scripted(flags.seed, peer.player, peer.tick())
@@ -137,14 +139,9 @@ pub async fn play(mut peer: Peer, art: Art, flags: RunFlags) -> Result {
         art.draw(&mut peer.rollback.game, &mut list, view, clock.alpha())?;
         clear_background(Color::from_hex(0x37703f));
         window::paint(&mut painter, &mut list, view)?;
-        let screen = Bounds::new(Vec2::ZERO, window::size() / 2.0);
-        font.panel(hud.begin(screen), Vec2::splat(4.0), Vec2::ZERO, &status);
-        font.panel(
-            &mut hud,
-            vec2(screen.max.x / 2.0, screen.max.y - 4.0),
-            vec2(0.5, 1.0),
-            "[WASD] walk  [Space] sword  [F] fireball  [Esc] quit",
-        );
+        let screen = controls.screen();
+        font.panel_in(hud.begin(screen), screen.expand(-MARGIN), Vec2::ZERO, &status);
+        controls.draw(&font, &mut hud, "[WASD] walk  [Space] sword  [F] fire");
         window::paint(&mut painter, &mut hud, screen)?;
         if peer.is_over() || window::wants_to_quit() {
             crate::report(&[peer], &flags);
