@@ -50,6 +50,14 @@ mod pool {
     }
 
     pub fn join(first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+        let (mut first, mut second) = (Some(first), Some(second));
+        join_any(&mut || first.take().into_iter().for_each(|job| job()), &mut || {
+            second.take().into_iter().for_each(|job| job())
+        });
+    }
+
+    /// Not generic, so that rayon's code is compiled once and not for each caller.
+    fn join_any(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
         // Either may run on another thread, whose counters the caller cannot see.
         let counts = rayon::join(|| work::take(first), || work::take(second));
         work::credit(counts.0);

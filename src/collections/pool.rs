@@ -12,8 +12,14 @@ struct Slot<T>(Mutex<T>);
 
 /// A few buffers, each behind its own lock. A thread tries its own slot first, so it rarely meets
 /// another.
-#[derive(Debug, Default)]
-pub(crate) struct Pool<T>(Box<[Slot<T>; SLOTS]>);
+#[derive(Debug)]
+pub(crate) struct Pool<T>(Box<[Slot<T>]>);
+
+impl<T: Default> Default for Pool<T> {
+    fn default() -> Self {
+        Self(std::iter::repeat_with(Slot::default).take(SLOTS).collect())
+    }
+}
 
 impl<T: Default> Pool<T> {
     /// A buffer with whatever its last user left in it. Never waits.

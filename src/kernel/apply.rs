@@ -1,6 +1,6 @@
 //! Changes the selected values of a column in place.
 
-use super::{Input, Same, vectorised};
+use super::{Input, Same, at_full_width};
 use crate::collections::{Rows, WORD, Word};
 use crate::parallel;
 use crate::work::Counter;
@@ -96,7 +96,7 @@ fn run<V: Copy + Send, I: Input>(
     let values = &mut values[..length];
     let threads = parallel::threads_for(rows.work(), GRAIN_BYTES / size_of::<V>().max(1));
     parallel::split(Piece { rows, first: 0, values }, threads, &Piece::halve, &|piece| {
-        vectorised!(_ => piece.run(others, change, blend));
+        at_full_width!(_ => piece.run(others, change, blend));
     });
 }
 
@@ -199,7 +199,7 @@ impl<V: Copy> Piece<'_, V> {
                     }
                 }
             }
-            Rows::List(_) => unreachable!("lists are not vectorised"),
+            Rows::List(_) => unreachable!("lists are not at_full_width"),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the rows whose values pass a test, 64 at a time.
 
-use super::{Same, Scalar, apply, vectorised};
+use super::{Same, Scalar, apply, at_full_width};
 use crate::collections::{Rows, WORD, Word};
 use fearless_simd::{prelude::*, u8x64};
 
@@ -103,7 +103,7 @@ pub(crate) fn collect_words<T: Copy>(
     test: impl Fn(T) -> bool + Copy,
     out: &mut Vec<u32>,
 ) {
-    vectorised!(simd => {
+    at_full_width!(simd => {
         for word in words {
             append(passing(simd, word, values, test), out);
         }
@@ -137,7 +137,7 @@ pub(crate) fn count_down<T: Scalar>(rows: Rows, values: &mut [T], amount: T, out
                 }
             }
         }
-        Rows::Span(start, end) => vectorised!(simd => {
+        Rows::Span(start, end) => at_full_width!(simd => {
             let (blocks, rest) = values[start..end].as_chunks_mut::<WORD>();
             for (index, block) in blocks.iter_mut().enumerate() {
                 apply::zip(block, Same(()), |value, ()| value.minus(amount));

@@ -1,6 +1,6 @@
 //! Folds the selected values of a column into one.
 
-use super::vectorised;
+use super::at_full_width;
 use crate::collections::Rows;
 
 /// Row `r` always goes to lane `r % LANES`, and the lanes are joined in order, so a float sum has
@@ -15,7 +15,7 @@ pub(crate) fn fold<T: Copy, A: Copy>(
     join: impl Fn(A, A) -> A + Copy,
 ) -> A {
     let mut lanes = [start; LANES];
-    vectorised!(_ => {
+    at_full_width!(_ => {
         for run in rows.runs() {
             let aligned = run.start.next_multiple_of(LANES).min(run.end);
             for row in run.start..aligned {

@@ -2,7 +2,7 @@
 
 use super::{Roster, StateSet};
 use crate::collections::{Rows, Word};
-use crate::kernel::{Scalar, filter, sort, vectorised};
+use crate::kernel::{Scalar, at_full_width, filter, sort};
 use crate::work::Counter;
 use std::ops::Range;
 
@@ -151,7 +151,7 @@ impl Picked {
         self.form = Form::Words;
         self.words.clear();
         Counter::RowsVisited.add(roster.states().len());
-        vectorised!(simd => {
+        at_full_width!(simd => {
             for word in Word::covering(0..roster.states().len()) {
                 let word = filter::passing(simd, word, roster.states(), wanted);
                 self.words.extend((word.mask != 0).then_some(word));

@@ -2,7 +2,7 @@
 
 use super::{Column, Container, Id, Query, Row, Selection, Selector, Table};
 use crate::collections::Rows;
-use crate::kernel::{Number, apply, reduce, vectorised};
+use crate::kernel::{Number, apply, at_full_width, reduce};
 use std::{fmt, ops};
 
 /// Reading a region. The type needs `view`.
@@ -84,7 +84,7 @@ impl<'a, R: Row, T: Number, const N: usize> Region<'a, R, T, N> {
 
     fn position_of(&self, wanted: T) -> Option<Id<R>> {
         let columns = self.values();
-        vectorised!(_ => {
+        at_full_width!(_ => {
             for run in self.rows.runs() {
                 for start in run.clone().step_by(64) {
                     let mut block = start..run.end.min(start + 64);
@@ -258,7 +258,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
             for (index, column) in self.columns.iter().enumerate() {
                 let mut others = &bytemuck::cast_slice::<u64, T>(&copied)[index * count..][..count];
                 let values = (column.values_mut)(&mut table.columns);
-                vectorised!(_ => {
+                at_full_width!(_ => {
                     for run in picked.rows(&table.roster).runs() {
                         let count = run.len().min(others.len());
                         apply::zip(&mut values[run.start..][..count], others, op);

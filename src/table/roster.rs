@@ -402,36 +402,30 @@ impl Roster {
         if rows > MAX_ROWS {
             return Err(format!("it has {rows} rows, and the limit is {MAX_ROWS}"));
         }
-        let mut listed = Bits::default();
-        for row in lists.iter().flatten().chain(&free).map(|&row| row as usize) {
-            if row >= rows || listed.contains(row) {
-                return Err(format!("row {row} is listed twice or does not exist"));
+        use crate::collections::{WORD, Word};
+        const UNLISTED: u32 = u32::MAX;
+        let unlisted = |generation| Slot { generation, place: UNLISTED };
+        let mut slots: Vec<_> = generations.into_iter().map(unlisted).collect();
+        let mut states = vec![DEAD; rows];
+        for (state, list) in (0..=u8::MAX).zip(&lists).chain([(DEAD, &free)]) {
+            for (place, &row) in (0..).zip(list) {
+                let slot = slots.get_mut(row as usize).filter(|slot| slot.place == UNLISTED);
+                slot.ok_or_else(|| format!("row {row} is listed twice or does not exist"))?.place =
+                    place;
+                states[row as usize] = state;
             }
-            listed.insert(row);
         }
-        if let Some(row) =
-            (0..rows).find(|&row| !listed.contains(row) && generations[row] != NonZeroU32::MAX)
-        {
+        let is_lost = |slot: &Slot| slot.place == UNLISTED && slot.generation != NonZeroU32::MAX;
+        if let Some(row) = slots.iter().position(is_lost) {
             return Err(format!("row {row} is neither live, free nor retired"));
         }
-        let slots =
-            generations.into_iter().map(|generation| Slot { generation, place: 0 }).collect();
-        let mut roster = Self {
-            states: vec![DEAD; rows],
-            slots,
-            free,
-            first_generation,
-            ..Self::new(lists.len())
-        };
-        for (state, list) in lists.into_iter().enumerate() {
-            roster.lists[state].reserve_exact(list.len());
-            for row in list {
-                roster.enlist(row as usize, state);
-                roster.live.insert(row as usize);
-            }
+        let mut live = Bits::default();
+        for (base, states) in (0..).step_by(WORD).zip(states.chunks(WORD)) {
+            let mask =
+                states.iter().rev().fold(0, |mask, &state| mask << 1 | u64::from(state != DEAD));
+            live.insert_word(Word { base, mask });
         }
-        roster.place_free_rows();
-        Ok(roster)
+        Ok(Self { states, slots, lists, free, live, first_generation, history: History::default() })
     }
 }
 

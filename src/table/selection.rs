@@ -6,7 +6,7 @@ use super::{
     Selector, State, States, Table, pass,
 };
 use crate::collections::Rows;
-use crate::kernel::{Number, Scalar, filter, vectorised};
+use crate::kernel::{Number, Scalar, at_full_width, filter};
 use crate::work::Counter;
 use std::fmt;
 
@@ -242,7 +242,7 @@ impl<'a, S: Container> Selection<'a, S> {
             let Parts { columns, roster, context, commands, .. } = container.parts();
             commands.extra.begin_pass();
             Counter::RowsVisited.add(picked.rows(roster).work());
-            vectorised!(_ => {
+            at_full_width!(_ => {
                 for rows in picked.rows(roster).runs() {
                     visit(S::Row::slices(columns, rows.clone()), Run { rows, context, extra: &mut commands.extra });
                 }

@@ -1,7 +1,5 @@
 //! One bit for each tile.
 
-use bitvec::prelude::*;
-
 /// Each line starts on a byte, so that a run of tiles is one unaligned load and a shift.
 ///
 /// ```text
@@ -9,7 +7,7 @@ use bitvec::prelude::*;
 /// ```
 #[derive(Clone, Debug)]
 pub(super) struct Mask {
-    bits: BitVec<u8, Lsb0>,
+    bits: Vec<u8>,
     stride: usize,
 }
 
@@ -20,7 +18,7 @@ pub(super) const RUN: i32 = 56;
 impl Mask {
     pub fn new([columns, rows]: [i32; 2]) -> Self {
         let stride = Self::stride_for(columns);
-        Self { bits: BitVec::from_vec(vec![0; stride * rows as usize + SPARE]), stride }
+        Self { bits: vec![0; stride * rows as usize + SPARE], stride }
     }
 
     #[inline(always)]
@@ -31,12 +29,13 @@ impl Mask {
     /// The tile is on the map, here and below.
     #[inline(always)]
     pub fn get(&self, [x, y]: [i32; 2]) -> bool {
-        self.bits[y as usize * self.stride * 8 + x as usize]
+        self.bits[y as usize * self.stride + x as usize / 8] >> (x % 8) & 1 != 0
     }
 
     #[inline]
     pub fn set(&mut self, [x, y]: [i32; 2], is_solid: bool) {
-        self.bits.set(y as usize * self.stride * 8 + x as usize, is_solid);
+        let byte = &mut self.bits[y as usize * self.stride + x as usize / 8];
+        *byte = *byte & !(1 << (x % 8)) | u8::from(is_solid) << (x % 8);
     }
 
     /// This tile and the next ones, from the lowest bit. Past the end of the line, they mean nothing.
@@ -47,13 +46,12 @@ impl Mask {
 
     #[inline(always)]
     pub fn load(&self, byte: usize) -> u64 {
-        let bytes = self.bits.as_raw_slice().get(byte..byte + 8);
+        let bytes = self.bits.get(byte..byte + 8);
         bytes.and_then(|bytes| bytes.try_into().ok()).map_or(0, u64::from_le_bytes)
     }
 
     pub fn bytes(&self) -> &[u8] {
-        let bytes = self.bits.as_raw_slice();
-        &bytes[..bytes.len() - SPARE]
+        &self.bits[..self.bits.len() - SPARE]
     }
 
     /// From untrusted bytes, if they are those of a mask of this size.
@@ -64,7 +62,7 @@ impl Mask {
         let fits = bytes.len() == stride * rows as usize
             && bytes.chunks(stride).all(|line| line[stride - 1] & unused == 0);
         bytes.extend([0; SPARE]);
-        fits.then(|| Self { bits: BitVec::from_vec(bytes), stride })
+        fits.then(|| Self { bits: bytes, stride })
     }
 }
 
