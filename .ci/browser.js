@@ -1,63 +1,230 @@
-// Plays the web build in headless Chromium.
+// Plays the web build in headless Chromium. It writes what it saw to target/web-check.
 
-const assert = require("node:assert");
-const { execSync } = require("node:child_process");
+const assert = require("node:assert/strict");
+const { execFileSync, execSync } = require("node:child_process");
 const fs = require("node:fs");
 const http = require("node:http");
 const path = require("node:path");
+const { after, before, test } = require("node:test");
 const { chromium } = require("playwright-core");
 
+const OUT = "target/web-check";
+const DESKTOP = { viewport: { width: 800, height: 450 } };
+const PHONE = { viewport: { width: 390, height: 720 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 const server = http.createServer((request, response) => {
   const file = path.join("target/web", path.basename(request.url.split("?")[0]) || "index.html");
   response.writeHead(200, { "Content-Type": TYPES[path.extname(file)] }).end(fs.readFileSync(file));
 });
+let browser;
 
-async function main() {
+before(async () => {
+  fs.mkdirSync(OUT, { recursive: true });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-  const browser = await chromium.launch({
+  browser = await chromium.launch({
     executablePath: execSync("command -v chromium").toString().trim(),
     args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
   });
-  const page = await browser.newPage({ viewport: { width: 800, height: 450 } });
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error.message));
-  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-  const after = async (action, start) => {
-    const predicate = (message) => message.text().startsWith(start);
-    const [message] = await Promise.all([page.waitForEvent("console", { predicate, timeout: 120_000 }), action()]);
-    return message.text();
-  };
-  const open = (query, start) => after(() => page.goto(`http://127.0.0.1:${server.address().port}/${query}`), start);
-  const press = (key, answer) => after(() => page.keyboard.press(key), answer);
-  const pausedPicture = async () => {
-    await page.waitForTimeout(4000); // The notice fades.
-    return page.screenshot();
-  };
+});
 
-  await open("", "ready");
-  await press("p", "paused");
-  await press("h", "display hidden");
-  const still = await pausedPicture();
-  assert(still.equals(await pausedPicture()), "a paused game does not change");
-  await press("l", "the heath");
-  const heath = await pausedPicture();
-  assert(heath.length > 20_000 && !heath.equals(still), "the picture changes with the level");
-  await press("h", "display shown");
-  await press("p", "playing");
-  for (const key of ["d", "Space", "f"]) await page.keyboard.press(key, { delay: 700 });
-  await page.screenshot({ path: "target/web-check.png" });
-  assert.equal(await page.evaluate("audio.state"), "running");
-
-  const { hash } = JSON.parse(await open("?ticks=600", "{"));
-  assert(fs.readFileSync("tests/fixtures/hashes.txt", "utf8").includes(`grass ${hash}\n`), `the tour's hash is ${hash}`);
-  assert.deepEqual(errors, []);
+after(async () => {
   await browser.close();
   server.close();
-  console.log(`the browser's tour gives the native hash, ${hash}`);
+});
+
+// A visitor with a fresh profile. The games answer on the console.
+async function visit(t, device) {
+  const context = await browser.newContext(device);
+  t.after(() => context.close());
+  const page = await context.newPage();
+  page.setDefaultTimeout(60_000);
+  const [lines, errors] = [[], []];
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("dialog", (dialog) => errors.push(dialog.message()) && dialog.dismiss());
+  page.on("console", (message) => (message.type() === "error" ? errors : lines).push(message.text()));
+  const answer = async (action, start) => {
+    const predicate = (message) => message.text().startsWith(start);
+    const [message] = await Promise.all([page.waitForEvent("console", { predicate }), action()]);
+    return message.text();
+  };
+  const go = (query) => page.goto(`http://127.0.0.1:${server.address().port}/${query}`);
+  return {
+    page, lines, errors, answer, go,
+    open: (query, start = "ready") => answer(() => go(query), start),
+    press: (key, start) => answer(() => page.keyboard.press(key), start),
+    async picture(name, leastBytes = 40_000) {
+      const png = await page.screenshot({ path: `${OUT}/${name}.png` });
+      assert(png.length > leastBytes, `${name} is not blank`);
+      return png;
+    },
+    // By frames and not by time, since a software renderer is slow.
+    play: (frames) => page.evaluate(async (frames) => {
+      for (let frame = 0; frame < frames; frame++) await new Promise(requestAnimationFrame);
+    }, frames),
+    // What the native game makes of the browser's save.
+    async totals(save) {
+      await answer(save, "saved in this browser");
+      const text = await page.evaluate(async () => (await readSave("grass")).toBase64());
+      fs.writeFileSync(`${OUT}/grass.save`, text, "base64");
+      const flags = ["--headless", "--json", "--ticks", "0", "--load", `${OUT}/grass.save`];
+      return JSON.parse(execFileSync("target/release/examples/grass", flags));
+    },
+  };
 }
 
-main().catch((error) => {
-  console.error(error);
-  process.exit(1);
+async function touchScreen({ page, play }) {
+  const session = await page.context().newCDPSession(page);
+  const send = (type, points) => session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
+  return async (from, to, frames) => {
+    await send("touchStart", from);
+    await send("touchMove", to);
+    await play(frames);
+    await send("touchEnd", []);
+  };
+}
+
+for (const [game, flags] of [["grass", ""], ["horde", "&enemies=5000"]]) {
+  test(`${game} gives its native hash, and times its ticks`, async (t) => {
+    const { open, errors } = await visit(t, { viewport: { width: 240, height: 180 } });
+    const line = JSON.parse(await open(`?game=${game}&ticks=600${flags}`, "{"));
+    assert(fs.readFileSync("tests/fixtures/hashes.txt", "utf8").includes(`${game} ${line.hash}\n`), line.hash);
+    assert(line.tick_ns > 0);
+    assert.deepEqual(errors, []);
+  });
+}
+
+test("keys, the wheel and the mouse", async (t) => {
+  const { page, lines, errors, answer, open, press, picture, play, totals } = await visit(t, DESKTOP);
+  await open("?tufts=20000");
+  const save = () => page.keyboard.press("k");
+
+  await page.mouse.move(500, 250);
+  await page.mouse.down();
+  await play(8);
+  await page.mouse.move(500, -40);
+  await page.mouse.up();
+  await play(20);
+  const swung = await totals(save);
+  await page.keyboard.down("d");
+  await play(40);
+  await page.keyboard.up("d");
+  const walked = await totals(save);
+  assert(swung.cut > 0 && walked.rustled > swung.rustled);
+  assert.equal(walked.cut, swung.cut, "the sword stops when its button is released outside");
+  assert.equal(await page.evaluate("audio.state"), "running");
+
+  lines.length = 0;
+  for (const keys of ["Control+l", "Control+p", "Alt+t", "Meta+o", "Escape"]) await page.keyboard.press(keys);
+  await page.mouse.move(500, 250);
+  const zoom = Number((await answer(() => page.mouse.wheel(0, -4), "zoom")).split(" ")[1]);
+  assert.deepEqual(lines.filter((line) => !/^(zoom|Unsupported keyboard key)/.test(line)), [], "shortcuts are left to the browser");
+  assert(zoom > 2 && zoom < 2.1, `a small scroll zooms from 2 to ${zoom}`);
+
+  await press("p", "signs: paused");
+  const paused = await totals(save);
+  await answer(() => page.keyboard.down("r"), "signs: paused, rewinding");
+  await play(6);
+  await page.keyboard.up("r");
+  assert((await totals(save)).ticks < paused.ticks, "it rewinds while paused");
+  await press("g", "cells shown");
+  await picture("desktop");
+  await press("h", "signs: paused, [H] show");
+  await page.waitForTimeout(3500); // The notice goes, and the signs stay.
+  const still = await picture("hidden");
+  assert(still.equals(await picture("hidden")), "a paused game does not change");
+  await press("l", "the heath");
+  await page.waitForTimeout(3500);
+  assert(!still.equals(await picture("heath")));
+  await press("h", "display shown");
+  await page.setViewportSize({ width: 360, height: 400 });
+  await play(3);
+  await picture("narrow");
+  assert.deepEqual(errors, []);
+});
+
+test("a save outlasts the page", async (t) => {
+  const { page, errors, open, press, play, totals } = await visit(t, DESKTOP);
+  const save = () => page.keyboard.press("k");
+  await open("");
+  await press("j", "nothing is saved");
+  await page.keyboard.press("f");
+  await play(15);
+  await press("p", "paused");
+  const saved = await totals(save);
+  assert(saved.burnt > 0 && saved.tufts === 100_000);
+  await open("");
+  await press("p", "paused");
+  await press("j", "loaded");
+  assert.deepEqual(await totals(save), saved);
+  assert.deepEqual(errors, []);
+});
+
+test("a browser that stores nothing says so", async (t) => {
+  const { page, open, press } = await visit(t, DESKTOP);
+  await page.addInitScript(() => (indexedDB.open = () => { throw new DOMException("", "SecurityError"); }));
+  await open("?tufts=1000");
+  await press("k", "the browser would not store");
+  await press("j", "loaded");
+});
+
+test("a phone can walk, cut, burn, zoom, compare and save", async (t) => {
+  const visitor = await visit(t, PHONE);
+  const { page, errors, answer, open, picture, play, totals } = visitor;
+  await open("?tufts=20000");
+  assert.equal(await page.evaluate("innerWidth"), 390, "the page is not shrunk to fit");
+  await play(3);
+  await picture("phone");
+  const touch = await touchScreen(visitor);
+  const tap = (at, frames = 1) => touch([at], [at], frames);
+  const [cut, burn, closer, compare, more, save] = [[342, 683], [250, 683], [364, 624], [240, 624], [154, 624], [354, 528]];
+
+  await tap(more);
+  const start = await totals(() => tap(save));
+  assert.equal(start.cut, 0);
+  await touch([[100, 400]], [[140, 400]], 12);
+  const walked = await totals(() => tap(save));
+  assert(walked.rustled > start.rustled && walked.cut === 0 && walked.burnt === 0, "a drag walks, and does no more");
+  await tap(cut, 5);
+  await tap(burn, 15);
+  const fought = await totals(() => tap(save));
+  assert(fought.cut > 0 && fought.burnt > 0);
+  await answer(() => tap(closer), "zoom 3");
+  await answer(() => touch([[120, 350], [270, 350]], [[145, 350], [245, 350]], 2), "zoom 2");
+  await answer(() => tap(compare), "each tuft updates itself");
+  await picture("phone-more");
+
+  await answer(() => page.tap("nav a[href$=horde]"), "ready");
+  await touch([[100, 400]], [[140, 400]], 10);
+  await answer(() => tap([250, 624]), "paused");
+  await picture("phone-horde");
+  await page.setViewportSize({ width: 720, height: 390 });
+  await play(3);
+  await picture("phone-sideways");
+  assert.deepEqual(errors, []);
+});
+
+test("a start that fails says why, after a sign of loading", async (t) => {
+  const { page, go, open, picture } = await visit(t, PHONE);
+  const says = (words) => page.locator("#message", { hasText: words }).waitFor({ state: "visible", timeout: 30_000 });
+  const failing = async (file, reply, words) => {
+    await page.route(`**/${file}`, reply);
+    await go("");
+    await says(words);
+    await page.unroute(`**/${file}`);
+  };
+  await failing("grass.wasm", (route) => says("Loading").then(() => route.abort()), "could not be downloaded");
+  await picture("failed", 0);
+  await failing("grass.wasm", (route) => route.fulfill({ status: 404 }), "HTTP status 404");
+  await failing("grass.wasm", (route) => route.fulfill({ body: "not a game" }), "cannot run the game");
+  await failing("gl.js", (route) => route.abort(), "could not be downloaded");
+  await go("?tufts=many");
+  await says("--tufts takes a whole number");
+
+  await open("?tufts=1000");
+  await page.locator("#message").waitFor({ state: "hidden" });
+  await page.evaluate("gl.getExtension('WEBGL_lose_context').loseContext()");
+  await says("took the graphics away");
+  await page.addInitScript(() => (HTMLCanvasElement.prototype.getContext = () => null));
+  await go("");
+  await says("needs WebGL");
 });

@@ -28,6 +28,7 @@ pub(crate) fn seconds(units: u64) -> f32 {
 /// let ticks: u32 = (0..144).map(|_| clock.advance(1.0 / 144.0)).sum();
 /// assert_eq!(ticks, 60);
 /// ```
+#[doc(alias = "fixed timestep", alias = "slow motion", alias = "pause")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clock {
     tick: u64,

@@ -58,7 +58,12 @@
 //! The same calls give the same bits on any number of threads and at any vector width. Vector code is
 //! chosen at run time. To check a game against a lower level, set the environment variable `SWARD_SIMD`
 //! to `baseline`, `sse4.2`, `avx2` or `avx512`; one that the processor lacks panics at first use, and an empty one is
-//! as none.
+//! as none. Column arithmetic has code for all four, and the rest for `baseline` and `avx2`.
+//!
+//! # On the web
+//!
+//! It builds for `wasm32-unknown-unknown` and gives the same bits there, with `-C target-feature=+simd128` for vector code. There
+//! is one thread, no [`Folder`] and no hot reload: take assets from [`Embedded`] or [`Fetched`], and keep saves as bytes.
 
 #![deny(unsafe_code)]
 // A trait is sealed by a private supertrait. A public one in a private module would leave its methods
@@ -116,7 +121,7 @@ pub use save::{Checksum, Member, Save, SaveError, Schema};
 #[cfg(feature = "sheet")]
 pub use sheet::{Sheet, SheetError, Slice};
 pub use sprite::{
-    Batch, Blend, Clip, Command, Direction, DrawList, Drawable, Frame, Hooks, Instance, Key,
+    Batch, Blend, CacheKey, Clip, Command, Direction, DrawList, Drawable, Frame, Hooks, Instance,
     Material, Sprite, SpriteError, Texture, Tile, TileLayer, Tileset,
 };
 pub use table::{

@@ -17,6 +17,7 @@ use std::cell::Cell;
 ///
 /// The counts follow the algorithms, so they may change in any release: compare them with each other,
 /// or with a generous limit.
+#[doc(alias = "profiling", alias = "counters")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Work {

@@ -115,9 +115,11 @@ async function start() {
 
 // Otherwise the page has said that a script is missing.
 if ([window.resize, window.mendInput, window.inStore].every(Boolean)) {
-  const stop = (error) => fail(`The game stopped. Reload the page to try again. (${error.message})`);
+  const lost = () => fail("The browser took the graphics away from the game. Reload the page to play again.");
+  // A frame may trip over a lost context before the page is told of it.
+  const stop = (error) => (gl?.isContextLost() ? lost() : fail(`The game stopped. Reload the page to try again. (${error.message})`));
   addEventListener("error", stop);
-  canvas.addEventListener("webglcontextlost", () => fail("The browser took the graphics away from the game. Reload the page to play again."));
+  canvas.addEventListener("webglcontextlost", lost);
   document.title = `sward: ${game === "grass" ? "meadow" : game}`;
   document.querySelector(`nav a[href$="${game}"]`).setAttribute("aria-current", "page");
   start().catch(stop);

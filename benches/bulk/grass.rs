@@ -2,7 +2,7 @@
 
 use crate::harness::{Contestant, contestant};
 use crate::meadow::objects::{Lawn, Object, Plant};
-use crate::meadow::{Tuft, bulk};
+use crate::meadow::{Tuft, bulk, wind};
 use crate::scenes::grass::{Meadow, Twist, digest_of, sward_frame};
 use sward::{DrawList, Field};
 
@@ -39,11 +39,12 @@ pub fn frame(rows: usize, twist: Twist) -> Vec<Contestant> {
     let looks = meadow.looks.clone();
     let step = move |list: &mut DrawList| {
         lawn.tick(script.next(), &mut news);
+        let time = script.wind_time();
         lawn.draw(
             list.begin(script.view().expand(2.0 * margin)),
             script.view().expand(margin),
             &looks,
-            |_| 0.0,
+            |at| time.map_or(0.0, |time| wind(at, time)),
         );
         list.commands().for_each(|command| _ = std::hint::black_box(command));
     };

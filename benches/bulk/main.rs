@@ -26,7 +26,7 @@ mod walkers;
 
 use harness::{Contestant, Options, Scene, scene};
 use scenes::bullets;
-use scenes::grass::{FIRE_JOB, FRAME_JOB, GRASS_JOB, PAN_JOB, Twist};
+use scenes::grass::{DEMO_JOB, FIRE_JOB, FRAME_JOB, GRASS_JOB, PAN_JOB, Twist};
 use scenes::points::{self, Buckets, Points, QUERY_JOB, RADIUS, REBIN_JOB, Sward};
 
 const SCENES: &[Scene] = &[
@@ -113,6 +113,7 @@ const SCENES: &[Scene] = &[
         .at_sizes(&[1_000_000]),
     scene("scatter", levels::SCATTER_JOB, 1, levels::scatter).at_sizes(&[1_000_000]),
     scene("re-aim", levels::AIM_JOB, 1, levels::aim).played_for(2000).at_sizes(&[2048 * 2048]),
+    scene("demo", DEMO_JOB, 40, |rows| grass::frame(rows, Twist::PanAndWind)),
     scene("pan", PAN_JOB, 40, |rows| grass::frame(rows, Twist::Pan)),
     scene("fire", FIRE_JOB, 40, |rows| grass::frame(rows, Twist::Fire)),
 ];

@@ -1,7 +1,7 @@
 //! The demo's meadow, with a script of walkers, swords and fires in place of a player.
 
 use crate::harness::{Contestant, bits, contestant, unordered};
-use crate::meadow::{Grass, Looks, News, Touch, Tuft, bulk, land::Land};
+use crate::meadow::{DT, Grass, Looks, News, Touch, Tuft, bulk, land::Land, wind};
 use crate::support::dice::{Dice, heading};
 use crate::support::hash;
 use std::rc::Rc;
@@ -11,6 +11,8 @@ pub const GRASS_JOB: &str = "one tick of the demo's rules, with about 1% of the 
 pub const FRAME_JOB: &str =
     "grass, and a draw list of 20,000 tufts (or a fifth, if fewer), culled and sorted";
 pub const PAN_JOB: &str = "frame, with a camera that moves in every frame";
+pub const DEMO_JOB: &str =
+    "frame as the demo draws it: the camera moves, and wind leans every tuft in view";
 pub const FIRE_JOB: &str = "frame, with the whole view set alight again and again";
 const PERIOD: usize = 1200;
 
@@ -18,6 +20,7 @@ const PERIOD: usize = 1200;
 pub enum Twist {
     None,
     Pan,
+    PanAndWind,
     Fire,
 }
 
@@ -26,7 +29,8 @@ pub enum Twist {
 pub struct Script {
     touches: Rc<[Vec<Touch>]>,
     view: Bounds,
-    pans: bool,
+    pub pans: bool,
+    is_windy: bool,
     pub tick: usize,
 }
 
@@ -81,12 +85,23 @@ impl Script {
             }
             touches
         });
-        Self { touches: touches.collect(), view, pans: twist == Twist::Pan, tick: 0 }
+        Self {
+            touches: touches.collect(),
+            view,
+            pans: matches!(twist, Twist::Pan | Twist::PanAndWind),
+            is_windy: twist == Twist::PanAndWind,
+            tick: 0,
+        }
     }
 
     pub fn next(&mut self) -> &[Touch] {
         self.tick += 1;
         &self.touches[self.tick % PERIOD]
+    }
+
+    /// The time to give the wind, if there is any.
+    pub fn wind_time(&self) -> Option<f32> {
+        self.is_windy.then_some((self.tick % PERIOD) as f32 * DT)
     }
 
     /// A panning camera goes round a circle at about the player's walking speed.
@@ -188,24 +203,32 @@ pub fn list_digest(instances: impl Iterator<Item = (Vec2, [u16; 4], [u8; 4])>) -
     }))
 }
 
+/// The same whatever their order.
+pub fn leans_digest(leans: impl Iterator<Item = (Vec2, f32)>) -> u64 {
+    let leaning = leans.filter(|&(_, lean)| lean != 0.0);
+    leaning.fold(0, |sum, (at, lean)| sum.wrapping_add(hash([bits(at), lean.to_bits().into()])))
+}
+
 pub fn digest_of<M>(list: &mut DrawList<M>) -> u64 {
     let batches = list
         .commands()
         .filter_map(|command| if let Command::Batch(batch) = command { Some(batch) } else { None });
-    list_digest(
-        batches
-            .flat_map(|batch| batch.instances)
-            .map(|instance| (instance.position, instance.rect, instance.tint)),
-    )
+    let instances: Vec<_> = batches.flat_map(|batch| batch.instances).collect();
+    list_digest(instances.iter().map(|own| (own.position, own.rect, own.tint)))
+        ^ leans_digest(instances.iter().map(|own| (own.position, own.lean)))
 }
 
 pub fn sward_frame(name: &str, meadow: Meadow) -> Contestant {
     let step = |(meadow, list): &mut (Meadow, DrawList)| {
         meadow.tick();
-        list.begin(meadow.script.view())
-            .add(&meadow.grass)
-            .commands()
-            .for_each(|command| _ = std::hint::black_box(command));
+        list.begin(meadow.script.view());
+        match meadow.script.wind_time() {
+            Some(time) => {
+                list.add_with(&meadow.grass, |tuft| tuft.lean = wind(tuft.position, time))
+            }
+            None => list.add(&meadow.grass),
+        };
+        list.commands().for_each(|command| _ = std::hint::black_box(command));
     };
     contestant(name, (meadow, DrawList::new()), step, |(_, list)| digest_of(list))
 }

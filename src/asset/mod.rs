@@ -58,6 +58,7 @@ use std::{any::TypeId, fmt, sync::Arc};
 ///
 /// The store stays on the thread that made it. Dropping it releases all that is not held. A handle that
 /// outlives it releases its value if the last one is dropped on that thread, and leaks it otherwise.
+#[doc(alias = "cache", alias = "resource manager")]
 pub struct Assets {
     source: Box<dyn Source>,
     catalog: Catalog,

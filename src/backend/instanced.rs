@@ -88,7 +88,7 @@ impl Instanced {
     pub fn draw(&mut self, batch: Batch, uploaded: &Uploaded, pipeline: Pipeline) {
         self.bindings.images.clear();
         self.bindings.images.extend(&uploaded.textures);
-        let (x, y, width, height) = self.viewports.current();
+        let viewport = self.viewports.current();
         // What the game has drawn so far goes behind.
         with_gl(|gl| gl.flush());
         with_gl(|gl| {
@@ -100,7 +100,9 @@ impl Instanced {
             let context = &mut *gl.quad_context;
             context.begin_pass(gl.quad_gl.get_active_render_pass(), PassAction::Nothing);
             context.apply_pipeline(&pipeline);
-            context.apply_viewport(x, y, width, height);
+            if let Some((x, y, width, height)) = viewport {
+                context.apply_viewport(x, y, width, height);
+            }
             for instances in batch.instances.chunks(LARGEST) {
                 self.bindings.vertex_buffers[1] = self.buffers.upload(context, instances);
                 context.apply_bindings(&self.bindings);

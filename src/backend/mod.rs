@@ -10,7 +10,7 @@ mod shaders;
 mod textures;
 
 use crate::geom::Bounds;
-use crate::sprite::{Batch, Command, DrawList, Hooks, Key, Material, SpriteError, Texture};
+use crate::sprite::{Batch, CacheKey, Command, DrawList, Hooks, Material, SpriteError, Texture};
 use instanced::Instanced;
 use macroquad::math::{Rect, Vec2};
 use macroquad::texture::{FilterMode, RenderTarget, Texture2D};
@@ -46,13 +46,14 @@ use textures::Textures;
 /// Sprites stand upright when y points down the screen, as it does with no camera set. On macroquad's
 /// optional Metal backend they are drawn as quads with its default shader, so with alpha blending only, and no flash or material. Elsewhere
 /// it has its own shader, and warns of one from `gl_use_material`: use a [`Material`] in its place.
+#[doc(alias = "renderer", alias = "macroquad")]
 pub struct Painter {
     instanced: Option<Instanced>,
     wants_instancing: bool,
     quads: Quads,
     textures: Textures,
     /// By material, and one for none.
-    programs: HashMap<Option<Key>, Program>,
+    programs: HashMap<Option<CacheKey>, Program>,
     material_check: MaterialCheck,
     on_one_thread: PhantomData<*const ()>,
 }
@@ -142,7 +143,7 @@ impl Painter {
         mut draw_mark: impl FnMut(&M),
     ) -> Result<(), PaintError> {
         self.textures.free_unused();
-        self.programs.retain(|key, _| key.as_ref().is_none_or(Key::is_alive));
+        self.programs.retain(|key, _| key.as_ref().is_none_or(CacheKey::is_alive));
         self.material_check.run();
         self.instanced.iter_mut().for_each(Instanced::begin);
         let mut result = Ok(());

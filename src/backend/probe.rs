@@ -37,7 +37,8 @@ fn after_drawing(name: u32) -> [i32; 4] {
 pub(super) struct Viewports(Option<((Option<RenderPass>, Mat4), Viewport)>);
 
 impl Viewports {
-    pub fn current(&mut self) -> Viewport {
+    /// `None` is the whole target.
+    pub fn current(&mut self) -> Option<Viewport> {
         let (reported, camera) = with_gl(|gl| {
             (
                 gl.quad_gl.get_viewport(),
@@ -48,10 +49,14 @@ impl Viewports {
         let (width, height) = macroquad::miniquad::window::screen_size();
         let is_whole_window = camera.0.is_none() && reported == (0, 0, width as i32, height as i32);
         if is_whole_window || reported != (0, 0, screen_width() as i32, screen_height() as i32) {
-            return reported;
+            return Some(reported);
+        }
+        // miniquad's web loader cannot read a viewport back. So there, one that is set to just that size is taken for none.
+        if cfg!(target_family = "wasm") {
+            return None;
         }
         let known = self.0.filter(|known| known.0 == camera);
-        self.0.insert(known.unwrap_or_else(|| (camera, after_drawing(GL_VIEWPORT).into()))).1
+        Some(self.0.insert(known.unwrap_or_else(|| (camera, after_drawing(GL_VIEWPORT).into()))).1)
     }
 }
 

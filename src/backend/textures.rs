@@ -1,7 +1,7 @@
 //! The uploads of the textures that draw lists have used.
 
 use super::{PaintError, probe, release, with_gl};
-use crate::sprite::{Batch, Blend, Key, SpriteError, Texture};
+use crate::sprite::{Batch, Blend, CacheKey, SpriteError, Texture};
 use macroquad::miniquad::{Backend, TextureId};
 use macroquad::texture::{FilterMode, RenderTarget, Texture2D};
 use smallvec::SmallVec;
@@ -31,7 +31,7 @@ impl Upload {
 }
 
 pub(super) struct Textures {
-    uploads: HashMap<Key, Upload>,
+    uploads: HashMap<CacheKey, Upload>,
     /// The render targets that have been painted into. miniquad never uses an id again.
     painted: HashSet<TextureId>,
     filter: FilterMode,

@@ -27,6 +27,7 @@ impl<R: Row> Field<R> {
     /// The row whose hitbox is nearest to `position`, within `range`, which may be infinite.
     /// Of equals, the lowest row. It costs the rows that are about as near as the answer, or those that pass
     /// `filter`, whichever are fewer.
+    #[doc(alias = "closest")]
     pub fn nearest(
         &self,
         position: impl Into<[f32; 2]>,
@@ -52,6 +53,7 @@ impl<R: Row> Field<R> {
     /// let hit = enemies.cast(shot, Life::Alive).unwrap();
     /// assert_eq!((hit.target, hit.position.x), (far, 490.0));
     /// ```
+    #[doc(alias = "raycast", alias = "hitscan")]
     pub fn cast(&self, ray: Ray, filter: impl Filter<R>) -> Option<Hit<Id<R>>> {
         let hit = self.bodies.grid().cast_among(ray, &self.subset(filter))?;
         Some(hit.on(self.table.roster.id(hit.target as usize)))

@@ -94,7 +94,9 @@ use timers::Timers;
 /// queried or drawn, 8 to 40 for sprites, 4 for circles and 28 for other hitboxes or footprints, 4 for layers, 8 for
 /// motion, 8 for timers and 16 for flashes. It holds at most [`MAX_ROWS`](crate::MAX_ROWS) rows.
 ///
-/// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating, in O(rows).
+/// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating. That is O(rows), unless it
+/// [tracks its changes](Self::track_changes).
+#[doc(alias = "entities", alias = "object pool", alias = "particle system")]
 pub struct Field<R: Row> {
     pub(crate) table: Table<R>,
     pub(crate) bodies: Bodies,
@@ -150,6 +152,7 @@ impl<R: Row> Field<R> {
     ///
     /// # Panics
     /// Past [`MAX_ROWS`](crate::MAX_ROWS).
+    #[doc(alias = "insert", alias = "add", alias = "create")]
     #[inline]
     pub fn spawn(&mut self, state: R::State, body: impl Into<Body>, values: R) -> Id<R> {
         self.add_row(state, &body.into(), values)
@@ -198,6 +201,7 @@ impl<R: Row> Field<R> {
     /// [`entered`](Self::entered).
     ///
     /// It costs the requests, the rows that moved and those whose time is up. A negative or NaN `dt` counts as zero. However long it is, a timer moves a row on only once.
+    #[doc(alias = "update", alias = "tick")]
     #[inline]
     pub fn step(&mut self, dt: f32) {
         self.commit();

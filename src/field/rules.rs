@@ -46,6 +46,7 @@ pub(super) struct Rule<S> {
 /// Rules can change at any time, and then hold for the rows already in the state too. Setting what is set
 /// already costs nothing, as does a new time for [`after`](Self::after). A first exit, or other clips, may cost the
 /// rows in the state.
+#[doc(alias = "state machine", alias = "timer", alias = "lifetime")]
 pub struct StateRules<'a, R: Row> {
     pub(super) field: &'a mut Field<R>,
     pub(super) state: usize,

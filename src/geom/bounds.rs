@@ -6,6 +6,7 @@ use glam::Vec2;
 /// An upright rectangle, edges included: a view, an arena, or a box to select by.
 ///
 /// One whose `min` is past its `max`, or that has a NaN, contains nothing.
+#[doc(alias = "aabb", alias = "rect")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
     /// The corner with the least coordinates.

@@ -16,6 +16,7 @@ use glam::{DVec2, Vec2};
 /// ```
 ///
 /// A negative or NaN size counts as zero, as does an offset or an angle that is not finite.
+#[doc(alias = "collider")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hitbox {
     // A box with rounded corners covers every kind with one set of tests.

@@ -12,6 +12,7 @@ use std::ops::{BitAnd, BitOr, Not};
 /// assert!((FRIEND | FOE).intersects(FOE));
 /// assert!(!FRIEND.intersects(FOE));
 /// ```
+#[doc(alias = "collision mask", alias = "collision groups")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layers(u32);
 

@@ -1,8 +1,7 @@
 //! Shapes and their exact tests.
 //!
 //! The exact tests run in `f64`, where no product of two `f32` values overflows. The quick tests before them are in `f32`.
-//! Trigonometry comes from
-//! `libm`, which gives the same bits on every platform.
+//! Trigonometry comes from `libm`, which gives the same bits on every platform.
 
 mod bounds;
 mod hitbox;

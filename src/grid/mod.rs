@@ -79,6 +79,7 @@ const MAX_KEYS: u32 = 1 << 28;
 /// Take about the radius of your usual query. Cells that are too small add rows to look through and
 /// cells that are too large add entries to test, but no query costs more than a few vector scans of
 /// every entry.
+#[doc(alias = "spatial hash", alias = "broadphase", alias = "quadtree")]
 pub struct Grid {
     entries: Entries,
     /// By size.

@@ -33,6 +33,7 @@ use serde::{Serialize, de::DeserializeOwned};
 /// A table or a field that [tracks its changes](Field::track_changes) costs the rows that have changed since the last call, and
 /// anything else costs all of itself. It keeps 16 bytes for each row. The result is the same either way, and on every platform.
 /// It covers what [`state_hash`](Save::state_hash) does, but for names and timed flashes, and may differ between versions of sward.
+#[doc(alias = "desync", alias = "lockstep")]
 #[derive(Debug, Default)]
 pub struct Checksum {
     /// In the order in which they are used, and how many have been so far.

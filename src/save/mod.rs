@@ -53,6 +53,7 @@ use std::path::Path;
     message = "`{Self}` cannot be saved",
     note = "every column, and every resource but tables and fields, needs `Serialize` and `Deserialize`"
 )]
+#[doc(alias = "serialize", alias = "savegame")]
 pub trait Save: Parts {
     /// The save, in memory.
     ///

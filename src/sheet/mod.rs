@@ -47,6 +47,7 @@ use std::{fmt, sync::Arc};
 /// most 65,536 frames, 2¹⁷ tags with 2²⁰ frames over them all, 2¹⁷ keys in its slices, 64 MiB of text and 2²¹ JSON values. An
 /// `.aseprite` file has at most 1,024 layers in groups 32 deep, 2²¹ cels of 2²⁶ pixels each, 2²⁵ pixels in its tilesets, and 2³⁰ to
 /// draw over all its different frames.
+#[doc(alias = "atlas", alias = "spritesheet", alias = "aseprite", alias = "texturepacker")]
 #[derive(Clone)]
 pub struct Sheet {
     all: Clip,

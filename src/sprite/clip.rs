@@ -65,6 +65,7 @@ pub enum Blend {
 /// assert_eq!(sway.frame_at(0.45), 2);
 /// # Ok::<(), sward::SpriteError>(())
 /// ```
+#[doc(alias = "animation", alias = "flipbook")]
 #[derive(Clone)]
 pub struct Clip(Arc<Timeline>);
 

@@ -43,6 +43,7 @@ use std::fmt;
 ///
 /// A row is culled by its position, with a margin for the sprites of about its size, so a few just outside
 /// the view are listed too.
+#[doc(alias = "sprite batch", alias = "y-sort", alias = "culling")]
 pub struct DrawList<M = ()> {
     view: Bounds,
     alpha: f32,

@@ -1,6 +1,6 @@
 //! A game's own shading, as plain data. Each renderer maps it to a shader.
 
-use super::{Key, Texture};
+use super::{CacheKey, Texture};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, hash};
 
@@ -152,8 +152,8 @@ impl Material {
     }
 
     /// What to keep its shader under.
-    pub fn key(&self) -> Key {
-        Key::of(&self.0)
+    pub fn key(&self) -> CacheKey {
+        CacheKey::of(&self.0)
     }
 }
 

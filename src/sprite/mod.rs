@@ -1,5 +1,6 @@
 //! Clips, depth layers and the draw list.
 
+mod cache_key;
 mod clip;
 mod clip_table;
 mod columns;
@@ -9,7 +10,6 @@ mod error;
 mod frame;
 mod instance;
 mod journal;
-mod key;
 mod list;
 mod look;
 mod material;
@@ -26,6 +26,7 @@ mod tileset;
 mod visible;
 mod visible_tiles;
 
+pub use cache_key::CacheKey;
 pub use clip::{Blend, Clip, Direction};
 pub(crate) use clip_table::ClipTable;
 pub(crate) use columns::SpriteColumns;
@@ -34,7 +35,6 @@ pub use error::SpriteError;
 pub use frame::Frame;
 pub use instance::Instance;
 pub(crate) use journal::Journal;
-pub use key::Key;
 pub use list::{Batch, Command, DrawList};
 pub use look::Sprite;
 pub use material::{Hooks, Material};

@@ -1,6 +1,6 @@
 //! Images, as every renderer can take them.
 
-use super::{Key, SpriteError};
+use super::{CacheKey, SpriteError};
 use std::sync::Arc;
 use std::{fmt, hash};
 
@@ -66,8 +66,8 @@ impl Texture {
     }
 
     /// What a renderer can keep its upload under, to free it when the last clone has gone.
-    pub fn key(&self) -> Key {
-        Key::of(&self.0)
+    pub fn key(&self) -> CacheKey {
+        CacheKey::of(&self.0)
     }
 }
 

@@ -63,6 +63,7 @@ pub trait State: Copy + Eq + fmt::Debug + Send + Sync + 'static {
 }
 
 /// Names one column of `R`. [`table!`](crate::table) makes one per field, such as `Tuft::heat`.
+#[doc(alias = "component")]
 pub struct Column<R: Row, T> {
     pub(crate) name: &'static str,
     #[cfg_attr(not(feature = "serde"), expect(dead_code))]

@@ -12,6 +12,7 @@ use std::{cmp, fmt, hash};
 /// An id is 8 bytes, as is an `Option` of one. It knows its row type but not its table, so given
 /// to another table of the same type it names an unrelated row or none. The same goes for an id from
 /// a future that a rollback or a load has undone. The default id is never alive.
+#[doc(alias = "entity", alias = "generational index")]
 pub struct Id<R> {
     row: u32,
     generation: NonZeroU32,

@@ -67,6 +67,7 @@ use written::Written;
 /// switching and access by id are O(1). A table holds at most [`MAX_ROWS`] rows.
 ///
 /// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating.
+#[doc(alias = "soa", alias = "struct of arrays", alias = "ds_grid", alias = "arena")]
 pub struct Table<R: Row> {
     pub(crate) roster: Roster,
     pub(crate) columns: R::Columns,

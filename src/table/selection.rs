@@ -199,6 +199,7 @@ impl<'a, S: Container> Selection<'a, S> {
     ///
     /// If `visit` panics the container stays whole. Values already written stay, as do the requests
     /// that wait for the commit; that pass's moves and sprite changes are lost.
+    #[doc(alias = "for_each", alias = "iter_mut")]
     #[inline]
     pub fn each(mut self, visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>)) -> Self {
         self.write(|container, picked| pass::serial(container, picked, visit));
@@ -273,6 +274,7 @@ impl<'a, S: Container> Selection<'a, S> {
     }
 
     /// Removes every row at once, and says how many there were. The selection is then empty.
+    #[doc(alias = "remove", alias = "delete", alias = "kill")]
     #[inline]
     pub fn despawn(&mut self) -> usize {
         self.change(|container, picked| {

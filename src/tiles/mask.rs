@@ -62,7 +62,7 @@ impl Mask {
         let fits = bytes.len() == stride * rows as usize
             && bytes.chunks(stride).all(|line| line[stride - 1] & unused == 0);
         bytes.extend([0; SPARE]);
-        fits.then(|| Self { bits: bytes, stride })
+        fits.then_some(Self { bits: bytes, stride })
     }
 }
 

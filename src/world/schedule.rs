@@ -45,6 +45,7 @@ const WORTH_THREADS: Duration = Duration::from_micros(60);
 ///
 /// Threads come from rayon's pool. A stage that was quick last time stays on the calling thread, as does
 /// everything without the feature `rayon` or on the web.
+#[doc(alias = "systems")]
 #[derive(Default)]
 pub struct Schedule {
     /// In the order written.

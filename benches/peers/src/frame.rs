@@ -3,10 +3,13 @@
 
 use crate::harness::{Contestant, contestant};
 use crate::indexes::{Flat, Packed};
-use crate::meadow::{Grass, News, Touch, Tuft, bulk};
-use crate::scenes::grass::{Meadow, Script, Twist, list_digest, sward_frame};
+use crate::meadow::{Grass, News, Touch, Tuft, bulk, wind};
+use crate::scenes::grass::{Meadow, Script, Twist, leans_digest, list_digest, sward_frame};
 use bevy_ecs::prelude::*;
 use sward::{Bounds, Hitbox, State, Vec2};
+
+/// How far a camera may move before a kept order is sorted again.
+const SLACK: f32 = 24.0;
 
 #[derive(Component, Clone)]
 struct Plant {
@@ -79,7 +82,7 @@ impl Spatial {
 
 struct Game {
     spatial: Spatial,
-    /// Whether it keeps the sorted list for as long as the camera stands still.
+    /// Whether it keeps the sorted list for as long as that covers the view.
     keeps_order: bool,
     sorted_for: Option<Bounds>,
     script: Script,
@@ -160,10 +163,31 @@ impl Game {
         self.touch(plants);
         self.update(plants);
         let area = self.script.view().expand(self.margin);
-        if !(self.keeps_order && self.sorted_for.replace(area) == Some(area)) {
-            self.sort(area);
+        let covers = |sorted: Bounds| sorted.contains(area.min) && sorted.contains(area.max);
+        let has_slack = self.keeps_order && self.script.pans;
+        if !(self.keeps_order && self.sorted_for.is_some_and(covers)) {
+            let sorted = area.expand(if has_slack { SLACK } else { 0.0 });
+            self.sorted_for = Some(sorted);
+            self.sort(sorted);
         }
-        self.fill(plants);
+        self.fill(plants, has_slack.then_some(area));
+        if let Some(time) = self.script.wind_time() {
+            self.blow(time);
+        }
+    }
+
+    /// Through short arrays, so that the compiler makes vector code of it.
+    fn blow(&mut self, time: f32) {
+        for instances in self.instances.chunks_mut(64) {
+            let (mut xs, mut ys, mut leans) = ([0.0; 64], [0.0; 64], [0.0; 64]);
+            for ((own, x), y) in instances.iter().zip(&mut xs).zip(&mut ys) {
+                (*x, *y) = own.position.into();
+            }
+            for index in 0..64 {
+                leans[index] = wind(Vec2::new(xs[index], ys[index]), time);
+            }
+            instances.iter_mut().zip(leans).for_each(|(own, lean)| own.rotation_and_lean.y = lean);
+        }
     }
 
     fn touch(&mut self, plants: &mut impl Plants) {
@@ -265,10 +289,9 @@ impl Game {
         }
     }
 
-    fn fill(&mut self, plants: &mut impl Plants) {
+    fn fill(&mut self, plants: &mut impl Plants, only_in: Option<Bounds>) {
         self.instances.clear();
-        self.instances.extend(self.keys[0].iter().map(|&key| {
-            let plant = plants.at(key as u32);
+        let instance = |plant: &Plant| {
             let reel = &self.reels[plant.state as usize * 16 + usize::from(plant.variant)];
             let age = self.now - plant.since;
             let length = reel.ticks.len() as u32;
@@ -286,13 +309,27 @@ impl Game {
                 tint: plant.tint,
                 flash: [0; 4],
             }
-        }));
+        };
+        // With no test to make, `extend` knows the length and checks for room only once.
+        match only_in {
+            None => self
+                .instances
+                .extend(self.keys[0].iter().map(|&key| instance(plants.at(key as u32)))),
+            Some(area) => {
+                for &key in &self.keys[0] {
+                    let plant = plants.at(key as u32);
+                    if area.contains(plant.position) {
+                        self.instances.push(instance(plant));
+                    }
+                }
+            }
+        }
     }
 
     fn digest(&mut self) -> u64 {
         list_digest(
             self.instances.iter().map(|instance| (instance.position, instance.rect, instance.tint)),
-        )
+        ) ^ leans_digest(self.instances.iter().map(|own| (own.position, own.rotation_and_lean.y)))
     }
 }
 
@@ -326,10 +363,9 @@ pub fn contestants(rows: usize, twist: Twist) -> Vec<Contestant> {
         hecs("hecs-static_aabb2d", Game::new(&meadow, false, false)),
         bevy("bevy-flat_spatial", Game::new(&meadow, true, false)),
         bevy("bevy-static_aabb2d", Game::new(&meadow, false, false)),
+        hecs("hecs-kept-order", Game::new(&meadow, true, true)),
+        bevy("bevy-kept-order", Game::new(&meadow, true, true)),
     ];
-    all.extend(
-        (twist != Twist::Pan).then(|| hecs("hecs-kept-order", Game::new(&meadow, true, true))),
-    );
     all.insert(0, sward_frame("sward", meadow));
     all
 }

@@ -18,7 +18,7 @@ mod sweep;
 mod switch;
 
 use harness::{Options, Scene, scene};
-use scenes::grass::{FIRE_JOB, FRAME_JOB, PAN_JOB, Twist};
+use scenes::grass::{DEMO_JOB, FIRE_JOB, FRAME_JOB, PAN_JOB, Twist};
 use scenes::points::{QUERY_JOB, REBIN_JOB};
 
 const SCENES: &[Scene] = &[
@@ -32,12 +32,14 @@ const SCENES: &[Scene] = &[
     scene("query", QUERY_JOB, 2, indexes::queries),
     scene("rebin", REBIN_JOB, 3, indexes::rebins),
     scene("frame", FRAME_JOB, 40, |rows| frame::contestants(rows, Twist::None)),
+    scene("demo", DEMO_JOB, 40, |rows| frame::contestants(rows, Twist::PanAndWind)),
     scene("pan", PAN_JOB, 40, |rows| frame::contestants(rows, Twist::Pan)),
     scene("fire", FIRE_JOB, 40, |rows| frame::contestants(rows, Twist::Fire)),
 ];
 
 fn main() {
     support::cli::or_exit(
-        Options::parse(SCENES).and_then(|options| harness::run(SCENES, &options, support::times::now)),
+        Options::parse(SCENES)
+            .and_then(|options| harness::run(SCENES, &options, support::times::now)),
     );
 }

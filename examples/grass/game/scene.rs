@@ -4,7 +4,7 @@ use super::creatures::Creature;
 use super::hero::{Hero, SWING_TICKS};
 use super::particles::Particle;
 use super::{Game, Objects, Tally};
-use crate::meadow::{DT, Grass, Tuft, land::Land};
+use crate::meadow::{DT, Grass, Tuft, land::Land, wind};
 use crate::support::dice::Dice;
 use sward::prelude::*;
 
@@ -48,18 +48,6 @@ pub fn scenery(land: Land) -> Field<Prop> {
         }
     }
     scenery
-}
-
-/// Gusts that travel across the land. It has no branch and no sine, so that it runs as vectors.
-#[inline]
-fn wind(at: Vec2, time: f32) -> f32 {
-    let swell = |turns: f32| {
-        let slope = 2.0 * (turns - turns.floor() - 0.5).abs();
-        slope * slope * (3.0 - 2.0 * slope)
-    };
-    let gust = swell((at.x + at.y * 0.5) / 300.0 - time * 0.3)
-        * swell(at.y / 520.0 - at.x / 1300.0 + time * 0.05);
-    gust * gust * (0.5 + 0.22 * swell(at.x / 47.0 + at.y / 61.0 - time * 1.4)) - 0.04
 }
 
 impl Game {

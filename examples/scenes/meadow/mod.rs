@@ -158,3 +158,18 @@ pub fn fingerprint(state: Grass, ticks_in_state: u32, tuft: Tuft) -> u64 {
     let ticks = if state.exit().is_some() { ticks_in_state } else { 0 };
     u64::from(ticks) << 24 | u64::from(tuft.vigour) << 16 | u64::from(tuft.fuse) << 8 | state as u64
 }
+
+/// How far the gusts that travel across the land lean a tuft. It has no branch, sine or `floor`, so that it runs as vectors
+/// on any processor.
+#[inline(always)]
+pub fn wind(at: Vec2, time: f32) -> f32 {
+    // Adding this leaves no bits for a fraction.
+    const ROUNDER: f32 = 12_582_912.0;
+    let swell = |turns: f32| {
+        let slope = 1.0 - 2.0 * (turns - (turns + ROUNDER - ROUNDER)).abs();
+        slope * slope * (3.0 - 2.0 * slope)
+    };
+    let gust = swell((at.x + at.y * 0.5) / 300.0 - time * 0.3)
+        * swell(at.y / 520.0 - at.x / 1300.0 + time * 0.05);
+    gust * gust * (0.5 + 0.22 * swell(at.x / 47.0 + at.y / 61.0 - time * 1.4)) - 0.04
+}

@@ -6,7 +6,7 @@ use super::view::{Brush, Uniforms};
 use super::{Target, View, wgpu};
 use crate::RenderError;
 use std::{collections::HashMap, fmt};
-use sward::{Batch, Blend, Command, DrawList, Hooks, Key, Material, SpriteError, Texture};
+use sward::{Batch, Blend, Command, DrawList, Hooks, CacheKey, Material, SpriteError, Texture};
 
 /// Turns draw lists into [`View`]s, which are drawn into your own render pass.
 ///
@@ -17,7 +17,7 @@ pub struct Renderer {
     queue: wgpu::Queue,
     uniforms_layout: wgpu::BindGroupLayout,
     textures: Textures,
-    programs: HashMap<Key, Program>,
+    programs: HashMap<CacheKey, Program>,
     /// Stands in for no material.
     plain: Material,
 }

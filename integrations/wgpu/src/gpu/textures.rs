@@ -3,7 +3,7 @@
 use super::wgpu;
 use crate::RenderError;
 use std::collections::{HashMap, hash_map::Entry};
-use sward::{Key, Texture};
+use sward::{CacheKey, Texture};
 
 pub(super) const FLOAT_TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
     sample_type: wgpu::TextureSampleType::Float { filterable: true },
@@ -26,7 +26,7 @@ pub(super) struct Textures {
     queue: wgpu::Queue,
     pub layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
-    uploads: HashMap<Key, Upload>,
+    uploads: HashMap<CacheKey, Upload>,
 }
 
 /// A layout whose bindings are these, in order, for both stages.
@@ -78,7 +78,7 @@ impl Textures {
         self.uploads.values_mut().for_each(|upload| upload.group = None);
     }
 
-    pub fn import(&mut self, key: Key, texture: &wgpu::Texture, is_premultiplied: bool) {
+    pub fn import(&mut self, key: CacheKey, texture: &wgpu::Texture, is_premultiplied: bool) {
         let is_decoded =
             super::Target::new(texture.format()).color_space == crate::ColorSpace::Linear;
         let view = texture.create_view(&Default::default());

@@ -3,7 +3,7 @@
 use super::{textures, wgpu};
 use crate::{RenderError, mirror::Mirror};
 use std::{fmt, ops::Range};
-use sward::{Instance, Key, Material};
+use sward::{Instance, CacheKey, Material};
 
 type Values = [[f32; 4]; Material::MAX_UNIFORMS];
 
@@ -63,7 +63,7 @@ pub(super) struct Frame<'a, M> {
     slices: Vec<&'a [Instance]>,
     /// One for each run.
     lengths: Vec<usize>,
-    blocks: Vec<(Key, Values)>,
+    blocks: Vec<(CacheKey, Values)>,
 }
 
 impl<M> View<M> {
@@ -154,7 +154,7 @@ impl<'a, M> Frame<'a, M> {
     pub fn start_run(
         &mut self,
         brush: Brush,
-        material: Key,
+        material: CacheKey,
         values: impl FnOnce() -> Values,
         sprites: &'a [Instance],
     ) {

@@ -5,9 +5,9 @@ use std::{fmt, hash};
 
 /// Stands for a [`Texture`](super::Texture) or a [`Material`](super::Material) in a renderer's maps, without keeping it alive.
 #[derive(Clone)]
-pub struct Key(Weak<dyn Send + Sync>);
+pub struct CacheKey(Weak<dyn Send + Sync>);
 
-impl Key {
+impl CacheKey {
     /// A weak pointer also keeps its address from being used again.
     pub(super) fn of<T: Send + Sync + 'static>(shared: &Arc<T>) -> Self {
         Self(Arc::<T>::downgrade(shared))
@@ -19,22 +19,22 @@ impl Key {
     }
 }
 
-impl Eq for Key {}
+impl Eq for CacheKey {}
 
-impl PartialEq for Key {
+impl PartialEq for CacheKey {
     fn eq(&self, other: &Self) -> bool {
         self.0.ptr_eq(&other.0)
     }
 }
 
-impl hash::Hash for Key {
+impl hash::Hash for CacheKey {
     fn hash<H: hash::Hasher>(&self, state: &mut H) {
         self.0.as_ptr().addr().hash(state);
     }
 }
 
-impl fmt::Debug for Key {
+impl fmt::Debug for CacheKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Key({:#x})", self.0.as_ptr().addr())
+        write!(f, "CacheKey({:#x})", self.0.as_ptr().addr())
     }
 }
