@@ -16,8 +16,9 @@ for from in "--git file://$root" "--path $archive"; do
     cargo new -q --vcs none game
     { echo 'fn main() {'; sed -n '/^```rust/,/^```$/{/^```/!p}' "$root/README.md"; echo '}'; } >game/src/main.rs
     (cd game && cargo add -q sward $from && cargo run -q)
-    cargo install -q --root installed --example grass $from $([[ $from != --git* ]] || echo sward)
+    cargo install -q --debug --root installed --example grass --example horde $from $([[ $from != --git* ]] || echo sward)
     installed/bin/grass --headless --json | grep "$(sed -n 's/^grass //p' "$root/tests/fixtures/hashes.txt")"
+    installed/bin/horde --headless --json --enemies 100 --ticks 5 | grep '"live":100'
 done
 
 # Each common slip must get its own message, in an error that is short enough to read.

@@ -89,6 +89,17 @@ class Examples(Window):
         xdotool("keyup", "r")
         self.assertEqual((line["ticks"], line["cut"]), (0, 0))
 
+    def test_shortcuts_are_left_alone_and_a_paused_game_rewinds(self):
+        self.play("grass")
+        xdotool("sleep", 1, "key", "ctrl+p", "ctrl+l", "alt+t", "click", 4)
+        self.assertEqual(self.expect(""), "zoom 4\n")
+        self.press("p", "signs: paused")
+        xdotool("keydown", "r")
+        self.expect("signs: paused, rewinding")
+        self.expect("signs: paused, nothing to rewind")
+        xdotool("keyup", "r")
+        self.assertEqual(self.totals()["ticks"], 0)
+
     def test_the_tour_in_a_window_gives_the_headless_hash(self):
         self.assertEqual(totals("grass", "--ticks", 600, "--screenshot", self.folder / "tour.png")["hash"], HASHES["grass"])
         self.assertGreater((self.folder / "tour.png").stat().st_size, 50_000)
@@ -139,9 +150,11 @@ class Examples(Window):
 
 
 class Integrations(Window):
+    """As .ci/build.sh has installed them."""
+
     def play_meadow(self, package: str) -> str:
         """Gives the hash of its tour."""
-        program, picture = ROOT / "integrations" / package / "target/debug/examples/meadow", self.folder / "meadow.png"
+        program, picture = ROOT / "integrations" / package / "target/installed/bin/meadow", self.folder / "meadow.png"
         self.start(program, "--tufts", 5000, "--screenshot", picture)
         # winit takes keys only with the focus.
         xdotool("search", "--name", "sward", "windowfocus", "--sync", "%1")
@@ -150,7 +163,7 @@ class Integrations(Window):
         self.assertEqual(self.program.wait(timeout=60), 0)
         self.assertGreater(picture.stat().st_size, 30_000)
         picture.unlink()
-        line = totals(program, "--headless", "--ticks", 600, "--screenshot", picture)
+        line = totals(program, "--headless", "--ticks", 600, "--screenshot", picture, cwd=self.folder)
         self.assertGreater(picture.stat().st_size, 50_000)
         return line["hash"]
 
@@ -161,7 +174,7 @@ class Integrations(Window):
         self.assertEqual(self.play_meadow("bevy"), HASHES["bevy"])
 
     def test_a_window_and_a_headless_peer_agree_over_ggrs(self):
-        program, flags = ROOT / "integrations/ggrs/target/debug/sward_ggrs", ("--ticks", 120, "--tufts", 5000, "--crowd", 200)
+        program, flags = ROOT / "integrations/ggrs/target/installed/bin/sward_ggrs", ("--ticks", 120, "--tufts", 5000, "--crowd", 200)
         self.start(program, "--json", *flags)
         other = totals(program, "--headless", "--player", 1, *flags)
         self.assertEqual(json.loads(self.expect("{"))["hashes"], other["hashes"])
@@ -171,7 +184,7 @@ class Integrations(Window):
 class HotReload(Window):
     def test_an_edited_sheet_shows_and_a_broken_one_is_reported(self):
         assets = Path(shutil.copytree(ROOT / "assets", self.folder / "assets"))
-        self.play("grass", "--assets", assets, "--ticks", 300, "--screenshot", "edited.png")
+        self.play(ROOT / "target/debug/examples/grass", "--tufts", 5000, "--assets", assets, "--ticks", 300, "--screenshot", "edited.png")
         shutil.copy(assets / "heath.png", assets / "meadow.png")
         self.expect("reloaded meadow\n")
         (assets / "meadow.json").write_text('{"frames": [')

@@ -76,6 +76,10 @@ impl Meter {
         if self.latest.len() == Self::KEPT {
             self.latest.pop_front();
         }
+        // The first are slow, while caches fill and a browser compiles.
+        if self.count == Self::BETWEEN_CHANGES + 10 {
+            self.latest.clear();
+        }
         self.latest.push_back(seconds);
         if self.count < Self::BETWEEN_CHANGES || self.count.is_multiple_of(Self::BETWEEN_CHANGES) {
             self.shown = Some(self.mean());
