@@ -222,6 +222,8 @@ test("a start that fails says why, after a sign of loading", async (t) => {
 
   await open("?tufts=1000");
   await page.locator("#message").waitFor({ state: "hidden" });
+  await page.addScriptTag({ content: "throw new Error('from an extension')" });
+  assert(await page.locator("#message").isHidden(), "another script's error does not stop the game");
   await page.evaluate("gl.getExtension('WEBGL_lose_context').loseContext()");
   await says("took the graphics away");
   await page.addInitScript(() => (HTMLCanvasElement.prototype.getContext = () => null));

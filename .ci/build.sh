@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
-# Lints and builds what is named: wgpu, bevy, ggrs, peers or platforms. Each has a target folder of its own.
+# Lints and builds what is named: wgpu, bevy, ggrs, peers or platforms. Each has a target folder of its own. .ci/run starts it.
 set -euo pipefail
 root=$PWD
-source .ci/install.sh
 
 package() {
     cd "$root/integrations/$1"
@@ -10,7 +9,7 @@ package() {
     cargo clippy --all-targets --all-features -- -D warnings
     cargo test --all-features --no-run
     # From a git URL, for window.py to run elsewhere. The dependencies are those just built.
-    cargo install --force --debug --locked --all-features --target-dir target --root target/installed --git "file://$root" "${@:2}"
+    cargo install --force --debug --locked --all-features --target-dir target --root target/installed --git "$git_url" "${@:2}"
 }
 
 for name in "$@"; do
@@ -42,6 +41,7 @@ for name in "$@"; do
             with_oldest_rust cargo check --all-features --lib --examples --target "$target"
         done
         ;;
+    *) echo "nothing is called $name" && exit 2 ;;
     esac
     cd "$root"
 done

@@ -28,3 +28,5 @@ else
 fi
 
 with_oldest_rust() { PATH="$toolchain/bin:$PATH" CARGO_TARGET_DIR=target/oldest "$@"; }
+export toolchain
+export -f with_oldest_rust

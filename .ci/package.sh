@@ -11,7 +11,7 @@ export CARGO_TARGET_DIR=$root/target/outside
 cd "$scratch"
 archive=$(echo "$scratch"/sward-*)
 
-for from in "--git file://$root" "--path $archive"; do
+for from in "--git ${git_url:-file://$root}" "--path $archive"; do
     rm -rf game installed
     cargo new -q --vcs none game
     { echo 'fn main() {'; sed -n '/^```rust/,/^```$/{/^```/!p}' "$root/README.md"; echo '}'; } >game/src/main.rs

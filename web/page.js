@@ -118,7 +118,9 @@ if ([window.resize, window.mendInput, window.inStore].every(Boolean)) {
   const lost = () => fail("The browser took the graphics away from the game. Reload the page to play again.");
   // A frame may trip over a lost context before the page is told of it.
   const stop = (error) => (gl?.isContextLost() ? lost() : fail(`The game stopped. Reload the page to try again. (${error.message})`));
-  addEventListener("error", stop);
+  // Scripts that an extension adds have errors of their own.
+  const isOurs = (event) => event.error instanceof WebAssembly.RuntimeError || /\/gl\.js$/.test(event.filename);
+  addEventListener("error", (event) => isOurs(event) && stop(event));
   canvas.addEventListener("webglcontextlost", lost);
   document.title = `sward: ${game === "grass" ? "meadow" : game}`;
   document.querySelector(`nav a[href$="${game}"]`).setAttribute("aria-current", "page");

@@ -137,8 +137,10 @@ impl EventHandler for Controls {
 
     fn touch_event(&mut self, phase: miniquad::TouchPhase, id: u64, x: f32, y: f32) {
         let at = vec2(x, y) / screen_dpi_scale() / hud::SCALE;
-        self.is_touch = self.pad.has_buttons();
+        let has_seen_buttons = std::mem::replace(&mut self.is_touch, self.pad.has_buttons());
         match phase {
+            // The first touch only shows them, or it might hit one unseen.
+            miniquad::TouchPhase::Started if !has_seen_buttons => {}
             miniquad::TouchPhase::Started => self.pressed.extend(self.pad.press(id, at)),
             miniquad::TouchPhase::Moved => self.notches += self.pad.drag(id, at),
             _ => self.pad.release(id),

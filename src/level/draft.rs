@@ -9,7 +9,7 @@ use crate::sheet::Sheet;
 use crate::sprite::{Picture, Pictures, Texture, Tile, TileLayer, Tileset};
 use crate::tiles::TileMap;
 use glam::Vec2;
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 pub(super) struct Draft<'a, 'b> {
     loader: &'a mut Loader<'b>,
@@ -19,7 +19,7 @@ pub(super) struct Draft<'a, 'b> {
     /// From back to front.
     pub layers: Vec<LevelLayer>,
     /// The place in `pictures.textures` of each image, with its colour key.
-    known: BTreeMap<(String, Option<[u8; 4]>), u32>,
+    known: HashMap<(String, Option<[u8; 4]>), u32>,
     /// The store counts these by themselves.
     images: Vec<Handle<Texture>>,
 }
@@ -65,7 +65,7 @@ impl<'a, 'b> Draft<'a, 'b> {
             pictures: Pictures::default(),
             catalog: Catalog::default(),
             layers: Vec::new(),
-            known: BTreeMap::new(),
+            known: HashMap::new(),
             images: Vec::new(),
         }
     }

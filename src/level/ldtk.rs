@@ -12,18 +12,18 @@ use crate::sprite::{Picture, Tile};
 use crate::tiles::TileMap;
 use glam::Vec2;
 use serde_json::value::RawValue;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 struct Reader<'a, 'b, 'n> {
     draft: Draft<'a, 'b>,
     file: &'a str,
     /// The level's, in pixels.
     size: Vec2,
-    layer_definitions: BTreeMap<i64, Node<'n>>,
-    tileset_definitions: BTreeMap<i64, Node<'n>>,
+    layer_definitions: HashMap<i64, Node<'n>>,
+    tileset_definitions: HashMap<i64, Node<'n>>,
     /// Only those that the level uses are loaded.
-    tilesets: BTreeMap<i64, Option<Sheet>>,
-    entity_tiles: BTreeMap<(i64, [u32; 4]), Tile>,
+    tilesets: HashMap<i64, Option<Sheet>>,
+    entity_tiles: HashMap<(i64, [u32; 4]), Tile>,
     /// The finest grid of a layer with tiles or values.
     finest: Option<f32>,
 }
@@ -84,8 +84,8 @@ pub(super) fn read<'a>(
         size: Vec2::ZERO,
         layer_definitions: by_uid("layers")?,
         tileset_definitions: by_uid("tilesets")?,
-        tilesets: BTreeMap::new(),
-        entity_tiles: BTreeMap::new(),
+        tilesets: HashMap::new(),
+        entity_tiles: HashMap::new(),
         finest: None,
     };
     let grid = project.float("defaultGridSize")?.unwrap_or(16.0);

@@ -11,6 +11,7 @@ mod names;
 mod pack;
 mod png;
 mod slice;
+mod sort;
 mod starling;
 mod text;
 

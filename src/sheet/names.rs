@@ -51,7 +51,7 @@ pub(super) fn find_series(names: &[String], most_digits: usize) -> Vec<Series> {
         all[place].1.push((number, frame));
     }
     let series = |(name, mut frames): (&str, Vec<(u64, usize)>)| {
-        frames.sort_unstable();
+        crate::sheet::sort::by_key(&mut frames, |&(number, _)| [number as i64, 0, 0]);
         Series { name: name.into(), frames: frames.into_iter().map(|(_, frame)| frame).collect() }
     };
     all.into_iter().filter(|(name, _)| !name.is_empty()).map(series).collect()

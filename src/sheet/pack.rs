@@ -42,7 +42,9 @@ pub(super) fn pack(pictures: &[Picture]) -> Result<(Texture, Vec<[u32; 4]>)> {
     let mut distinct: Vec<_> =
         pictures.iter().filter(|picture| picture.rect[2] > 0 && picture.rect[3] > 0).collect();
     distinct.retain(|&picture| places.insert(picture, [0; 2]).is_none());
-    distinct.sort_by_key(|picture| std::cmp::Reverse((picture.rect[3], picture.rect[2])));
+    crate::sheet::sort::by_key(&mut distinct, |picture| {
+        [picture.rect[3], picture.rect[2], 0].map(|side| -i64::from(side))
+    });
     let corners = arrange(
         &distinct
             .iter()

@@ -39,7 +39,7 @@ pub(super) struct SliceKeys {
 
 impl SliceKeys {
     pub fn new(name: String, mut keys: Vec<(u32, Slice)>) -> Self {
-        keys.sort_by_key(|key| key.0);
+        crate::sheet::sort::by_key(&mut keys, |key| [key.0.into(), 0, 0]);
         Self { name, frames: 0..usize::MAX, keys }
     }
 

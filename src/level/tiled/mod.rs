@@ -14,7 +14,7 @@ use super::{LayerKind, Level, LevelError, LevelLayer, LevelObject};
 use crate::sprite::{Blend, Picture, TileLayer};
 use crate::tiles::TileMap;
 use glam::Vec2;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 /// Tiled keeps an infinite map in blocks of this many cells a side.
 const BLOCK: i32 = 16;
@@ -33,8 +33,8 @@ struct Reader<'a, 'b> {
     numbering: tilesets::Numbering,
     /// By the catalog's numbers: where a tile's objects have their position.
     anchors: Vec<Vec2>,
-    external_tilesets: BTreeMap<String, usize>,
-    templates: BTreeMap<String, LevelObject>,
+    external_tilesets: HashMap<String, usize>,
+    templates: HashMap<String, LevelObject>,
 }
 
 /// What a layer takes from the groups that it is in.
@@ -78,8 +78,8 @@ pub(super) fn read<'a>(draft: Draft<'a, '_>, file: &'a str, map: &Node) -> Resul
         used: None,
         numbering: Vec::new(),
         anchors: Vec::new(),
-        external_tilesets: BTreeMap::new(),
-        templates: BTreeMap::new(),
+        external_tilesets: HashMap::new(),
+        templates: HashMap::new(),
     };
     reader.numbering = reader.numbering_of(map.children(&["tileset"], "tilesets")?, file)?;
     let layer = LevelLayer { is_visible: true, opacity: 1.0, ..LevelLayer::default() };

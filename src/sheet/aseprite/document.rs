@@ -161,7 +161,7 @@ impl<'a> Document<'a> {
             }
         }
         self.palettes.extend(palette.filter(|new| Some(new) != self.palettes.last()));
-        cels.sort_by_key(|cel| cel.layer);
+        crate::sheet::sort::by_key(&mut cels, |cel| [cel.layer as i64, 0, 0]);
         cels.dedup_by_key(|cel| cel.layer);
         let seconds = if ms == 0 { default_ms } else { ms } as f32 / 1000.0;
         self.frames.push(SourceFrame { seconds, palette: self.palettes.len() - 1, cels });

@@ -80,13 +80,13 @@ impl Plan {
                 if document.has_isolated_groups { layers[layer].place_in_group } else { layer };
             if !area.size().contains(&0) {
                 placed.push((
-                    (!layers[layer].is_background, place as i32 + z_index, z_index),
+                    [i32::from(!layers[layer].is_background), place as i32 + z_index, z_index],
                     item,
                     area,
                 ));
             }
         }
-        placed.sort_by_key(|(order, ..)| *order);
+        crate::sheet::sort::by_key(&mut placed, |(order, ..)| order.map(i64::from));
         let area = placed.iter().map(|(.., area)| *area).reduce(Area::join).unwrap_or(Area::NONE);
         Self { items: placed.into_iter().map(|(_, item, _)| item).collect(), area }
     }

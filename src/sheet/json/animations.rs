@@ -78,6 +78,8 @@ fn merge(frames: &mut Vec<String>, more: impl Iterator<Item = String>) {
     let new: Vec<_> = more.filter(|frame| !known.contains(frame)).collect();
     if !new.is_empty() {
         frames.extend(new);
-        frames.sort_by_key(|frame| names::numbered(frame, 18).map(|(_, number)| number));
+        crate::sheet::sort::by_key(frames, |frame| {
+            [names::numbered(frame, 18).map_or(-1, |(_, number)| number as i64), 0, 0]
+        });
     }
 }

@@ -141,7 +141,9 @@ fn in_export_order(mut names: Vec<Name>) -> Vec<Name> {
         for sprite in names.chunk_by_mut(|a, b| a.title == b.title) {
             let firsts: HashMap<_, _> =
                 sprite.iter().rev().map(|name| ((name.layer, name.tag), name.index)).collect();
-            sprite.sort_by_key(|name| (firsts[&(name.layer, name.tag)], name.number));
+            crate::sheet::sort::by_key(sprite, |name| {
+                [firsts[&(name.layer, name.tag)] as i64, name.number.into(), 0]
+            });
         }
     }
     names
