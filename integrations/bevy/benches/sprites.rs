@@ -219,8 +219,9 @@ fn race(scene: &str, rows: usize, rounds: usize) -> cli::Result {
     let contestants = [Contestant::Sward, Contestant::Bevy, Contestant::Empty];
     let mut stages = contestants.map(|contestant| stage(contestant, rows, scene == "bevy-moving"));
     // A round is the median of eight frames, in which every sprite changes its picture once.
-    let mut round =
-        || stages.each_mut().map(|(app, _)| support::times::median(&mut [(); 8].map(|()| frame(app))));
+    let mut round = || {
+        stages.each_mut().map(|(app, _)| support::times::median(&mut [(); 8].map(|()| frame(app))))
+    };
     round();
     let times: Vec<_> = (0..rounds).map(|_| round()).collect();
     let differing = difference(&mut stages);

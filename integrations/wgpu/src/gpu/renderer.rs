@@ -6,7 +6,7 @@ use super::view::{Brush, Uniforms};
 use super::{Target, View, wgpu};
 use crate::RenderError;
 use std::{collections::HashMap, fmt};
-use sward::{Batch, Blend, Command, DrawList, Hooks, CacheKey, Material, SpriteError, Texture};
+use sward::{Batch, Blend, CacheKey, Command, DrawList, Hooks, Material, SpriteError, Texture};
 
 /// Turns draw lists into [`View`]s, which are drawn into your own render pass.
 ///

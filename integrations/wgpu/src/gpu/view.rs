@@ -3,7 +3,7 @@
 use super::{textures, wgpu};
 use crate::{RenderError, mirror::Mirror};
 use std::{fmt, ops::Range};
-use sward::{Instance, CacheKey, Material};
+use sward::{CacheKey, Instance, Material};
 
 type Values = [[f32; 4]; Material::MAX_UNIFORMS];
 
