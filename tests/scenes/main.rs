@@ -15,6 +15,7 @@ mod horde_game;
 #[path = "../../examples/scenes/meadow/mod.rs"]
 mod meadow;
 mod memory;
+mod screens;
 #[path = "../../examples/scenes/storm.rs"]
 mod storm;
 #[path = "../../examples/support/mod.rs"]
