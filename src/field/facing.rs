@@ -68,21 +68,30 @@ impl<R: Row> Selection<'_, Field<R>> {
             Counter::RowsVisited.add(rows.len());
             let mut angles = [0.0; WORD];
             let mut directions = [0; WORD];
-            vectorised!(simd => rows.for_each_word(#[inline(always)] |word| {
-                let velocities = (velocity.values)(&field.table.columns);
-                let ways = match facing {
-                    Facing::Rotation => {
-                        let moving = filter::passing(simd, word, velocities, |velocity| is_moving(point(velocity)));
-                        filter::map_word(moving, velocities, &mut angles, |velocity| trig::angle(point(velocity)));
-                        return field.bodies.set_rotations(moving, &angles);
-                    }
-                    Facing::Flip => 2,
-                    Facing::FourWay => 4,
-                    Facing::EightWay => 8,
-                };
-                filter::map_word(word, velocities, &mut directions, |velocity| direction(point(velocity), ways));
-                field.show_directions(simd, word, &directions, ways);
-            }));
+            vectorised!(|simd| rows.for_each_word(
+                #[inline(always)]
+                |word| {
+                    let velocities = (velocity.values)(&field.table.columns);
+                    let ways = match facing {
+                        Facing::Rotation => {
+                            let moving = filter::passing(simd, word, velocities, |velocity| {
+                                is_moving(point(velocity))
+                            });
+                            filter::map_word(moving, velocities, &mut angles, |velocity| {
+                                trig::angle(point(velocity))
+                            });
+                            return field.bodies.set_rotations(moving, &angles);
+                        }
+                        Facing::Flip => 2,
+                        Facing::FourWay => 4,
+                        Facing::EightWay => 8,
+                    };
+                    filter::map_word(word, velocities, &mut directions, |velocity| {
+                        direction(point(velocity), ways)
+                    });
+                    field.show_directions(simd, word, &directions, ways);
+                }
+            ));
         });
         self
     }

@@ -199,18 +199,31 @@ impl<R: Row> Field<R> {
             masks.first_rows_mut(bodies.positions().len().div_ceil(WORD), bodies.capacity() / WORD);
         apply::in_pieces(rows, masks, &|rows, first, masks| {
             let (mut starts, mut radii) = ([Vec2::ZERO; WORD], [0.0; WORD]);
-            vectorised!(_ => rows.for_each_word(#[inline(always)] |word: Word| {
-                let found = &mut masks[word.base / WORD - first];
-                let to = bodies.positions()[word.base..].first_chunk().filter(|_| word.mask.count_ones() > FEW_ROWS);
-                let Some(to) = to else { return *found = word.mask };
-                grid.outer_radii(word, Outline::Footprint, &mut radii);
-                let from = bodies.starts_of(word, to, &mut starts);
-                *found = 0;
-                walls.find_near_walls(Paths { from, to, radii: &radii }, layers, |solid_on, mask| {
-                    let on_those = |mask, row: usize| mask | u64::from(grid.layers(row).intersects(solid_on)) << (row % WORD);
-                    *found |= if has_one_layer { mask } else { word.and(mask).fold(0, on_those) };
-                });
-            }));
+            vectorised!(|_| rows.for_each_word(
+                #[inline(always)]
+                |word: Word| {
+                    let found = &mut masks[word.base / WORD - first];
+                    let to = bodies.positions()[word.base..]
+                        .first_chunk()
+                        .filter(|_| word.mask.count_ones() > FEW_ROWS);
+                    let Some(to) = to else { return *found = word.mask };
+                    grid.outer_radii(word, Outline::Footprint, &mut radii);
+                    let from = bodies.starts_of(word, to, &mut starts);
+                    *found = 0;
+                    walls.find_near_walls(
+                        Paths { from, to, radii: &radii },
+                        layers,
+                        |solid_on, mask| {
+                            let on_those = |mask, row: usize| {
+                                mask | u64::from(grid.layers(row).intersects(solid_on))
+                                    << (row % WORD)
+                            };
+                            *found |=
+                                if has_one_layer { mask } else { word.and(mask).fold(0, on_those) };
+                        },
+                    );
+                }
+            ));
         });
         rows.for_each_word(|word| filter::append(word.and(masks[word.base / WORD]), near));
     }

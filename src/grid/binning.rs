@@ -204,14 +204,23 @@ fn for_each_word(
 ) {
     let slots = offsets.len();
     let is_whole = slots == lines.lines() * lines.stride();
-    vectorised!(simd => {
+    vectorised!(|simd| {
         let mut found = [0; WORD];
         for word in members.words() {
             let local = Word { base: 0, ..word };
-            filter::map_word(word, positions, &mut found, move |at| lines.slot_of(at).wrapping_sub(first_slot as u32));
-            let own = if is_whole { local } else { filter::passing(simd, local, &found, |slot| slot < slots as u32) };
+            filter::map_word(word, positions, &mut found, move |at| {
+                lines.slot_of(at).wrapping_sub(first_slot as u32)
+            });
+            let own = if is_whole {
+                local
+            } else {
+                filter::passing(simd, local, &found, |slot| slot < slots as u32)
+            };
             if members.len() > UNCACHED {
-                own.for_each(#[inline(always)] |index| prefetch(offsets, found[index % WORD] as usize));
+                own.for_each(
+                    #[inline(always)]
+                    |index| prefetch(offsets, found[index % WORD] as usize),
+                );
             }
             visit(offsets, word.base, own, &mut found);
         }

@@ -86,12 +86,17 @@ impl Circles {
         start: usize,
     ) -> Option<&[usize]> {
         self.blocks.resize(ROOM + AHEAD, [0; 2]);
-        vectorised!(simd => {
+        vectorised!(|simd| {
             // The bits of floats that are not negative order as they do.
             let radii = self.radii[..self.count].iter().map(|radius| radius.to_bits());
-            let (least, most) = radii.fold((u32::MAX, 0), |(least, most), bits| (least.min(bits), most.max(bits)));
+            let (least, most) =
+                radii.fold((u32::MAX, 0), |(least, most), bits| (least.min(bits), most.max(bits)));
             PointTest::circle(Vec2::ZERO, f32::from_bits(least))?;
-            let PointTest::Circle { outer, inner, .. } = PointTest::circle(Vec2::ZERO, f32::from_bits(most))? else { return None };
+            let PointTest::Circle { outer, inner, .. } =
+                PointTest::circle(Vec2::ZERO, f32::from_bits(most))?
+            else {
+                return None;
+            };
             let blocks = self.list_blocks(simd, cells, f32::from_bits(most))?;
             Counter::EntriesTested.add(blocks * VECTORS * LANES);
             (self.collect(simd, &cells.sorted, blocks, found, start) > outer - inner).then_some(())

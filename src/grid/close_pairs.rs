@@ -44,31 +44,60 @@ impl ClosePairs {
         let spread = own.packed.spread_for(&other.packed, reach);
         let mut count = 0;
         let mut tested = 0;
-        vectorised!(simd => {
+        vectorised!(|simd| {
             for first in rows.step_by(LANES) {
                 let [x, y] = own.packed.positions(simd, first);
                 let radius = f32x8::from_slice(simd, &own.radii[first..][..LANES]);
-                own.packed.for_each_bunch(simd, first, spread, #[inline(always)] |lanes, bounds| {
-                    let lanes = lanes.to_bitmask() as u32;
-                    other.packed.for_each_span(bounds, reach, #[inline(always)] |span| {
-                        let span = if is_same { span.start.max(first + 1).min(span.end)..span.end } else { span };
-                        tested += span.len() * lanes.count_ones() as usize;
-                        if self.0.len() < count + span.len() {
-                            self.0.resize(count + span.len(), Close::default());
-                        }
-                        let sorted = &other.packed.sorted;
-                        let candidates = sorted.xs[span.clone()].iter().zip(&sorted.ys[span.clone()]).zip(&other.radii[span.clone()]);
-                        for (candidate, ((&other_x, &other_y), &other_radius)) in span.zip(candidates) {
-                            let (dx, dy) = (x - other_x, y - other_y);
-                            let limit = radius + other_radius;
-                            let close = (dx * dx + dy * dy).simd_le(limit * limit * (1.0 + 2e-6) + f32::MIN_POSITIVE);
-                            let below = if is_same { (1 << (candidate - first).min(LANES)) - 1 } else { u32::MAX };
-                            let lanes = close.to_bitmask() as u32 & lanes & below;
-                            self.0[count] = Close { first: first as u32, candidate: candidate as u32, lanes };
-                            count += usize::from(lanes != 0);
-                        }
-                    });
-                });
+                own.packed.for_each_bunch(
+                    simd,
+                    first,
+                    spread,
+                    #[inline(always)]
+                    |lanes, bounds| {
+                        let lanes = lanes.to_bitmask() as u32;
+                        other.packed.for_each_span(
+                            bounds,
+                            reach,
+                            #[inline(always)]
+                            |span| {
+                                let span = if is_same {
+                                    span.start.max(first + 1).min(span.end)..span.end
+                                } else {
+                                    span
+                                };
+                                tested += span.len() * lanes.count_ones() as usize;
+                                if self.0.len() < count + span.len() {
+                                    self.0.resize(count + span.len(), Close::default());
+                                }
+                                let sorted = &other.packed.sorted;
+                                let candidates = sorted.xs[span.clone()]
+                                    .iter()
+                                    .zip(&sorted.ys[span.clone()])
+                                    .zip(&other.radii[span.clone()]);
+                                for (candidate, ((&other_x, &other_y), &other_radius)) in
+                                    span.zip(candidates)
+                                {
+                                    let (dx, dy) = (x - other_x, y - other_y);
+                                    let limit = radius + other_radius;
+                                    let close = (dx * dx + dy * dy)
+                                        .simd_le(limit * limit * (1.0 + 2e-6) + f32::MIN_POSITIVE);
+                                    let below = if is_same {
+                                        (1 << (candidate - first).min(LANES)) - 1
+                                    } else {
+                                        u32::MAX
+                                    };
+                                    let lanes = close.to_bitmask() as u32 & lanes & below;
+                                    self.0[count] = Close {
+                                        first: first as u32,
+                                        candidate: candidate as u32,
+                                        lanes,
+                                    };
+                                    count += usize::from(lanes != 0);
+                                }
+                            },
+                        );
+                    },
+                );
             }
         });
         Counter::EntriesTested.add(tested);

@@ -59,16 +59,21 @@ impl Extent {
         self.bounds = Bounds::NOTHING;
         self.strays.clear();
         placed.clear();
-        vectorised!(simd => {
+        vectorised!(|simd| {
             // Four positions side by side, as x, y, x, y and so on.
-            let four = |position: Vec2| f32x8::from_slice(simd, bytemuck::cast_slice(&[position; 4]));
+            let four =
+                |position: Vec2| f32x8::from_slice(simd, bytemuck::cast_slice(&[position; 4]));
             let (least, most) = (four(limit.min), four(limit.max));
             let (mut low, mut high) = (four(Vec2::INFINITY), four(Vec2::NEG_INFINITY));
             for word in members.words() {
                 placed.insert_word(word);
                 // The positions of absent keys can only widen the box within the limit, which is harmless.
-                if let Some(block) = positions[word.base..].first_chunk::<WORD>().filter(|_| word.mask.count_ones() > 16) {
-                    let (mut new_low, mut new_high, mut is_within) = (low, high, mask32x8::splat(simd, true));
+                if let Some(block) = positions[word.base..]
+                    .first_chunk::<WORD>()
+                    .filter(|_| word.mask.count_ones() > 16)
+                {
+                    let (mut new_low, mut new_high, mut is_within) =
+                        (low, high, mask32x8::splat(simd, true));
                     for values in bytemuck::cast_slice::<Vec2, [f32; 8]>(block) {
                         let values = f32x8::from_slice(simd, values);
                         is_within &= values.simd_ge(least) & values.simd_le(most);
@@ -80,11 +85,16 @@ impl Extent {
                     }
                 }
                 for key in word {
-                    if positions[key].is_finite() { self.add(key, positions[key]) } else { placed.remove(key) }
+                    if positions[key].is_finite() {
+                        self.add(key, positions[key])
+                    } else {
+                        placed.remove(key)
+                    }
                 }
             }
             for lane in [0, 2, 4, 6] {
-                let [low, high] = [Vec2::new(low[lane], low[lane + 1]), Vec2::new(high[lane], high[lane + 1])];
+                let [low, high] =
+                    [Vec2::new(low[lane], low[lane + 1]), Vec2::new(high[lane], high[lane + 1])];
                 self.bounds = Bounds::new(self.bounds.min.min(low), self.bounds.max.max(high));
             }
         });

@@ -137,30 +137,52 @@ impl Answers {
         let (neighbors, sorted) = (self.neighbors.as_mut_slice(), &packed.sorted);
         let spread = packed.spread_for(packed, reach);
         let mut tested = 0;
-        vectorised!(simd => {
+        vectorised!(|simd| {
             let nobody = i32x8::splat(simd, NOBODY as i32);
             for (first, keys) in (0..).step_by(LANES).zip(packed.keys().chunks(LANES)) {
                 keys.iter().for_each(|&key| prefetch(neighbors, key as usize));
                 let [x, y] = packed.positions(simd, first);
-                let own = i32x8::from_slice(simd, bytemuck::cast_slice(&sorted.keys[first..][..LANES]));
+                let own =
+                    i32x8::from_slice(simd, bytemuck::cast_slice(&sorted.keys[first..][..LANES]));
                 // Each lane keeps its least keys in order, one in each vector, and then the least that has not fitted.
                 let mut lists = [nobody; 9];
                 let mut furthest = f32x8::splat(simd, 0.0);
-                packed.for_each_bunch(simd, first, spread, #[inline(always)] |bunch, bounds| {
-                    let limit = bunch.select(f32x8::splat(simd, outer), f32x8::splat(simd, -1.0));
-                    packed.for_each_span(bounds, reach, #[inline(always)] |span| {
-                        tested += span.len();
-                        for ((&other_x, &other_y), &key) in sorted.xs[span.clone()].iter().zip(&sorted.ys[span.clone()]).zip(&sorted.keys[span]) {
-                            let squared = (x - other_x) * (x - other_x) + (y - other_y) * (y - other_y);
-                            let is_near = squared.simd_le(limit).to_vector() & !own.simd_eq(key as i32).to_vector();
-                            furthest = furthest.max((squared.bitcast::<i32x8<_>>() & is_near).bitcast::<f32x8<_>>());
-                            let mut rest = nobody ^ (nobody ^ key as i32) & is_near;
-                            for least in &mut lists {
-                                (*least, rest) = (least.min(rest), least.max(rest));
-                            }
-                        }
-                    });
-                });
+                packed.for_each_bunch(
+                    simd,
+                    first,
+                    spread,
+                    #[inline(always)]
+                    |bunch, bounds| {
+                        let limit =
+                            bunch.select(f32x8::splat(simd, outer), f32x8::splat(simd, -1.0));
+                        packed.for_each_span(
+                            bounds,
+                            reach,
+                            #[inline(always)]
+                            |span| {
+                                tested += span.len();
+                                for ((&other_x, &other_y), &key) in sorted.xs[span.clone()]
+                                    .iter()
+                                    .zip(&sorted.ys[span.clone()])
+                                    .zip(&sorted.keys[span])
+                                {
+                                    let squared = (x - other_x) * (x - other_x)
+                                        + (y - other_y) * (y - other_y);
+                                    let is_near = squared.simd_le(limit).to_vector()
+                                        & !own.simd_eq(key as i32).to_vector();
+                                    furthest = furthest.max(
+                                        (squared.bitcast::<i32x8<_>>() & is_near)
+                                            .bitcast::<f32x8<_>>(),
+                                    );
+                                    let mut rest = nobody ^ (nobody ^ key as i32) & is_near;
+                                    for least in &mut lists {
+                                        (*least, rest) = (least.min(rest), least.max(rest));
+                                    }
+                                }
+                            },
+                        );
+                    },
+                );
                 let is_known = lists[8].simd_eq(nobody) & furthest.simd_le(inner);
                 lists[0] |= !is_known.to_vector();
                 self.known += is_known.to_bitmask().count_ones() as usize;

@@ -64,21 +64,36 @@ impl NearestEach {
         self.own.fill(3.0 * usual(positions, rows), positions, rows, 0, true);
         let widest = self.radii.iter().copied().fold(0.0, f32::max);
         let spread = self.own.spread_for(&self.targets, step);
-        vectorised!(simd => {
+        vectorised!(|simd| {
             for first in (0..self.own.len()).step_by(LANES) {
-                self.own.for_each_bunch(simd, first, spread, #[inline(always)] |bunch, bounds| {
-                    let ranking = self.rank(simd, first, (bunch, bounds), [step, range, widest]);
-                    for lane in (Word { base: 0, mask: bunch.to_bitmask() }) {
-                        let row = self.own.keys()[first + lane] as usize;
-                        let settled = ranking.as_ref().and_then(|ranking| {
-                            let key = self.targets.keys().get(ranking.index[lane] as usize).map(|&key| key as usize);
-                            let distance = key.map_or(f64::INFINITY, |key| grid.solid(key).distance(positions[row].as_dvec2()));
-                            let second = f64::from(ranking.second[lane] * (1.0 - 1e-5) - widest * 1e-5);
-                            (distance.min(range.into()) < second).then(|| key.filter(|_| distance <= range.into()))
-                        });
-                        store(row, settled.unwrap_or_else(|| alone(row)));
-                    }
-                });
+                self.own.for_each_bunch(
+                    simd,
+                    first,
+                    spread,
+                    #[inline(always)]
+                    |bunch, bounds| {
+                        let ranking =
+                            self.rank(simd, first, (bunch, bounds), [step, range, widest]);
+                        for lane in (Word { base: 0, mask: bunch.to_bitmask() }) {
+                            let row = self.own.keys()[first + lane] as usize;
+                            let settled = ranking.as_ref().and_then(|ranking| {
+                                let key = self
+                                    .targets
+                                    .keys()
+                                    .get(ranking.index[lane] as usize)
+                                    .map(|&key| key as usize);
+                                let distance = key.map_or(f64::INFINITY, |key| {
+                                    grid.solid(key).distance(positions[row].as_dvec2())
+                                });
+                                let second =
+                                    f64::from(ranking.second[lane] * (1.0 - 1e-5) - widest * 1e-5);
+                                (distance.min(range.into()) < second)
+                                    .then(|| key.filter(|_| distance <= range.into()))
+                            });
+                            store(row, settled.unwrap_or_else(|| alone(row)));
+                        }
+                    },
+                );
             }
         });
         rows.words()

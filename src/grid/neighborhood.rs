@@ -92,10 +92,10 @@ impl Neighbors {
         if self.radius >= 0.0 {
             parallel::for_each(&mut pieces, &|(number, results)| match values {
                 None => {
-                    vectorised!(simd => job.run::<_, true>(simd, *number * piece, &[], results))
+                    vectorised!(|simd| job.run::<_, true>(simd, *number * piece, &[], results))
                 }
                 Some(values) => {
-                    vectorised!(simd => job.run::<_, false>(simd, *number * piece, values, results))
+                    vectorised!(|simd| job.run::<_, false>(simd, *number * piece, values, results))
                 }
             });
         }

@@ -181,9 +181,11 @@ impl Packed {
         let mut bands: SmallVec<[_; 16]> = by_row.chunks_mut(band).enumerate().collect();
         parallel::for_each(&mut bands, &|(number, own)| {
             let (first, length) = ((*number * band) as u32, own.len() as u32);
-            vectorised!(simd => {
+            vectorised!(|simd| {
                 for word in Word::covering(0..self.len()) {
-                    for index in filter::passing(simd, word, self.keys(), |row| row.wrapping_sub(first) < length) {
+                    for index in filter::passing(simd, word, self.keys(), |row| {
+                        row.wrapping_sub(first) < length
+                    }) {
                         own[(self.keys()[index] - first) as usize] = values[index];
                     }
                 }

@@ -218,7 +218,10 @@ impl Workspace {
                 })
                 .loosened(many.reach());
             Counter::EntriesTested.add(many_keys.len());
-            vectorised!(simd => self.class_keys.refill(many_keys.words().map(#[inline(always)] |word| filter::passing(simd, word, many.positions(), |at| area.contains(at)))));
+            vectorised!(|simd| self.class_keys.refill(many_keys.words().map(
+                #[inline(always)]
+                |word| filter::passing(simd, word, many.positions(), |at| area.contains(at))
+            )));
             std::mem::swap(many_keys, &mut self.class_keys);
         }
         let [own_groups, their_groups] = groups;

@@ -96,15 +96,29 @@ impl Cells {
 
     #[inline]
     pub fn search(&self, bounds: Bounds, test: PointTest, out: &mut Vec<u32>) -> bool {
-        vectorised!(simd => match test {
+        vectorised!(|simd| match test {
             PointTest::Circle { center, outer, inner } => {
                 // The greatest squared distance of any hit, and of a few near misses.
                 let mut furthest = SimdBase::splat(simd, 0.0);
-                self.scan(simd, bounds, out, #[inline(always)] |x, y| in_circle(simd, [x, y], center, outer, &mut furthest));
+                self.scan(
+                    simd,
+                    bounds,
+                    out,
+                    #[inline(always)]
+                    |x, y| in_circle(simd, [x, y], center, outer, &mut furthest),
+                );
                 furthest.reduce_max() > inner
             }
             PointTest::Rect(Bounds { min, max }) => {
-                self.scan(simd, bounds, out, #[inline(always)] |x, y| x.simd_ge(min.x) & x.simd_le(max.x) & y.simd_ge(min.y) & y.simd_le(max.y));
+                self.scan(
+                    simd,
+                    bounds,
+                    out,
+                    #[inline(always)]
+                    |x, y| {
+                        x.simd_ge(min.x) & x.simd_le(max.x) & y.simd_ge(min.y) & y.simd_le(max.y)
+                    },
+                );
                 false
             }
         })

@@ -100,13 +100,13 @@ impl Separation {
         );
         let push = |part: Part| match (is_alike, pushing.steps.is_some(), is_layered) {
             (true, false, _) => {
-                vectorised!(simd => crowd.push::<_, true, false, false>(simd, part))
+                vectorised!(|simd| crowd.push::<_, true, false, false>(simd, part))
             }
-            (true, true, _) => vectorised!(simd => crowd.push::<_, true, true, false>(simd, part)),
+            (true, true, _) => vectorised!(|simd| crowd.push::<_, true, true, false>(simd, part)),
             (false, _, false) => {
-                vectorised!(simd => crowd.push::<_, false, true, false>(simd, part))
+                vectorised!(|simd| crowd.push::<_, false, true, false>(simd, part))
             }
-            (false, _, true) => vectorised!(simd => crowd.push::<_, false, true, true>(simd, part)),
+            (false, _, true) => vectorised!(|simd| crowd.push::<_, false, true, true>(simd, part)),
         };
         parallel::split(Band(parts.collect()), pieces_for(rows.len()), &Band::halve, &|band| {
             band.for_each(&push)

@@ -58,9 +58,10 @@ impl SizeGroups {
         let mut radii = [0.0; WORD];
         // Most fields have a few sizes, and a row of one that has been seen needs no look of its own.
         let mut seen = SmallVec::<[f32; FEW_SIZES]>::new();
-        vectorised!(simd => for word in rows.words() {
+        vectorised!(|simd| for word in rows.words() {
             let odd = solids.outer_radii(word, &mut radii);
-            self.radii.first_rows_mut(word.base + WORD, solids.capacity)[word.base..][..WORD].copy_from_slice(&radii);
+            self.radii.first_rows_mut(word.base + WORD, solids.capacity)[word.base..][..WORD]
+                .copy_from_slice(&radii);
             let mut known = 0;
             for &size in &seen {
                 known |= filter::gather_bits(simd, |index| radii[index] == size);
@@ -86,11 +87,13 @@ impl SizeGroups {
                 self.groups[self.used - 1].reach = most;
             }
         }
-        vectorised!(simd => for word in rows.words() {
+        vectorised!(|simd| for word in rows.words() {
             let odd = solids.outer_radii(word, &mut radii);
             for group in &mut self.groups[..self.used] {
                 let (least, most) = (group.least, group.reach);
-                let fits = filter::gather_bits(simd, |index| (radii[index] >= least) & (radii[index] <= most));
+                let fits = filter::gather_bits(simd, |index| {
+                    (radii[index] >= least) & (radii[index] <= most)
+                });
                 group.members.insert_word(word.and(fits & if group.is_discs { !odd } else { odd }));
             }
         });
@@ -132,7 +135,7 @@ impl SizeGroups {
 fn common_radius(rows: &Bits, solids: Solids) -> Option<f32> {
     let radius = solids.get(rows.iter().next()?).radius;
     let mut radii = [0.0; WORD];
-    vectorised!(simd => {
+    vectorised!(|simd| {
         for word in rows.words() {
             let odd = solids.outer_radii(word, &mut radii);
             if odd | word.mask & filter::gather_bits(simd, |index| radii[index] != radius) != 0 {

@@ -134,24 +134,41 @@ impl Stencil {
         Counter::EntriesTested.add(points.len());
         self.suspects.clear();
         let marks: &[u8; CELLS] = self.marks.first_chunk().expect("it has been marked");
-        vectorised!(_ => {
+        vectorised!(|_| {
             let mut cells = [0_u16; WORD];
             for word in points.words() {
                 match positions[word.base..].first_chunk::<WORD>() {
                     // As plain floats and bytes, there is nothing to take apart and put together.
                     Some(block) if word.mask.count_ones() > 8 => {
                         let bytes = bytemuck::cast_slice_mut::<u16, u8>(&mut cells).iter_mut();
-                        bytes.zip(bytemuck::cast_slice::<Vec2, f32>(block)).for_each(|(byte, &value)| *byte = coordinate(value, per_unit) as u8);
+                        bytes
+                            .zip(bytemuck::cast_slice::<Vec2, f32>(block))
+                            .for_each(|(byte, &value)| *byte = coordinate(value, per_unit) as u8);
                     }
                     _ => {
-                        self.suspects.extend(word.filter(|&point| marks[usize::from(cell(positions[point], per_unit))] != 0).map(|point| point as u32));
+                        self.suspects.extend(
+                            word.filter(|&point| {
+                                marks[usize::from(cell(positions[point], per_unit))] != 0
+                            })
+                            .map(|point| point as u32),
+                        );
                         continue;
                     }
                 }
                 // Read back from memory, since picking them out of a vector takes longer.
                 let cells = std::hint::black_box(&cells);
-                let part = |cells: &[u16; 16]| cells.iter().rev().fold(0, |bits, &cell| 2 * bits + u64::from(marks[usize::from(cell)]));
-                let marked = cells.as_chunks().0.iter().rev().fold(0, |mask, cells| mask << 16 | part(cells));
+                let part = |cells: &[u16; 16]| {
+                    cells
+                        .iter()
+                        .rev()
+                        .fold(0, |bits, &cell| 2 * bits + u64::from(marks[usize::from(cell)]))
+                };
+                let marked = cells
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .rev()
+                    .fold(0, |mask, cells| mask << 16 | part(cells));
                 filter::append(Word { mask: word.mask & marked, ..word }, &mut self.suspects);
             }
         });

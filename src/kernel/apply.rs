@@ -96,7 +96,7 @@ fn run<V: Copy + Send, I: Input>(
     let values = &mut values[..length];
     let threads = parallel::threads_for(rows.work(), GRAIN_BYTES / size_of::<V>().max(1));
     parallel::split(Piece { rows, first: 0, values }, threads, &Piece::halve, &|piece| {
-        at_full_width!(_ => piece.run(others, change, blend));
+        at_full_width!(|_| piece.run(others, change, blend));
     });
 }
 

@@ -103,7 +103,7 @@ pub(crate) fn collect_words<T: Copy>(
     test: impl Fn(T) -> bool + Copy,
     out: &mut Vec<u32>,
 ) {
-    at_full_width!(simd => {
+    at_full_width!(|simd| {
         for word in words {
             append(passing(simd, word, values, test), out);
         }
@@ -137,7 +137,7 @@ pub(crate) fn count_down<T: Scalar>(rows: Rows, values: &mut [T], amount: T, out
                 }
             }
         }
-        Rows::Span(start, end) => at_full_width!(simd => {
+        Rows::Span(start, end) => at_full_width!(|simd| {
             let (blocks, rest) = values[start..end].as_chunks_mut::<WORD>();
             for (index, block) in blocks.iter_mut().enumerate() {
                 apply::zip(block, Same(()), |value, ()| value.minus(amount));

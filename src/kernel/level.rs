@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 ///
 /// It is for short loops that stream through a column, and gain by every doubling of the width.
 macro_rules! at_full_width {
-    ($simd:pat => $body:expr) => {
+    (|$simd:pat_param| $body:expr) => {
         fearless_simd::dispatch!($crate::kernel::level(), $simd => $body)
     };
 }
@@ -16,21 +16,33 @@ pub(crate) use at_full_width;
 /// As [`at_full_width`], but on x86-64 compiled only for AVX2 and the baseline. Each level is a whole copy of the code, and
 /// four copies of the long routines were half of this crate's build time.
 macro_rules! vectorised {
-    ($simd:pat => $body:expr) => {{
+    (|$simd:pat_param| $body:expr) => {{
         #[cfg(target_arch = "x86_64")]
         let result = {
             use fearless_simd::Simd as _;
             let level = $crate::kernel::level();
             match level.as_avx2() {
-                Some(avx2) => avx2.vectorize(#[inline(always)] || { let $simd = $crate::kernel::opaque(avx2); $body }),
+                Some(avx2) => avx2.vectorize(
+                    #[inline(always)]
+                    || {
+                        let $simd = $crate::kernel::opaque(avx2);
+                        $body
+                    },
+                ),
                 None => {
                     let sse2 = level.as_sse2().expect("every x86-64 processor has it");
-                    sse2.vectorize(#[inline(always)] || { let $simd = $crate::kernel::opaque(sse2); $body })
+                    sse2.vectorize(
+                        #[inline(always)]
+                        || {
+                            let $simd = $crate::kernel::opaque(sse2);
+                            $body
+                        },
+                    )
                 }
             }
         };
         #[cfg(not(target_arch = "x86_64"))]
-        let result = $crate::kernel::at_full_width!($simd => $body);
+        let result = $crate::kernel::at_full_width!(|$simd| $body);
         result
     }};
 }

@@ -32,10 +32,18 @@ impl RankSorter {
     /// come from [`rank`](super::sort::rank). If they do not and were in order, `keys` only gets its length.
     pub fn sort(&mut self, ranks: &[u32], are_floats: bool, keys: &mut Vec<u64>) -> bool {
         keys.resize(ranks.len(), 0);
-        let in_order = |keys: &mut [u64]| vectorised!(_ => keys.iter_mut().zip(ranks).zip(0..).for_each(|((slot, &rank), index)| *slot = key(rank, index)));
+        let in_order = |keys: &mut [u64]| {
+            vectorised!(|_| keys
+                .iter_mut()
+                .zip(ranks)
+                .zip(0..)
+                .for_each(|((slot, &rank), index)| *slot = key(rank, index)))
+        };
         let ascends =
             |ranks: &[u32]| ranks.iter().zip(&ranks[1..]).fold(true, |all, (a, b)| all & (a <= b));
-        if vectorised!(_ => (0..ranks.len()).step_by(256).all(|start| ascends(&ranks[start..ranks.len().min(start + 257)])))
+        if vectorised!(|_| (0..ranks.len())
+            .step_by(256)
+            .all(|start| ascends(&ranks[start..ranks.len().min(start + 257)])))
         {
             if are_floats {
                 in_order(keys);
@@ -51,7 +59,9 @@ impl RankSorter {
     }
 
     fn count(&mut self, ranks: &[u32], are_floats: bool, keys: &mut [u64]) -> bool {
-        let (least, most) = vectorised!(_ => ranks.iter().fold((u32::MAX, 0), |(least, most), &rank| (rank.min(least), rank.max(most))));
+        let (least, most) = vectorised!(|_| ranks
+            .iter()
+            .fold((u32::MAX, 0), |(least, most), &rank| (rank.min(least), rank.max(most))));
         let index_bits = ranks.len().ilog2() + 1;
         let needed = (most - least).ilog2() + 1;
         let bits =
@@ -64,11 +74,13 @@ impl RankSorter {
             // Adding 2²³ leaves the rounded value in the low bits.
             let digit =
                 |rank| ((unrank(rank) - start) * per_unit + 8_388_608.0).to_bits() % (1 << 23);
-            vectorised!(_ => digits.for_each(|(slot, &rank)| *slot = digit(rank)));
+            vectorised!(|_| digits.for_each(|(slot, &rank)| *slot = digit(rank)));
         } else {
-            vectorised!(_ => digits.for_each(|(slot, &rank)| *slot = (rank - least) >> (needed - bits)));
+            vectorised!(
+                |_| digits.for_each(|(slot, &rank)| *slot = (rank - least) >> (needed - bits))
+            );
         }
-        let indices = vectorised!(_ => self.place(bits, index_bits));
+        let indices = vectorised!(|_| self.place(bits, index_bits));
         keys.iter_mut()
             .zip(indices)
             .for_each(|(slot, &index)| *slot = key(ranks[index as usize], index));

@@ -15,7 +15,7 @@ pub(crate) fn fold<T: Copy, A: Copy>(
     join: impl Fn(A, A) -> A + Copy,
 ) -> A {
     let mut lanes = [start; LANES];
-    at_full_width!(_ => {
+    at_full_width!(|_| {
         for run in rows.runs() {
             let aligned = run.start.next_multiple_of(LANES).min(run.end);
             for row in run.start..aligned {

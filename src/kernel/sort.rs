@@ -32,10 +32,11 @@ pub(crate) fn distinct_rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
     match rows.len() {
         0 | 1 => {}
         2 => (rows[0], rows[1]) = (rows[0].min(rows[1]), rows[0].max(rows[1])),
-        3..=32 => vectorised!(simd => {
+        3..=32 => vectorised!(|simd| {
             let mut given = [u32::MAX; 32];
             given[..rows.len()].copy_from_slice(rows);
-            let (low, high) = (u32x16::from_slice(simd, &given[..16]), u32x16::from_slice(simd, &given[16..]));
+            let (low, high) =
+                (u32x16::from_slice(simd, &given[..16]), u32x16::from_slice(simd, &given[16..]));
             for &row in &given[..rows.len()] {
                 let smaller = low.simd_lt(row).to_bitmask() | high.simd_lt(row).to_bitmask() << 16;
                 rows[smaller.count_ones() as usize] = row;

@@ -89,7 +89,7 @@ impl<'a> Cull<'a> {
         };
         Counter::RowsVisited.add(among.len());
         shown.clear();
-        vectorised!(simd => {
+        vectorised!(|simd| {
             for word in among.words() {
                 shown.insert_word(self.visible(simd, word));
             }

@@ -216,7 +216,7 @@ impl<M> DrawList<M> {
         let mut styled = self.spare_styled.pop().unwrap_or_default();
         let cache = self.add_source(field.draw_source(), Order::ByDepth);
         styled.clear();
-        vectorised!(_ => {
+        vectorised!(|_| {
             // In pieces that are still in the cache when the effect runs.
             for piece in cache.shown.instances.chunks(256) {
                 let start = styled.len();

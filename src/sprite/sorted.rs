@@ -152,7 +152,7 @@ impl SortedSprites {
         );
         if late.len() == start {
             self.next_due =
-                vectorised!(_ => self.due.iter().fold(u32::MAX, |least, &due| least.min(due)));
+                vectorised!(|_| self.due.iter().fold(u32::MAX, |least, &due| least.min(due)));
         }
         let clips = source.clip_table.clips.as_slice();
         let mut playheads = [Playhead::default(); BLOCK];

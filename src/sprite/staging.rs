@@ -143,7 +143,7 @@ impl Staging {
         let len = shown.len();
         Counter::SpritesFilled.add(len);
         self.rows.clear();
-        vectorised!(_ => shown.words().for_each(|word| filter::append(word, &mut self.rows)));
+        vectorised!(|_| shown.words().for_each(|word| filter::append(word, &mut self.rows)));
         let has_brushes = source.clip_table.brushes.len() > 1;
         let (keys, instances, brushes) = sorted.start_afresh(len, has_brushes);
         let share = len.div_ceil(parallel::threads_for(len, GRAIN)).max(1).next_multiple_of(WORD);
@@ -239,7 +239,7 @@ impl Staging {
                 instances: instances.next().unwrap_or_default(),
             })
             .collect();
-        parallel::for_each(&mut shares, &|share| vectorised!(_ => share.stage(source, ranking)));
+        parallel::for_each(&mut shares, &|share| vectorised!(|_| share.stage(source, ranking)));
     }
 }
 

@@ -192,7 +192,7 @@ impl VisibleCache {
             + self.shown.len()
                 / if 16 * self.shown.len() < source.states.len() { 2 } else { PATCH_COST };
         let mut spent = 0;
-        vectorised!(simd => {
+        vectorised!(|simd| {
             for word in suspects.words() {
                 let was = word.and(self.rows.mask_at(word.base));
                 let is = cull.visible(simd, word);
@@ -201,7 +201,8 @@ impl VisibleCache {
                 if was.mask | is.mask == 0 {
                     continue;
                 }
-                spent += ((was.mask | is.mask) & !stays | restyled.mask_at(word.base)).count_ones() as usize;
+                spent += ((was.mask | is.mask) & !stays | restyled.mask_at(word.base)).count_ones()
+                    as usize;
                 if spent > budget {
                     return false;
                 }

@@ -151,7 +151,7 @@ impl Picked {
         self.form = Form::Words;
         self.words.clear();
         Counter::RowsVisited.add(roster.states().len());
-        at_full_width!(simd => {
+        at_full_width!(|simd| {
             for word in Word::covering(0..roster.states().len()) {
                 let word = filter::passing(simd, word, roster.states(), wanted);
                 self.words.extend((word.mask != 0).then_some(word));

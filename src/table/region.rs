@@ -84,14 +84,19 @@ impl<'a, R: Row, T: Number, const N: usize> Region<'a, R, T, N> {
 
     fn position_of(&self, wanted: T) -> Option<Id<R>> {
         let columns = self.values();
-        at_full_width!(_ => {
+        at_full_width!(|_| {
             for run in self.rows.runs() {
                 for start in run.clone().step_by(64) {
                     let mut block = start..run.end.min(start + 64);
                     // With no early exit, the test of a whole block runs as vectors.
-                    let has = |values: &&[T]| values[block.clone()].iter().fold(false, |any, &value| any | (value == wanted));
+                    let has = |values: &&[T]| {
+                        values[block.clone()]
+                            .iter()
+                            .fold(false, |any, &value| any | (value == wanted))
+                    };
                     if columns.iter().any(has) {
-                        let row = block.find(|&row| columns.iter().any(|values| values[row] == wanted));
+                        let row =
+                            block.find(|&row| columns.iter().any(|values| values[row] == wanted));
                         return row.map(|row| self.table.roster.id(row));
                     }
                 }
@@ -258,7 +263,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
             for (index, column) in self.columns.iter().enumerate() {
                 let mut others = &bytemuck::cast_slice::<u64, T>(&copied)[index * count..][..count];
                 let values = (column.values_mut)(&mut table.columns);
-                at_full_width!(_ => {
+                at_full_width!(|_| {
                     for run in picked.rows(&table.roster).runs() {
                         let count = run.len().min(others.len());
                         apply::zip(&mut values[run.start..][..count], others, op);

@@ -243,9 +243,12 @@ impl<'a, S: Container> Selection<'a, S> {
             let Parts { columns, roster, context, commands, .. } = container.parts();
             commands.extra.begin_pass();
             Counter::RowsVisited.add(picked.rows(roster).work());
-            at_full_width!(_ => {
+            at_full_width!(|_| {
                 for rows in picked.rows(roster).runs() {
-                    visit(S::Row::slices(columns, rows.clone()), Run { rows, context, extra: &mut commands.extra });
+                    visit(
+                        S::Row::slices(columns, rows.clone()),
+                        Run { rows, context, extra: &mut commands.extra },
+                    );
                 }
             });
             container.end_pass();

@@ -242,22 +242,36 @@ impl FlowField {
         let map = self.map.as_ref().filter(|_| !slowness.is_blank());
         let slopes = map.map(|map| sidesteps.survey(map.walls(self.rules.layers), rows, positions));
         self.with_routes(|near, followed| {
-        apply::in_pieces(rows, headings.as_chunks_mut().0, &|rows, first, headings| vectorised!(simd => rows.for_each_word(#[inline(always)] |word| {
-            let headings = &mut headings[word.base / WORD - first];
-            match (&followed, positions[word.base..].first_chunk::<WORD>()) {
-                (Some(routes), Some(positions)) if word.mask.count_ones() > 8 => routes.headings(positions, headings),
-                _ => word.for_each(|row| headings[row % WORD] = followed.map_or(Vec2::ZERO, |routes| routes.heading(positions[row]))),
-            }
-            if let Some(near) = &near {
-                for row in filter::passing(simd, word, positions, |position| near.covers(position)) {
-                    headings[row % WORD] = near.heading_if_routed(positions[row]).unwrap_or(headings[row % WORD]);
-                }
-            }
-            if let (Some(slopes), Some(slowness)) = (slopes, slowness.word(word.base)) {
-                slopes.turn(word, positions, slowness, headings);
-            }
-        })));
-    });
+            apply::in_pieces(rows, headings.as_chunks_mut().0, &|rows, first, headings| {
+                vectorised!(|simd| rows.for_each_word(
+                    #[inline(always)]
+                    |word| {
+                        let headings = &mut headings[word.base / WORD - first];
+                        match (&followed, positions[word.base..].first_chunk::<WORD>()) {
+                            (Some(routes), Some(positions)) if word.mask.count_ones() > 8 => {
+                                routes.headings(positions, headings)
+                            }
+                            _ => word.for_each(|row| {
+                                headings[row % WORD] = followed
+                                    .map_or(Vec2::ZERO, |routes| routes.heading(positions[row]))
+                            }),
+                        }
+                        if let Some(near) = &near {
+                            for row in filter::passing(simd, word, positions, |position| {
+                                near.covers(position)
+                            }) {
+                                headings[row % WORD] = near
+                                    .heading_if_routed(positions[row])
+                                    .unwrap_or(headings[row % WORD]);
+                            }
+                        }
+                        if let (Some(slopes), Some(slowness)) = (slopes, slowness.word(word.base)) {
+                            slopes.turn(word, positions, slowness, headings);
+                        }
+                    }
+                ))
+            });
+        });
     }
 }
 

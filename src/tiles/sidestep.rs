@@ -80,18 +80,21 @@ impl Sidesteps {
             (self.counts.first_rows_mut(tiles, tiles), self.slopes.first_rows_mut(tiles, tiles));
         self.occupied.resize(self.occupied.len().max(rows.work().min(tiles) + 1), 0);
         let (mut indices, mut found, occupied) = ([0; WORD], 0, self.occupied.as_mut_slice());
-        vectorised!(_ => rows.for_each_word(#[inline(always)] |word| {
-                    filter::map_word(word, positions, &mut indices, |position| tiling.index(position));
-                    // A copy, which can stay in a register.
-        let mut listed = found;
-        word.for_each(|row| {
-                        let count = &mut counts[indices[row % WORD] as usize];
-                        occupied[listed] = indices[row % WORD];
-        listed += usize::from(*count == 0);
-                        *count = (*count + 1).min(WALL - 1);
-        });
-        found = listed;
-                }));
+        vectorised!(|_| rows.for_each_word(
+            #[inline(always)]
+            |word| {
+                filter::map_word(word, positions, &mut indices, |position| tiling.index(position));
+                // A copy, which can stay in a register.
+                let mut listed = found;
+                word.for_each(|row| {
+                    let count = &mut counts[indices[row % WORD] as usize];
+                    occupied[listed] = indices[row % WORD];
+                    listed += usize::from(*count == 0);
+                    *count = (*count + 1).min(WALL - 1);
+                });
+                found = listed;
+            }
+        ));
         if found * DENSE > tiles {
             walls.for_each_between([0, 0], walls.map.size, |[x, y]| {
                 counts[(y + 1) as usize * stride + x as usize + 1] |= WALL
@@ -100,8 +103,11 @@ impl Sidesteps {
             let [own, left, right, above, below] = [stride, stride - 1, stride + 1, 0, 2 * stride]
                 .map(|start| &counts[start..][..length]);
             let slopes = &mut slopes[stride..][..length];
-            vectorised!(_ => for index in 0..length {
-                slopes[index] = [slope(own[index], left[index], right[index]), slope(own[index], above[index], below[index])];
+            vectorised!(|_| for index in 0..length {
+                slopes[index] = [
+                    slope(own[index], left[index], right[index]),
+                    slope(own[index], above[index], below[index]),
+                ];
             });
             counts[..tiles].fill(0);
         } else {

@@ -102,8 +102,12 @@ impl Routes {
         let narrow = self.map.tile_size.min_element() / self.map.tile_size;
         let ways = &mut self.ways[start + 1..][..width];
         let near = |x: usize, y: usize| &self.distances[start + y * stride + x - stride..][..width];
-        vectorised!(_ => {
-            let [above, level, below] = [[near(0, 0), near(1, 0), near(2, 0)], [near(0, 1), near(1, 1), near(2, 1)], [near(0, 2), near(1, 2), near(2, 2)]];
+        vectorised!(|_| {
+            let [above, level, below] = [
+                [near(0, 0), near(1, 0), near(2, 0)],
+                [near(0, 1), near(1, 1), near(2, 1)],
+                [near(0, 2), near(1, 2), near(2, 2)],
+            ];
             for x in 0..width {
                 let around = [
                     [above[0][x], above[1][x], above[2][x]],
@@ -112,7 +116,6 @@ impl Routes {
                 ];
                 ways[x] = way_from(around, narrow * narrow);
             }
-
         });
         *work -= width as isize;
     }
