@@ -4,9 +4,9 @@ use super::{Body, Field, Filter};
 use crate::clock;
 use crate::collections::{Rows, Word};
 use crate::geom::{Hitbox, Layers, Shape, point};
-use crate::grid::{FewNeighbors, Lookahead, NOBODY, Subset};
+use crate::grid::Subset;
 use crate::kernel::filter;
-use crate::reuse::{Scratch, clone_reusing};
+use crate::reuse::clone_reusing;
 use crate::sprite::Sprite;
 use crate::table::{Cursor, ExtraCommands, Id, Ids, Row, Run};
 use glam::Vec2;
@@ -30,10 +30,9 @@ pub(crate) struct Requests {
     /// The runs whose positions were lent out, and those positions, one run after another.
     runs: Vec<Range<usize>>,
     run_positions: Vec<Vec2>,
-    lookahead: Scratch<Lookahead>,
 }
 
-clone_reusing!(for Requests { bodies, moves, sprites, runs, run_positions, lookahead });
+clone_reusing!(for Requests { bodies, moves, sprites, runs, run_positions });
 
 /// Between passes there is nothing else.
 impl PartialEq for Requests {
@@ -55,7 +54,6 @@ impl ExtraCommands for Requests {
         self.sprites.clear();
         self.runs.clear();
         self.run_positions.clear();
-        self.lookahead.0.begin_pass();
     }
 
     fn clear(&mut self) {
@@ -141,16 +139,10 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
         filter: F,
     ) -> impl Iterator<Item = (Id<R>, Vec2)> + use<'a, R, S, F> {
         let grid = self.context.grid();
-        let (roster, shape) = (self.roster, shape.into());
-        let (few, many) = match self.commands.extra.lookahead.0.answer(grid, self.row, &shape) {
-            Some(few) => (*few, None),
-            None => ([NOBODY; _], Some(self.list_neighbors(&shape))),
-        };
-        let passes = filter.subset(roster, grid);
-        let positions = grid.positions();
-        Neighbors { few, next: 0, many }
-            .filter(move |&row| passes.contains(row))
-            .map(|row| (roster.id(row), positions[row]))
+        let passes = filter.subset(self.roster, grid);
+        self.list_neighbors(&shape.into())
+            .filter(move |id| passes.contains(id.row()))
+            .map(|id| (id, grid.positions()[id.row()]))
     }
 
     #[inline(never)]
@@ -168,28 +160,6 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     pub fn spawn(&mut self, state: R::State, body: impl Into<Body>, values: R) {
         self.commands.extra.bodies.push(body.into());
         self.commands.spawn(state, values);
-    }
-}
-
-/// Rows that are held in place if they are few, and else in a borrowed buffer.
-struct Neighbors<'a, R> {
-    few: FewNeighbors,
-    next: usize,
-    many: Option<Ids<'a, R>>,
-}
-
-impl<R> Iterator for Neighbors<'_, R> {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        match self.few.get(self.next) {
-            Some(&row) if row < NOBODY => {
-                self.next += 1;
-                Some(row as usize)
-            }
-            _ => self.many.as_mut()?.next().map(Id::row),
-        }
     }
 }
 
@@ -228,7 +198,6 @@ impl<'a, R: Row> Run<'a, Field<R>> {
 impl<R: Row> Field<R> {
     #[inline]
     pub(super) fn grant_requests(&mut self) {
-        self.commands.extra.lookahead.0.end_pass(self.bodies.grid().len());
         if self.commands.extra.moves.len() + self.commands.extra.runs.len() > 0 {
             self.grant_moves();
         }
