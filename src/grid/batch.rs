@@ -1,7 +1,6 @@
 //! Many queries in one call.
 
 use super::circles::{BATCH, Circles};
-use super::search::ALWAYS_BIN;
 use super::{Grid, OnLayers, Subset};
 use crate::geom::{Layers, Shape};
 use crate::kernel::sort;
@@ -81,7 +80,7 @@ pub(super) struct BatchSpace {
 }
 
 impl Grid {
-    /// Fills `matches` with what [`query`](Self::query) gives for each of `shapes`, in an order that is as unsettled. It costs
+    /// Fills `matches` with what [`query`](Self::query) gives for each of `shapes`. It costs
     /// what those queries would, and for circles over points about half.
     #[inline]
     pub fn query_many(
@@ -90,16 +89,7 @@ impl Grid {
         layers: Layers,
         matches: &mut Matches<u32>,
     ) {
-        if self.entries.has_one_layer() && layers.intersects(Layers::default()) {
-            self.search_all(
-                shapes,
-                ALWAYS_BIN,
-                self.workspaces.0.lease().batch.circles.get_or_insert_default(),
-                matches,
-            );
-        } else {
-            self.query_many_among(shapes, &OnLayers(self, layers), |key| key, matches);
-        }
+        self.query_many_among(shapes, &OnLayers(self, layers), |key| key, matches);
     }
 
     /// Each shape's keys ascend.

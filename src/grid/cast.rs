@@ -12,6 +12,9 @@ use std::cmp::Ordering;
 /// Looking up one segment of a ray costs about as much as scanning this many entries.
 const SEGMENT_COST: usize = 16;
 
+/// Two hits whose times differ by no more than this share are at the same moment, but for rounding.
+const SAME_MOMENT: f32 = 2e-6;
+
 /// A ray on its way through the grid.
 struct March<'a, F> {
     grid: &'a Grid,
@@ -72,18 +75,15 @@ impl Grid {
     fn past_seam(&self, ray: Ray, subset: &dyn Subset, mut hit: Hit<u32>) -> Hit<u32> {
         let keys = &mut self.workspaces.0.lease().keys;
         keys.clear();
-        self.close_to(
-            ray.bounds(hit.time.into()..hit.time.into(), ray.reach() + self.cell_size()),
-            1,
-            keys,
-        );
+        let (time, slack) = (f64::from(hit.time), 2.0 * f64::from(hit.time * SAME_MOMENT));
+        self.close_to(ray.bounds(time - slack..time + slack, ray.reach()), 1, keys);
         subset.retain(0, keys);
         let faces = keys.iter().filter_map(|&key| {
             let (other, is_corner) = ray
                 .touching()
                 .hit_at_corner(self.positions()[key as usize], self.hitbox(key as usize))?;
             let is_upright = other.normal.x * other.normal.y == 0.0;
-            (!is_corner && is_upright && (other.time - hit.time).abs() <= hit.time * 2e-6)
+            (!is_corner && is_upright && (other.time - hit.time).abs() <= hit.time * SAME_MOMENT)
                 .then_some((key, other.normal))
         });
         hit.normal = faces.min_by_key(|face| face.0).map_or(hit.normal, |face| face.1);

@@ -105,6 +105,13 @@ impl Entries {
         self.by_layer.is_empty()
     }
 
+    /// Whether some layer has every one of `keys` on it.
+    pub fn share_a_layer(&self, keys: &Bits) -> bool {
+        let holds_all =
+            |layer: &Bits| keys.words().all(|word| word.mask & !layer.mask_at(word.base) == 0);
+        self.has_one_layer() || self.by_layer.iter().any(holds_all)
+    }
+
     /// The keys on each of `layers`.
     pub fn on(&self, layers: Layers) -> impl Iterator<Item = &Bits> {
         let sets =

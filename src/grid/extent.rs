@@ -4,7 +4,7 @@ use crate::collections::{Bits, WORD};
 use crate::geom::Bounds;
 use crate::kernel::vectorised;
 use crate::reuse::clone_reusing;
-use fearless_simd::{f32x8, mask32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 use glam::Vec2;
 
 /// A tight box round nearly all of the entries, and the rest by name. With it, a ray or a huge query
@@ -67,15 +67,20 @@ impl Extent {
             let (mut low, mut high) = (four(Vec2::INFINITY), four(Vec2::NEG_INFINITY));
             for word in members.words() {
                 placed.insert_word(word);
-                // The positions of absent keys can only widen the box within the limit, which is harmless.
                 if let Some(block) = positions[word.base..]
                     .first_chunk::<WORD>()
                     .filter(|_| word.mask.count_ones() > 16)
                 {
                     let (mut new_low, mut new_high, mut is_within) =
                         (low, high, mask32x8::splat(simd, true));
-                    for values in bytemuck::cast_slice::<Vec2, [f32; 8]>(block) {
-                        let values = f32x8::from_slice(simd, values);
+                    // A member's position replaces those of other keys. Theirs may be left over from dead
+                    // rows, and the box decides the order of float sums.
+                    let filler = four(block[word.mask.trailing_zeros() as usize]);
+                    let lane_bits = i32x8::from_slice(simd, &[1, 1, 2, 2, 4, 4, 8, 8]);
+                    let quads = bytemuck::cast_slice::<Vec2, [f32; 8]>(block);
+                    for (quad, values) in quads.iter().enumerate() {
+                        let is_absent = (lane_bits & (word.mask >> (4 * quad)) as i32).simd_eq(0);
+                        let values = is_absent.select(filler, f32x8::from_slice(simd, values));
                         is_within &= values.simd_ge(least) & values.simd_le(most);
                         (new_low, new_high) = (new_low.min(values), new_high.max(values));
                     }

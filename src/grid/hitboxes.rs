@@ -33,7 +33,9 @@ impl Hitboxes {
     #[inline(always)]
     pub fn set(&mut self, key: usize, hitbox: Hitbox, capacity: usize) {
         let Hitbox { half, radius, offset, axis } = hitbox;
-        let mut core = [half.x, half.y, offset.x, offset.y, axis.x, axis.y].map(f32::to_bits);
+        // Adding zero turns -0 into 0, so that hitboxes which compare equal are stored with the same bits.
+        let mut core =
+            [half.x, half.y, offset.x, offset.y, axis.x, axis.y].map(|part| (part + 0.0).to_bits());
         core[4] ^= ONE;
         self.radii.set(key, radius, capacity);
         self.cores.set(key, core, capacity);

@@ -165,10 +165,11 @@ impl Grid {
     }
 
     /// Gives every entry the position that `place` returns for its key and present position, in O(entries).
+    /// It visits the keys in ascending order.
     pub fn move_all(&mut self, mut place: impl FnMut(u32, Vec2) -> Vec2) {
         self.classes.iter_mut().for_each(Class::all_moved);
         let positions = self.entries.positions.as_mut_slice();
-        for word in self.classes.iter().flat_map(|class| class.members.words()) {
+        for word in self.entries.present.words() {
             word.for_each(|key| positions[key] = place(key as u32, positions[key]));
         }
     }
@@ -181,7 +182,7 @@ impl Grid {
     /// Bins now, on all threads, what the next query would otherwise bin on one. It is never needed
     /// for a right answer.
     pub fn rebin(&mut self) {
-        self.prepare(search::ALWAYS_BIN);
+        self.prepare(lazy_cells::SCANS_PER_BINNING + 1);
     }
 
     /// Removes every entry, in O(entries), keeping the memory.

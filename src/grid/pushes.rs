@@ -32,7 +32,7 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub fn fill(&mut self, group: &Group, grid: &Grid, masses: Option<&[f32]>) {
+    pub fn fill(&mut self, group: &Group, grid: &Grid, masses: Option<&[f32]>, is_layered: bool) {
         let weight = |mass: f32| {
             let weight = if mass > 1.0 / MOST_WEIGHT {
                 1.0 / if mass < MOST_WEIGHT { mass } else { MOST_WEIGHT }
@@ -48,7 +48,7 @@ impl Columns {
                 self.weights.extend(group.radii.iter().map(|radius| weight(radius * radius)));
             }
         }
-        if !grid.entries.has_one_layer() {
+        if is_layered {
             group.packed.gather(&mut self.layers, |row| grid.layers(row).to_bits() as i32);
         }
     }

@@ -1,27 +1,20 @@
 //! Queries by shape.
 
 use super::cells::Cells;
-use super::lazy_cells::SCANS_PER_BINNING;
 use super::{Grid, OnLayers, Subset};
 use crate::geom::{Bounds, Layers, PointTest, Shape};
-use crate::kernel::filter;
+use crate::kernel::{filter, sort};
 use crate::work::Counter;
 
-/// A demand that is always given cells. It is for results whose order shows, since whether there is a
-/// scan in their place would depend on what other threads have asked.
-pub(super) const ALWAYS_BIN: usize = SCANS_PER_BINNING + 1;
-
 impl Grid {
-    /// Fills `found` with the keys on these layers that touch `shape`. It costs the entries in the cells
-    /// that the shape's bounds cover.
-    ///
-    /// **Their order depends on the cell size and on earlier calls, queries included.** A lockstep or
-    /// rollback game must sort them before their order can matter.
+    /// Fills `found` with the keys on these layers that touch `shape`, in ascending order. It costs the
+    /// entries in the cells that the shape's bounds cover.
     #[inline]
     pub fn query(&self, shape: impl Into<Shape>, layers: Layers, found: &mut Vec<u32>) {
         found.clear();
-        self.touching(&shape.into(), ALWAYS_BIN, found);
+        self.touching(&shape.into(), 1, found);
         OnLayers(self, layers).retain(0, found);
+        sort::distinct_rows(found, &mut self.workspaces.0.lease().keys);
     }
 
     /// Appends the keys that touch `shape`, in no fixed order. `scans` is how many such queries to expect.

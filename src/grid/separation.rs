@@ -66,7 +66,8 @@ impl Separation {
         }
         self.groups.pack(grid.positions(), |own| 2.0 * if own > 0.0 { own } else { reach }, true);
         let groups = self.groups.groups();
-        let is_layered = !grid.entries.has_one_layer();
+        // The kernels round differently, so only the present values of these rows may choose between them.
+        let is_layered = !grid.entries.share_a_layer(rows);
         let is_alike = matches!(groups, [only] if only.is_discs && only.least == only.reach)
             && pushing.masses.is_none()
             && !is_layered;
@@ -74,7 +75,7 @@ impl Separation {
         for (group, columns) in groups.iter().zip(&mut self.columns) {
             columns.sums.clear();
             if !is_alike {
-                columns.fill(group, grid, pushing.masses);
+                columns.fill(group, grid, pushing.masses, is_layered);
             }
         }
         let unit = reach / UNITS;

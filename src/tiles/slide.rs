@@ -140,7 +140,9 @@ impl TileMap {
         for lane in 0..WORD {
             let reach = paths.radii[lane] + slack;
             let span = |from: f32, to: f32, axis: usize| {
-                let [least, most] = if from < to { [from, to] } else { [to, from] };
+                // A path from NaN is just its end.
+                let least = if from < to { from } else { to };
+                let most = if from > to { from } else { to };
                 [least - reach, most + reach]
                     .map(|edge| floor_within((edge - self.origin[axis]) * scale[axis], last[axis]))
             };

@@ -127,7 +127,6 @@ fn layers(dice: &mut Dice) -> Layers {
 fn found(grid: &Grid, shape: impl Into<Shape>, layers: Layers) -> Vec<u32> {
     let mut keys = vec![77];
     grid.query(shape, layers, &mut keys);
-    keys.sort_unstable();
     keys
 }
 

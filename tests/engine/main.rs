@@ -16,6 +16,7 @@ mod effects;
 mod field;
 mod field_model;
 mod grid;
+mod history;
 mod materials;
 mod neighbors;
 mod outline;
@@ -43,6 +44,7 @@ fn every_vector_level_agrees() {
     common::at_every_vector_level(&[
         "regions::",
         "grid::",
+        "history::",
         "field_model::",
         "draw_model::",
         "crowds::agree",

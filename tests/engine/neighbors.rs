@@ -227,10 +227,8 @@ fn many_shapes_in_one_call() {
                     .iter()
                     .filter(|row| shape.touches(row.1, outlines[row.0.row()].hitbox))
                     .map(|row| row.0);
-                let mut found = keys[index].to_vec();
-                found.sort_unstable();
                 assert_eq!(
-                    found,
+                    keys[index],
                     touching.clone().map(|id| id.row() as u32).collect::<Vec<_>>(),
                     "{shape:?}"
                 );
