@@ -4,13 +4,15 @@
 //! On Linux the drawing is inside a conditional render that fails, and the clock is this thread's CPU
 //! time, so a software rasteriser does not hide the difference. Elsewhere it is wall time.
 
-#[path = "harness/mod.rs"]
-mod harness;
-#[path = "../examples/support/mod.rs"]
+#[path = "../examples/shared/support/mod.rs"]
 mod support;
+mod shared {
+    pub mod harness;
+}
 
 use harness::{Contestant, Options, Scene, contestant, scene};
 use macroquad::prelude::*;
+use shared::harness;
 use support::{cli, dice::Dice, window};
 use sward::prelude::*;
 

@@ -1,12 +1,13 @@
 //! A bullet storm to fly through: `cargo run --release --example bullets`.
 
-#[path = "scenes/storm.rs"]
-mod storm;
-mod support;
-#[path = "scenes/tricks.rs"]
-mod tricks;
+mod shared {
+    pub mod storm;
+    pub mod support;
+    pub mod tricks;
+}
 
 use macroquad::prelude::*;
+use shared::{storm, support, tricks};
 use storm::{Bullet, Enemy, Game, Input, Score, Ship, Shot, Storm};
 use support::cli::{self, Result, RunFlags};
 use support::hud::{self, MARGIN};

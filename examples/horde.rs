@@ -1,12 +1,14 @@
 //! Hold out against 50,000 enemies in a level from Tiled: `cargo run --release --example horde`.
 
-#[path = "scenes/horde/mod.rs"]
-mod horde;
-mod support;
+mod shared {
+    pub mod horde;
+    pub mod support;
+}
 
 use horde::art::{self, Art};
 use horde::{Autopilot, Enemy, FULL_HEALTH, Game, Hero, Input, Player, Spawner, measure, rules};
 use macroquad::prelude::*;
+use shared::{horde, support};
 use std::{fmt::Write, path::PathBuf};
 use support::cli::{self, Result, RunFlags};
 use support::hud::{self, MARGIN};

@@ -1,9 +1,12 @@
 //! Shows a Tiled or LDtk level: `cargo run --release --example level -- FILE`.
 
-mod support;
+mod shared {
+    pub mod support;
+}
 
 use macroquad::prelude::*;
 use serde_json::{Value, json};
+use shared::support;
 use std::path::PathBuf;
 use support::cli::{self, Result};
 use support::controls::Controls;

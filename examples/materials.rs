@@ -1,8 +1,11 @@
 //! Shaders of your own, shadows and night: `cargo run --release --example materials`.
 
-mod support;
+mod shared {
+    pub mod support;
+}
 
 use macroquad::prelude::*;
+use shared::support;
 use support::cli::{self, Result, RunFlags};
 use support::controls::Controls;
 use support::{dice::Dice, font::Font, window};

@@ -1,8 +1,11 @@
 //! Checks your own art: `cargo run --release --example sheet -- FILE`.
 
-mod support;
+mod shared {
+    pub mod support;
+}
 
 use macroquad::prelude::*;
+use shared::support;
 use std::path::{Path, PathBuf};
 use support::cli::{self, Result};
 use support::{font::Font, picture::Picture, window};

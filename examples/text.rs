@@ -3,9 +3,12 @@
 //! Each line is a range of rows, so wrapping and centring are bulk moves. The typewriter, the wave
 //! and the fade are states.
 
-mod support;
+mod shared {
+    pub mod support;
+}
 
 use macroquad::prelude::*;
+use shared::support;
 use support::cli::{self, Result, RunFlags};
 use support::font::{CELL, Font};
 use support::{canvas, picture::Picture, window};

@@ -5,12 +5,13 @@ cd "$(dirname "$0")/.."
 target=${CARGO_TARGET_DIR:-target}
 
 # The page supplies macroquad's imports when it loads, so the linker must not ask for them.
-RUSTFLAGS="-C target-feature=+simd128 -C link-arg=--allow-undefined -C strip=debuginfo" \
-    cargo build --release --example grass --example horde --target wasm32-unknown-unknown
+built=$(RUSTFLAGS="-C target-feature=+simd128 -C link-arg=--allow-undefined -C strip=debuginfo" \
+    cargo build --release --example grass --example horde --target wasm32-unknown-unknown \
+    --message-format json-render-diagnostics)
 
-# The loader must be the one that came with this version of miniquad.
-miniquad=$(cargo metadata --format-version 1 --filter-platform wasm32-unknown-unknown |
-    grep -o '"manifest_path":"[^"]*miniquad-[^"]*"' | cut -d '"' -f 4)
+# The loader must be the one that came with this version of miniquad. The build's report says where that is, whereas
+# `cargo metadata` would first download the dependencies of the whole workspace.
+miniquad=$(grep -o '"manifest_path":"[^"]*miniquad-[^"]*"' <<<"$built" | sort -u | cut -d '"' -f 4)
 
 mkdir -p target/web
 cp web/index.html web/*.js "$(dirname "$miniquad")/js/gl.js" \

@@ -1,4 +1,4 @@
-// Starts a game, and is the page's side of examples/support/web.rs.
+// Starts a game, and is the page's side of examples/shared/support/web.rs.
 // The address may have `game`, and a game's flags: ?game=horde&enemies=5000&ticks=600
 
 const query = new URLSearchParams(location.search);

@@ -1,33 +1,36 @@
 //! sward against per-object code: `cargo bench --bench bulk -- [--json] [SCENE]`. Try `--help`.
 
-#[path = "../../examples/support/allocator.rs"]
-mod allocator;
 mod crowd;
-#[path = "../../examples/scenes/horde/mod.rs"]
-mod game;
 mod grass;
-#[path = "../harness/mod.rs"]
-mod harness;
 mod horde;
 mod levels;
-#[path = "../../examples/scenes/meadow/mod.rs"]
-mod meadow;
 mod moving;
 mod rollback;
-#[path = "../scenes/mod.rs"]
-mod scenes;
 mod spikes;
-#[path = "../../examples/support/mod.rs"]
-mod support;
 mod sweep;
 mod threads;
 mod volley;
 mod walkers;
 
+#[path = "../../examples/shared"]
+mod examples {
+    pub mod allocator;
+    pub mod horde;
+    pub mod meadow;
+    pub mod support;
+}
+#[path = "../shared"]
+mod shared {
+    pub mod harness;
+    pub mod scenes;
+}
+
+use examples::{allocator, horde as game, meadow, support};
 use harness::{Contestant, Options, Scene, scene};
 use scenes::bullets;
 use scenes::grass::{DEMO_JOB, FIRE_JOB, FRAME_JOB, GRASS_JOB, PAN_JOB, Twist};
 use scenes::points::{self, Buckets, Points, QUERY_JOB, RADIUS, REBIN_JOB, Sward};
+use shared::{harness, scenes};
 
 const SCENES: &[Scene] = &[
     scene("sweep", scenes::sweep::JOB, 20, |rows| sweep::contestants(rows, 1)),

@@ -1,17 +1,20 @@
 //! A meadow to walk in, cut and burn: `cargo run --release --example grass`.
 
-mod game;
 mod hud;
-#[path = "../scenes/meadow/mod.rs"]
-mod meadow;
 mod play;
 mod saves;
 mod sound;
-#[path = "../support/mod.rs"]
-mod support;
+
+#[path = "../shared"]
+mod shared {
+    pub mod game;
+    pub mod meadow;
+    pub mod support;
+}
 
 use game::Game;
 use meadow::land::Land;
+use shared::{game, meadow, support};
 use std::path::PathBuf;
 use support::cli::{self, Result, RunFlags};
 use support::{canvas, picture::Picture, report, times::TickTimes, window};

@@ -1,15 +1,10 @@
 //! Draws and synthesises everything in `assets/`: `cargo run --example make_assets [FOLDER]`.
 
 mod actors;
-#[allow(dead_code)]
-#[path = "../support/dice.rs"]
-mod dice;
 mod font;
 mod level;
 mod monsters;
 mod paint;
-#[path = "../support/picture.rs"]
-mod picture;
 mod plants;
 mod scenery;
 mod sheet;
@@ -17,7 +12,15 @@ mod sounds;
 mod storm;
 mod tiles;
 
+#[allow(dead_code, reason = "each program uses a part")]
+#[path = "../shared/support"]
+mod support {
+    pub mod dice;
+    pub mod picture;
+}
+
 use std::path::PathBuf;
+use support::{dice, picture};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = std::env::args_os()

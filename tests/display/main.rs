@@ -1,14 +1,15 @@
 //! Both draw paths against the CPU painter, in a real window: `cargo test --test display`.
 
-#[allow(dead_code)]
-#[path = "../../examples/grass/game/mod.rs"]
-mod game;
-#[path = "../../examples/scenes/meadow/mod.rs"]
-mod meadow;
-#[path = "../../examples/support/mod.rs"]
-mod support;
+#[path = "../../examples/shared"]
+mod shared {
+    #[allow(dead_code, reason = "the tests play only a part of it")]
+    pub mod game;
+    pub mod meadow;
+    pub mod support;
+}
 
 use macroquad::prelude::*;
+use shared::{game, meadow, support};
 use support::{canvas, cli::Result, picture::Picture, window};
 use sward::{Assets, Hooks, Material, PaintError, Tile, TileLayer, Tileset, prelude::*};
 

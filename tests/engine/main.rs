@@ -8,7 +8,7 @@ mod cost_model;
 mod costs;
 mod crowds;
 #[allow(dead_code)]
-#[path = "../../examples/support/dice.rs"]
+#[path = "../../examples/shared/support/dice.rs"]
 mod dice;
 mod draw_list;
 mod draw_model;

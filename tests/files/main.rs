@@ -12,9 +12,12 @@ mod migrations;
 mod patches;
 mod pngs;
 mod saves;
-#[path = "../../examples/support/mod.rs"]
-mod support;
 mod tiled;
 
-#[path = "../../examples/support/allocator.rs"]
-mod allocator;
+#[path = "../../examples/shared"]
+mod shared {
+    pub mod allocator;
+    pub mod support;
+}
+
+use shared::{allocator, support};

@@ -1,25 +1,25 @@
 //! The examples' scenes as whole games: their results, their determinism and their memory.
 
-#[path = "../../examples/support/allocator.rs"]
-mod allocator;
 #[path = "../common/mod.rs"]
 mod common;
 mod determinism;
-#[allow(dead_code)]
-#[path = "../../examples/grass/game/mod.rs"]
-mod game;
 mod grass;
-#[path = "../../examples/scenes/horde/mod.rs"]
-mod horde;
 mod horde_game;
-#[path = "../../examples/scenes/meadow/mod.rs"]
-mod meadow;
 mod memory;
 mod screens;
-#[path = "../../examples/scenes/storm.rs"]
-mod storm;
-#[path = "../../examples/support/mod.rs"]
-mod support;
+
+#[path = "../../examples/shared"]
+mod shared {
+    pub mod allocator;
+    #[allow(dead_code, reason = "the tests play only a part of it")]
+    pub mod game;
+    pub mod horde;
+    pub mod meadow;
+    pub mod storm;
+    pub mod support;
+}
+
+use shared::{allocator, game, horde, meadow, storm, support};
 
 fn new_game(seed: u64, tufts: u32) -> game::Game {
     game::Game::new(meadow::land::Land { seed, tufts }, sward::Assets::new(game::art::embedded()))

@@ -4,22 +4,16 @@
 mod bullets;
 mod crowd;
 mod frame;
-#[path = "../../harness/mod.rs"]
-mod harness;
 mod indexes;
-#[path = "../../../examples/scenes/meadow/mod.rs"]
-mod meadow;
 mod route;
-#[path = "../../scenes/mod.rs"]
-mod scenes;
-#[path = "../../../examples/support/mod.rs"]
-mod support;
 mod sweep;
 mod switch;
 
 use harness::{Options, Scene, scene};
 use scenes::grass::{DEMO_JOB, FIRE_JOB, FRAME_JOB, PAN_JOB, Twist};
 use scenes::points::{QUERY_JOB, REBIN_JOB};
+use sward_examples::{meadow, support};
+use sward_peers::{harness, scenes};
 
 const SCENES: &[Scene] = &[
     scene("sweep", scenes::sweep::JOB, 20, sweep::contestants),

@@ -5,8 +5,6 @@
 
 #[path = "../examples/meadow/offscreen.rs"]
 mod offscreen;
-#[path = "../../../examples/support/mod.rs"]
-mod support;
 
 use bevy::asset::RenderAssetUsages;
 use bevy::camera::{RenderTarget, ScalingMode};
@@ -19,6 +17,7 @@ use bevy::{log::LogPlugin, time::TimeUpdateStrategy};
 use bevy_sward::prelude::*;
 use std::time::{Duration, Instant};
 use support::{cli, dice::Dice};
+use sward_examples::support;
 
 const FRAMES: u32 = 8;
 /// Eight frames a second, and a whole number of ticks.

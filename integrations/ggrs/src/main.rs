@@ -1,16 +1,9 @@
 //! Two players hold off a crowd in the meadow, with rollback by ggrs. Try `--help`.
 
 mod game;
-#[path = "../../../examples/grass/game/hero.rs"]
-#[allow(dead_code, reason = "there is no tour here")]
-mod hero;
 mod link;
-#[path = "../../../examples/scenes/meadow/mod.rs"]
-mod meadow;
 mod peer;
 mod rollback;
-#[path = "../../../examples/support/mod.rs"]
-mod support;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "macroquad")]
@@ -23,6 +16,7 @@ use peer::Peer;
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::time::{Duration, Instant};
 use support::cli::{self, Result, RunFlags};
+use sward_examples::{game::hero, meadow, support};
 
 const FIRST_PORT: u16 = 7000;
 const USAGE: &str = "\

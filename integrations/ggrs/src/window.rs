@@ -7,7 +7,7 @@ use crate::peer::Peer;
 use crate::support::cli::{Result, RunFlags};
 use crate::support::{controls::Controls, font::Font, hud::MARGIN, window};
 use macroquad::prelude::*;
-use sward::{Sheet, prelude::*};
+use sward::{Assets, Sheet, prelude::*};
 
 const TINTS: [[u8; 4]; 2] = [[255; 4], [255, 200, 130, 255]];
 
@@ -21,15 +21,10 @@ pub struct Art {
 impl Art {
     /// Before the first snapshot, since clips are restored with the rest.
     pub fn dress(game: &mut Game) -> Result<Self> {
-        macro_rules! sheet {
-            ($name:literal) => {
-                Sheet::from_json(
-                    include_bytes!(concat!("../../../assets/", $name, ".json")),
-                    include_bytes!(concat!("../../../assets/", $name, ".png")),
-                )?
-            };
-        }
-        let packed = Sheet::pack(&[sheet!("meadow"), sheet!("actors"), sheet!("horde")])?;
+        let mut assets = Assets::new(sward_examples::sheets());
+        let mut sheet = |name| assets.get::<Sheet>(name);
+        let sheets = [sheet("meadow.json")?, sheet("actors.json")?, sheet("horde.json")?];
+        let packed = Sheet::pack(sheets.iter().map(|sheet| &**sheet))?;
         let (meadow, actors, horde) = (&packed[0], &packed[1], &packed[2]);
         let (grass, monsters) = game.view::<(&mut Field<Tuft>, &mut Field<Monster>)>()?;
         bulk::dress(grass, &Looks::new(meadow)?);

@@ -1,14 +1,7 @@
 //! The grass demo's meadow in Bevy: `cargo run --release --example meadow`.
 
-#[allow(dead_code, reason = "the swing is not drawn here")]
-#[path = "../../../../examples/grass/game/hero.rs"]
-mod hero;
-#[path = "../../../../examples/scenes/meadow/mod.rs"]
-mod meadow;
 mod offscreen;
 mod play;
-#[path = "../../../../examples/support/mod.rs"]
-mod support;
 
 use bevy::camera::RenderTarget;
 use bevy::prelude::*;
@@ -18,6 +11,7 @@ use bevy_sward::prelude::*;
 use meadow::{Tuft, bulk, land::Land};
 use play::{Art, Game};
 use support::cli::{self, RunFlags};
+use sward_examples::{game::hero, meadow, support};
 
 const USAGE: &str = "\
 A meadow to walk in with the arrows or WASD, cut with Space and burn with F.

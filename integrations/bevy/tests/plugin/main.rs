@@ -5,10 +5,8 @@ mod cameras;
 mod depth;
 #[path = "../../examples/meadow/offscreen.rs"]
 mod offscreen;
-#[allow(dead_code)]
-#[path = "../../../reference.rs"]
-mod reference;
 mod stage;
 mod stepping;
-#[path = "../../../../examples/support/mod.rs"]
-mod support;
+
+use sward_examples::support;
+use sward_reference as reference;

@@ -1,19 +1,13 @@
 //! The grass demo's game, drawn with wgpu: `cargo run --release --example meadow`.
 
-#[allow(dead_code, reason = "there are no saves or rewinds here")]
-#[path = "../../../../examples/grass/game/mod.rs"]
-mod game;
-#[path = "../../../../examples/scenes/meadow/mod.rs"]
-mod meadow;
 mod offscreen;
-#[path = "../../../../examples/support/mod.rs"]
-mod support;
 mod window;
 
 use game::Game;
 use meadow::land::Land;
 use support::cli::{self, Result, RunFlags};
 use sward::{Assets, DrawList, Vec2};
+use sward_examples::{game, meadow, support};
 use sward_wgpu::v31::{Renderer, View, wgpu};
 
 const SIZE: [u32; 2] = [1280, 720];

@@ -1,15 +1,8 @@
 //! Holds each version of the renderer to the CPU painter. It needs a GPU or a software driver.
 #![allow(clippy::duplicate_mod)]
 
-#[allow(dead_code)]
-#[path = "../../../../examples/grass/game/mod.rs"]
-mod game;
-#[path = "../../../../examples/scenes/meadow/mod.rs"]
-mod meadow;
-#[path = "../../../reference.rs"]
-mod reference;
-#[path = "../../../../examples/support/mod.rs"]
-mod support;
+use sward_examples::{game, meadow, support};
+use sward_reference as reference;
 
 macro_rules! for_version {
     ($version:ident $(, $unset:ident)*) => {

@@ -16,10 +16,10 @@ const PADDING: f32 = 5.0;
 pub struct Font(pub Vec<Clip>);
 
 impl Font {
-    #[cfg(feature = "sheet")]
     pub fn new() -> Self {
         Self::from_texture(
-            &Texture::from_png(include_bytes!("../../assets/font.png")).expect("the font is a PNG"),
+            &Texture::from_png(include_bytes!("../../../assets/font.png"))
+                .expect("the font is a PNG"),
         )
     }
 

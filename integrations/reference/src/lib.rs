@@ -1,7 +1,7 @@
-//! What the tests of both packages draw, and how they hold a picture to the CPU painter's.
+//! What the tests of the Bevy and wgpu packages draw, and how they hold a picture to the CPU painter's.
 
-use crate::support::{canvas, dice::Dice, picture::Picture};
 use sward::prelude::*;
+use sward_examples::support::{canvas, dice::Dice, picture::Picture};
 
 pub const SIZE: [u32; 2] = [256, 192];
 pub const BACKGROUND: [u8; 4] = [40, 90, 60, 255];
@@ -84,9 +84,9 @@ pub fn assert_alike(drawn: &Picture, expected: &Picture) {
     println!("{wrong} of {} pixels differ", drawn.pixels.len());
     if wrong > drawn.pixels.len() / 500 {
         let test = std::thread::current().name().unwrap_or("test").replace("::", "-");
-        let path = |kind| format!("{}/{test}-{kind}.png", env!("CARGO_TARGET_TMPDIR"));
-        drawn.write(path("drawn").as_ref()).unwrap();
-        expected.write(path("expected").as_ref()).unwrap();
-        panic!("{wrong} pixels differ: see {} and {}", path("drawn"), path("expected"));
+        let path = |kind| std::env::temp_dir().join(format!("sward-{test}-{kind}.png"));
+        drawn.write(&path("drawn")).unwrap();
+        expected.write(&path("expected")).unwrap();
+        panic!("{wrong} pixels differ: see {:?} and {:?}", path("drawn"), path("expected"));
     }
 }

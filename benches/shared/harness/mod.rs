@@ -75,7 +75,6 @@ pub fn contestant<S: 'static>(
 }
 
 /// As [`contestant`], with a pool of its own. Whole turns run inside it, so that entering is not timed.
-#[cfg(feature = "rayon")]
 pub fn threaded<S: Send + 'static>(
     name: &str,
     threads: usize,

@@ -156,8 +156,8 @@ impl Meadow {
 
     fn of(mut grass: Field<Tuft>, script: Script) -> Self {
         let sheet = Sheet::from_json(
-            include_bytes!("../../assets/meadow.json"),
-            include_bytes!("../../assets/meadow.png"),
+            include_bytes!("../../../assets/meadow.json"),
+            include_bytes!("../../../assets/meadow.png"),
         );
         let looks = Looks::new(&sheet.expect("the sheet is sound")).expect("it has every state");
         bulk::dress(&mut grass, &looks);

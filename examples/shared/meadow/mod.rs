@@ -34,6 +34,7 @@ impl Grass {
     pub const STANDING: [Self; 3] = [Self::Idle, Self::BentLeft, Self::BentRight];
 
     /// After how many ticks it turns into what.
+    #[inline]
     pub const fn exit(self) -> Option<(u16, Self)> {
         match self {
             Self::Idle | Self::Kindling => None,
@@ -55,15 +56,18 @@ impl Tuft {
     /// The vigour that a fireball starts a fire with.
     pub const BLAZE: u8 = 8;
 
+    #[inline]
     pub fn catches(dryness: u8, vigour: u8) -> bool {
         u32::from(dryness) + 26 * u32::from(vigour) > 260
     }
 
+    #[inline]
     pub fn fuse_for(dryness: u8) -> u8 {
         8 + dryness % 16
     }
 
     /// Its colour, scorched ever more as `fuse` runs out.
+    #[inline]
     pub fn tint(shade: u8, fuse: Option<u8>) -> [u8; 4] {
         let scorch = fuse.map_or(0, |fuse| 24 - fuse.min(24));
         [
