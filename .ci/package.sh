@@ -7,7 +7,7 @@ trap 'rm -rf "$scratch"' EXIT
 
 cargo package --allow-dirty --no-verify
 tar -xzf target/package/sward-*.crate -C "$scratch"
-export CARGO_TARGET_DIR=$root/target/outside
+export CARGO_TARGET_DIR=$root/target
 cd "$scratch"
 archive=$(echo "$scratch"/sward-*)
 

@@ -15,6 +15,9 @@ from pathlib import Path
 
 from programs import EXAMPLES, HASHES, ROOT, totals
 
+# Where .ci/steps.sh installs the other packages' programs.
+INSTALLED = ROOT / "target/installed"
+
 
 def xdotool(*words: object) -> None:
     subprocess.run(["xdotool", *map(str, words)], check=True, timeout=30, stdout=subprocess.DEVNULL)
@@ -149,12 +152,10 @@ class Examples(Window):
             self.quit()
 
 
-class Integrations(Window):
-    """As .ci/build.sh has installed them."""
-
+class Meadow(Window):
     def play_meadow(self, package: str) -> str:
         """Gives the hash of its tour."""
-        program, picture = ROOT / "integrations" / package / "target/installed/bin/meadow", self.folder / "meadow.png"
+        program, picture = INSTALLED / package / "bin/meadow", self.folder / "meadow.png"
         self.start(program, "--tufts", 5000, "--screenshot", picture)
         # winit takes keys only with the focus.
         xdotool("search", "--name", "sward", "windowfocus", "--sync", "%1")
@@ -167,14 +168,20 @@ class Integrations(Window):
         self.assertGreater(picture.stat().st_size, 50_000)
         return line["hash"]
 
+
+class Wgpu(Meadow):
     def test_wgpu_plays_the_demo(self):
         self.assertEqual(self.play_meadow("wgpu"), HASHES["grass"])
 
+
+class Bevy(Meadow):
     def test_bevy_plays_the_meadow(self):
         self.assertEqual(self.play_meadow("bevy"), HASHES["bevy"])
 
+
+class Ggrs(Window):
     def test_a_window_and_a_headless_peer_agree_over_ggrs(self):
-        program, flags = ROOT / "integrations/ggrs/target/installed/bin/sward_ggrs", ("--ticks", 120, "--tufts", 5000, "--crowd", 200)
+        program, flags = INSTALLED / "ggrs/bin/sward_ggrs", ("--ticks", 120, "--tufts", 5000, "--crowd", 200)
         self.start(program, "--json", *flags)
         other = totals(program, "--headless", "--player", 1, *flags)
         self.assertEqual(json.loads(self.expect("{"))["hashes"], other["hashes"])

@@ -80,6 +80,8 @@ fn available() -> impl Iterator<Item = (&'static str, Level)> {
         ("avx2", Level::new().as_avx2().map(Level::Avx2)),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         ("avx512", Level::new().as_avx512().map(Level::Avx512)),
+        #[cfg(target_arch = "aarch64")]
+        ("neon", Level::new().as_neon().map(Level::Neon)),
     ];
     levels.into_iter().filter_map(|(name, level)| Some((name, level?)))
 }

@@ -1,0 +1,176 @@
+# The steps of .ci/run. Each is a function `step_NAME`, which can run by itself. A step whose build can be started
+# ahead of it has a function `build_NAME` too.
+
+clippy() { cargo clippy "$@" -- -D warnings; }
+on_display() { timeout 600 xvfb-run -a -s '-screen 0 2560x1440x24 -nolisten tcp -noreset' "$@"; }
+
+# Runs a command, which must succeed and print a line that matches the pattern.
+printing() {
+    "${@:2}" 2>&1 | tee "$scratch/printed"
+    grep -qE "$1" "$scratch/printed" || { echo "it should have printed: $1" >&2 && return 1; }
+}
+
+step_format() { cargo fmt --all --check; }
+
+step_layout() { python3 .ci/layout.py; }
+
+step_imports() {
+    python3 .ci/own_tests.py
+    python3 .ci/imports.py
+}
+
+step_lints() { clippy --all-targets; }
+
+step_tests() { cargo test; }
+
+step_features() {
+    clippy --all-targets --test display --all-features
+    clippy --all-targets --no-default-features
+    for feature in '' macroquad sheet level serde rayon hot-reload bytemuck; do
+        clippy --no-default-features --features "$feature"
+    done
+    printing 'tufts in 2 draw calls' cargo run --example custom_renderer --no-default-features
+}
+
+step_docs() { RUSTDOCFLAGS='-D warnings' cargo doc --no-deps --all-features; }
+
+# The tests that the feature `hot-reload` adds. They are found by comparing two lists, so that no filter can miss one.
+step_reload() {
+    local with=(--profile dev --features hot-reload) added
+    for suite in engine files; do
+        cargo test --test "$suite" -- --list >"$scratch/without"
+        cargo test --test "$suite" "${with[@]}" -- --list >"$scratch/with"
+        mapfile -t added < <(grep -vxFf "$scratch/without" "$scratch/with" | sed -n 's/: test$//p')
+        [ "${#added[@]}" -gt 0 ] || { echo "the feature adds no test to $suite" >&2 && return 1; }
+        printing " ${#added[@]} passed" cargo test --test "$suite" "${with[@]}" -- --exact "${added[@]}"
+    done
+}
+
+step_package() { bash .ci/package.sh; }
+
+step_display() {
+    cargo test --test display --no-run
+    on_display cargo test --test display
+    on_display env force_gl_names_reuse=true cargo test --test display 2>&1 | grep -c 'from gl_use_material' | grep -x 1
+    printing 'DPI scale of 2' \
+        on_display bash -c 'echo "Xft.dpi: 192" | xrdb -nocpp -merge && cargo test --test display -- --pictures-only'
+    cargo build --example grass --features hot-reload
+    on_display python3 .ci/window.py HotReload
+}
+
+step_benches() {
+    cargo test --no-run --bench bulk --bench draw
+    cargo test --bench bulk -- --check
+    on_display cargo test --bench draw -- --check
+}
+
+build_examples() { cargo build --release --examples; }
+step_examples() {
+    build_examples
+    python3 .ci/headless.py
+    python3 .ci/levels.py
+}
+
+build_window() { build_examples; }
+step_window() {
+    build_window
+    on_display python3 .ci/window.py
+}
+
+build_platforms() {
+    with_oldest_rust cargo check --all-features
+    for target in x86_64-pc-windows-msvc aarch64-apple-darwin aarch64-unknown-linux-gnu; do
+        with_oldest_rust cargo check --all-features --lib --examples --target "$target"
+    done
+}
+step_platforms() { build_platforms; }
+
+# The native demo opens the browser's saves.
+build_browser() {
+    build_examples
+    with_oldest_rust web/build.sh
+}
+step_browser() {
+    build_browser
+    NODE_PATH="$tools/node_modules" timeout 900 node --test-reporter=spec .ci/browser.js
+}
+
+test_on_arm() {
+    CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
+        CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' \
+        with_oldest_rust cargo test --target aarch64-unknown-linux-gnu \
+        --no-default-features --features level,serde,rayon --test scenes "$@"
+}
+build_arm() { test_on_arm --no-run; }
+# sward either runs at the level that SWARD_SIMD names or panics, so a pass proves that NEON gave the hashes. The run
+# that asks for AVX2 shows that the variable reaches the emulated program.
+step_arm() {
+    build_arm
+    SWARD_SIMD=neon printing ' 3 passed' test_on_arm -- pinned_
+    SWARD_SIMD=avx2 test_on_arm -- pinned_storm >"$scratch/refused" 2>&1 || true
+    grep -m 1 -F 'this processor has only ["baseline", "neon"]' "$scratch/refused"
+}
+
+# The commands for the other packages run in their folders, as their READMEs say, and so heed any .cargo/config.toml.
+
+# Installs from a git URL, for window.py to run elsewhere. The dependencies are those that the tests were built with.
+install_as() {
+    cargo install --force --locked --all-features --root "$CARGO_TARGET_DIR/installed/$1" --git "$git_url" "${@:2}"
+}
+
+build_ggrs() (
+    cd integrations/ggrs
+    clippy --all-targets --all-features
+    clippy --all-targets --no-default-features
+    cargo test --no-run
+    install_as ggrs --profile test sward_ggrs
+)
+step_ggrs() {
+    build_ggrs
+    (cd integrations/ggrs && cargo test)
+    on_display python3 .ci/window.py Ggrs
+}
+
+build_wgpu() (
+    cd integrations/wgpu
+    clippy --all-targets --all-features
+    for feature in wgpu-29 wgpu-31; do
+        clippy --no-default-features --features "$feature"
+    done
+    # The libraries that the packages share.
+    clippy --all-targets -p sward_examples -p sward_reference
+    for feature in macroquad rayon; do
+        clippy --all-targets -p sward_examples --features "$feature"
+    done
+    cargo test --all-features --no-run
+    install_as wgpu --debug sward_wgpu --example meadow
+)
+step_wgpu() {
+    build_wgpu
+    (cd integrations/wgpu && cargo test --all-features)
+    on_display python3 .ci/window.py Wgpu
+}
+
+build_peers() {
+    clippy --manifest-path benches/peers/Cargo.toml --all-targets
+    cargo build --manifest-path benches/peers/Cargo.toml
+}
+step_peers() {
+    build_peers
+    cargo run --manifest-path benches/peers/Cargo.toml -- --check
+}
+
+build_bevy() (
+    cd integrations/bevy
+    # Both with all targets, since the library alone would have Bevy checked again with fewer features.
+    clippy --all-targets --all-features
+    clippy --all-targets
+    cargo test --all-features --no-run
+    cargo test --all-features --no-run --bench sprites
+    install_as bevy --debug bevy_sward --example meadow
+)
+step_bevy() {
+    build_bevy
+    (cd integrations/bevy && cargo test --all-features && cargo test --all-features --bench sprites -- --check)
+    on_display python3 .ci/window.py Bevy
+}
