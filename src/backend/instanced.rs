@@ -1,10 +1,11 @@
 //! The fast draw path: instances go to the driver as they are.
 
 use super::buffers::{Buffers, LARGEST};
+use super::context::with_gl;
 use super::probe::Viewports;
+use super::release;
 use super::shaders::{self, Source};
 use super::textures::Uploaded;
-use super::{release, with_gl};
 use crate::sprite::{Batch, Material};
 use macroquad::miniquad::{
     Backend, Bindings, BufferLayout, BufferSource, BufferType, BufferUsage, PassAction, Pipeline,

@@ -1,6 +1,6 @@
 //! What macroquad has no getter for, read back from GL after it has drawn nothing.
 
-use super::with_gl;
+use super::context::with_gl;
 use macroquad::math::Mat4;
 use macroquad::miniquad::{Backend, RenderPass, gl};
 use macroquad::window::{screen_height, screen_width};

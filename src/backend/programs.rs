@@ -1,7 +1,8 @@
 //! A material's shaders, each compiled when its draw path first needs it.
 
+use super::context::with_gl;
 use super::shaders::{self, Source};
-use super::{instanced, release, with_gl};
+use super::{instanced, release};
 use macroquad::material::{Material, MaterialParams, load_material};
 use macroquad::miniquad::{Backend, Pipeline, ShaderError, ShaderId, ShaderSource};
 use std::cell::RefCell;

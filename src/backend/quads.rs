@@ -1,7 +1,8 @@
 //! The draw path that works everywhere: quads through macroquad's own batcher.
 
+use super::context::with_gl;
+use super::shaders;
 use super::textures::Uploaded;
-use super::{shaders, with_gl};
 use crate::sprite::{Batch, Instance};
 use macroquad::material::{Material, gl_use_default_material, gl_use_material};
 use macroquad::math::{Vec2, Vec4};

@@ -1,6 +1,6 @@
 //! Deleting GL objects safely.
 
-use super::with_gl;
+use super::context::with_gl;
 use macroquad::experimental::coroutines::start_coroutine;
 use macroquad::miniquad::{Backend, RenderingBackend, TextureId};
 

@@ -1,6 +1,7 @@
 //! The uploads of the textures that draw lists have used.
 
-use super::{PaintError, probe, release, with_gl};
+use super::context::with_gl;
+use super::{PaintError, probe, release};
 use crate::sprite::{Batch, Blend, CacheKey, SpriteError, Texture};
 use macroquad::miniquad::{Backend, TextureId};
 use macroquad::texture::{FilterMode, RenderTarget, Texture2D};

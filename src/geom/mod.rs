@@ -11,6 +11,7 @@ mod ray;
 mod rounded_box;
 mod shape;
 pub(crate) mod sweep;
+mod vector;
 
 pub use bounds::Bounds;
 pub use hitbox::Hitbox;
@@ -19,16 +20,5 @@ pub use ray::{Hit, Ray};
 pub(crate) use rounded_box::{Edges, RoundedBox, within};
 pub(crate) use shape::PointTest;
 pub use shape::Shape;
-
-use glam::{DVec2, Vec2};
-
-#[inline(always)]
-pub(crate) fn point(value: impl Into<[f32; 2]>) -> Vec2 {
-    Vec2::from(value.into())
-}
-
-/// The unit vector at `angle`.
-fn unit(angle: f64) -> DVec2 {
-    let (sin, cos) = libm::sincos(angle);
-    DVec2::new(cos, sin)
-}
+pub(crate) use vector::point;
+use vector::unit;

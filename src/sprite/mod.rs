@@ -1,48 +1,31 @@
-//! Clips, depth layers and the draw list.
+//! Clips, tile layers, depth order and the draw list. It knows nothing of tables or of any renderer.
+//!
+//! Each folder imports only from those above it.
+//!
+//! | folder | job |
+//! | --- | --- |
+//! | `art/` | what a game draws with: textures, clips, materials, and the instance that a renderer gets |
+//! | `tiles/` | tilesets and tile layers |
+//! | `rows/` | what a field stores so that its rows can be drawn |
+//! | `visible/` | the sprites of one field or tile layer that are in view, sorted and kept between frames |
+//! | `list/` | the draw list, which merges those and cuts them into batches |
 
-mod cache_key;
-mod clip;
-mod clip_table;
-mod columns;
-mod cull;
-mod effects;
-mod error;
-mod frame;
-mod instance;
-mod journal;
+mod art;
 mod list;
-mod look;
-mod material;
-mod merge;
-mod order;
-mod reaches;
-mod reel;
-mod sorted;
-mod source;
-mod staging;
-mod texture;
-mod tile_layer;
-mod tileset;
+mod rows;
+mod tiles;
 mod visible;
-mod visible_tiles;
 
-pub use cache_key::CacheKey;
-pub use clip::{Blend, Clip, Direction};
-pub(crate) use clip_table::ClipTable;
-pub(crate) use columns::SpriteColumns;
-pub(crate) use effects::{Fade, Flash, Flashes, Wait};
-pub use error::SpriteError;
-pub use frame::Frame;
-pub use instance::Instance;
-pub(crate) use journal::Journal;
+pub use art::{
+    Blend, CacheKey, Clip, Direction, Frame, Hooks, Instance, Material, Sprite, SpriteError,
+    Texture,
+};
 pub use list::{Batch, Command, DrawList};
-pub use look::Sprite;
-pub use material::{Hooks, Material};
-pub(crate) use reaches::Reaches;
-pub use source::Drawable;
-pub(crate) use source::{AsDrawSource, DrawSource, Locate};
-pub use texture::Texture;
-pub use tile_layer::TileLayer;
+pub use rows::Drawable;
+pub(crate) use rows::{
+    AsDrawSource, ClipTable, DrawSource, Fade, Flash, Flashes, Journal, Locate, Reaches,
+    SpriteColumns, Wait,
+};
 #[cfg(feature = "level")]
-pub(crate) use tileset::{Picture, Pictures};
-pub use tileset::{Tile, Tileset};
+pub(crate) use tiles::{Picture, Pictures};
+pub use tiles::{Tile, TileLayer, Tileset};

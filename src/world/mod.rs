@@ -1,123 +1,15 @@
 //! Typed resources and the schedule. It knows nothing of what a resource is.
 
 mod claim;
+mod container;
 mod error;
 mod resources;
 mod schedule;
 mod system;
 
+pub use container::World;
 pub use error::WorldError;
 pub use resources::Resources;
 pub(crate) use resources::for_each_tuple;
 pub use schedule::Schedule;
 pub use system::{LocalSystem, System, View};
-
-use crate::type_name;
-use claim::{Claim, Lender};
-use resources::{CloneMembers, DebugMembers, EqMembers};
-use std::{any::TypeId, fmt};
-
-/// One value of each type, for systems to share: fields, the score, the random generator.
-///
-/// `R` is the tuple of their types. The world is `Clone`, `PartialEq`, `Debug`, `Send`, serialisable
-/// and saveable whenever they all are, and `clone_from` reuses their buffers.
-///
-/// ```
-/// use sward::World;
-///
-/// struct Score(u32);
-/// struct Bonus(u32);
-///
-/// let mut world = World::with_resources((Score(1), Bonus(10)));
-/// let (score, bonus) = world.view::<(&mut Score, &Bonus)>()?;
-/// score.0 += bonus.0;
-/// assert_eq!(world.get::<Score>().unwrap().0, 11);
-/// # Ok::<(), sward::WorldError>(())
-/// ```
-pub struct World<R = ()> {
-    pub(crate) resources: R,
-}
-
-impl World {
-    /// A world with no resources.
-    pub fn new() -> Self {
-        Self { resources: () }
-    }
-}
-
-impl Default for World {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<R: Resources> World<R> {
-    /// A world that holds a tuple of up to 32 resources.
-    ///
-    /// # Panics
-    /// If two have the same type.
-    #[track_caller]
-    pub fn with_resources(resources: R) -> Self {
-        let types = R::types();
-        for (index, (kind, name)) in types.iter().enumerate() {
-            let repeated = types[..index].iter().any(|(earlier, _)| earlier == kind);
-            assert!(
-                !repeated,
-                "a world holds one value per type, and was given `{}` twice",
-                type_name::short(name)
-            );
-        }
-        Self { resources }
-    }
-
-    /// The resource of this type, if there is one.
-    #[inline]
-    pub fn get<T: 'static>(&self) -> Option<&T> {
-        self.resources.member(TypeId::of::<T>())?.downcast_ref()
-    }
-
-    /// The resource of this type, to change.
-    #[inline]
-    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
-        self.resources.members_mut().into_iter().find_map(|member| member.downcast_mut())
-    }
-
-    /// Several resources at once, as a tuple of `&` and `&mut`.
-    ///
-    /// # Errors
-    /// If one is missing or named twice.
-    pub fn view<V: View>(&mut self) -> Result<V::Items<'_>, WorldError> {
-        Claim::check::<R>(&V::claims(), "view")?;
-        Ok(V::borrow(&mut Lender::new(&mut self.resources)))
-    }
-
-    /// The tuple of resources.
-    pub fn into_resources(self) -> R {
-        self.resources
-    }
-}
-
-impl<R: CloneMembers> Clone for World<R> {
-    fn clone(&self) -> Self {
-        Self { resources: self.resources.cloned() }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.resources.clone_each_from(&source.resources);
-    }
-}
-
-impl<R: EqMembers> PartialEq for World<R> {
-    fn eq(&self, other: &Self) -> bool {
-        self.resources.same(&other.resources)
-    }
-}
-
-/// Shows each resource under the name of its type.
-impl<R: DebugMembers> fmt::Debug for World<R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut out = f.debug_struct("World");
-        self.resources.show(&mut out);
-        out.finish()
-    }
-}

@@ -1,0 +1,200 @@
+//! The painter, which hands each batch to one of the two draw paths.
+
+use super::PaintError;
+use super::context::with_gl;
+use super::instanced::Instanced;
+use super::probe::MaterialCheck;
+use super::programs::Program;
+use super::quads::Quads;
+use super::shaders::{self, Source};
+use super::textures::Textures;
+use crate::geom::Bounds;
+use crate::sprite::{Batch, CacheKey, Command, DrawList, Hooks, Material, SpriteError, Texture};
+use macroquad::math::{Rect, Vec2};
+use macroquad::texture::{FilterMode, RenderTarget, Texture2D};
+use std::{collections::HashMap, fmt, marker::PhantomData};
+
+/// Draws a [`DrawList`] with macroquad, through the current camera and onto its render target.
+///
+/// It uploads each [`Texture`] when it first meets it, and frees the upload at the first paint after
+/// the last clone has gone. Make it, use it and drop it on macroquad's thread, once the window is open. What a dropped
+/// painter held is freed at the end of that frame.
+///
+/// ```no_run
+/// use macroquad::prelude::*;
+/// use sward::prelude::*;
+/// # table! { struct Tuft {} enum Grass { Idle } }
+///
+/// # async fn game(field: Field<Tuft>, player: Vec2) -> Result<(), sward::PaintError> {
+/// let (mut painter, mut list) = (Painter::new(), DrawList::new());
+/// loop {
+///     list.begin(painter.view()).add(&field).mark(player.y, ());
+///     painter.paint(&mut list, |()| draw_circle(player.x, player.y, 8.0, RED))?;
+///     next_frame().await;
+/// }
+/// # }
+/// ```
+///
+/// Sprites stand upright when y points down the screen, as it does with no camera set. On macroquad's
+/// optional Metal backend they are drawn as quads with its default shader, so with alpha blending only, and no flash or material. Elsewhere
+/// it has its own shader, and warns of one from `gl_use_material`: use a [`Material`] in its place.
+#[doc(alias = "renderer", alias = "macroquad")]
+pub struct Painter {
+    instanced: Option<Instanced>,
+    wants_instancing: bool,
+    quads: Quads,
+    textures: Textures,
+    /// By material, and one for none.
+    programs: HashMap<Option<CacheKey>, Program>,
+    material_check: MaterialCheck,
+    on_one_thread: PhantomData<*const ()>,
+}
+
+impl Painter {
+    /// A painter that uses instancing where the driver has it.
+    ///
+    /// # Panics
+    /// If macroquad is not running on this thread.
+    #[allow(clippy::new_without_default, reason = "it needs a window, which `Default` would hide")]
+    pub fn new() -> Self {
+        let mut plain = Program::default();
+        Self {
+            instanced: Instanced::new().filter(|_| plain.for_instances(0).is_ok()),
+            programs: HashMap::from([(None, plain)]),
+            material_check: MaterialCheck::new(),
+            wants_instancing: true,
+            quads: Quads::new(),
+            textures: Textures::new(),
+            on_one_thread: PhantomData,
+        }
+    }
+
+    /// The part of the world that the current camera shows: what to pass to [`DrawList::begin`].
+    pub fn view(&self) -> Bounds {
+        let to_world = with_gl(|gl| gl.quad_gl.get_projection_matrix()).inverse();
+        let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+        let corners = corners
+            .map(|corner| to_world.project_point3(Vec2::from(corner).extend(0.0)).truncate());
+        corners
+            .into_iter()
+            .fold(Bounds::NOTHING, |view, at| Bounds::new(view.min.min(at), view.max.max(at)))
+    }
+
+    /// Draws the list, calling `draw_mark` at each mark for the game to draw with macroquad itself.
+    ///
+    /// # Errors
+    /// If a texture cannot be uploaded, or a material has no shader. All the other batches and the marks are still drawn.
+    pub fn paint<M>(
+        &mut self,
+        list: &mut DrawList<M>,
+        mut draw_mark: impl FnMut(&M),
+    ) -> Result<(), PaintError> {
+        self.textures.free_unused();
+        self.programs.retain(|key, _| key.as_ref().is_none_or(CacheKey::is_alive));
+        self.material_check.run();
+        self.instanced.iter_mut().for_each(Instanced::begin);
+        let mut result = Ok(());
+        for command in list.commands() {
+            match command {
+                Command::Mark(mark) => draw_mark(mark),
+                Command::Batch(batch) => result = self.draw(batch).and(result),
+            }
+        }
+        result
+    }
+
+    fn draw(&mut self, batch: Batch) -> Result<(), PaintError> {
+        let uploaded = self.textures.uploaded(batch)?;
+        let refused = |message| PaintError::Shader {
+            material: batch.material.map_or("", Material::name).into(),
+            message,
+        };
+        let program = self.programs.get_mut(&batch.material.map(Material::key));
+        let program = program.ok_or_else(|| refused("this painter has not compiled it".into()))?;
+        let pipeline = shaders::pipeline_of(batch.blend);
+        match self.instanced.as_mut().filter(|_| self.wants_instancing) {
+            Some(instanced) => {
+                instanced.draw(batch, &uploaded, program.for_instances(pipeline).map_err(refused)?)
+            }
+            None => self.quads.draw(
+                batch,
+                &uploaded,
+                program.for_quads(pipeline).map_err(refused)?.as_deref(),
+            ),
+        }
+        Ok(())
+    }
+
+    /// Gives a material its hooks, in GLSL 100, in place of any that it had. Its uniforms and textures are declared for it.
+    ///
+    /// ```no_run
+    /// # use sward::{Hooks, Material, Painter};
+    /// let grey = Material::new("grey").with_uniform("weights", [0.3, 0.6, 0.1, 0.0]);
+    /// let hook = "vec4 fragment(Fragment own) { return vec4(vec3(dot(own.color, weights)), own.color.a); }";
+    /// Painter::new().compile(&grey, Hooks::new().with_fragment(hook))?;
+    /// # Ok::<(), sward::PaintError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// With the driver's message, if they do not compile. The material then keeps the hooks that it had.
+    pub fn compile(&mut self, material: &Material, hooks: Hooks) -> Result<(), PaintError> {
+        let mut program = Program::new(Source::new(material, hooks));
+        let compiled = if self.is_instancing() {
+            program.for_instances(0).map(drop)
+        } else {
+            program.for_quads(0).map(drop)
+        };
+        compiled
+            .map_err(|message| PaintError::Shader { material: material.name().into(), message })?;
+        self.programs.insert(Some(material.key()), program);
+        Ok(())
+    }
+
+    /// Lets clips use a texture that macroquad already holds, such as one from `load_texture`. It keeps its own filter.
+    /// The texture of a render target goes black once that is dropped: see [`import_target`](Self::import_target).
+    ///
+    /// # Errors
+    /// If it is empty or over [`Texture::MAX_SIZE`].
+    pub fn import(&mut self, texture: &Texture2D) -> Result<Texture, SpriteError> {
+        self.textures.import(texture, None)
+    }
+
+    /// As [`import`](Self::import), and keeps the target alive for as long as the result. Its colours are taken as
+    /// [premultiplied](crate::Blend::Premultiplied), which is how a painter leaves them, in every blend mode.
+    ///
+    /// # Errors
+    /// If it is empty or over [`Texture::MAX_SIZE`].
+    pub fn import_target(&mut self, target: &RenderTarget) -> Result<Texture, SpriteError> {
+        self.textures.import(&target.texture, Some(target.clone()))
+    }
+
+    /// Whether it draws with instancing, which is several times cheaper than quads.
+    pub fn is_instancing(&self) -> bool {
+        self.wants_instancing && self.instanced.is_some()
+    }
+
+    /// Chooses instancing, where there is any, or quads. Only quads obey macroquad's scissor and model
+    /// matrix, which cannot be read back. They leave its default material set. Instancing has macroquad draw what it has queued
+    /// before each batch, so quads are also the better choice for hundreds of marks on a phone.
+    pub fn set_instancing(&mut self, instancing: bool) {
+        self.wants_instancing = instancing;
+    }
+
+    /// Sets the filter of the textures that it uploads. It starts as `Nearest`, for pixel art.
+    pub fn set_filter(&mut self, filter: FilterMode) {
+        self.textures.set_filter(filter);
+    }
+}
+
+impl fmt::Debug for Painter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Painter").field("instancing", &self.is_instancing()).finish_non_exhaustive()
+    }
+}
+
+impl From<Rect> for Bounds {
+    fn from(rect: Rect) -> Self {
+        let (start, end) = (rect.point(), rect.point() + rect.size());
+        Self::new(start.min(end), start.max(end))
+    }
+}

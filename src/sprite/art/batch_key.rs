@@ -1,0 +1,29 @@
+//! What the sprites of one draw call share.
+
+use super::{Blend, Material, Texture};
+
+/// What a batch has in common.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct BatchKey {
+    pub texture: Texture,
+    pub blend: Blend,
+    pub material: Option<Material>,
+}
+
+impl BatchKey {
+    /// The place of this batch in `known`, where it is added if it is new.
+    pub fn intern(
+        texture: &Texture,
+        blend: Blend,
+        material: Option<&Material>,
+        known: &mut Vec<Self>,
+    ) -> u32 {
+        let found = known.iter().rposition(|known| {
+            known.texture == *texture && known.blend == blend && known.material.as_ref() == material
+        });
+        found.unwrap_or_else(|| {
+            known.push(Self { texture: texture.clone(), blend, material: material.cloned() });
+            known.len() - 1
+        }) as u32
+    }
+}

@@ -1,0 +1,6 @@
+//! The draw list, which merges sorted runs of sprites and cuts them into batches.
+
+mod draw_list;
+mod merge;
+
+pub use draw_list::{Batch, Command, DrawList};

@@ -1,0 +1,173 @@
+//! The sprites of a field's rows.
+
+use crate::collections::{LazyColumn, WORD, Word};
+use crate::kernel::filter;
+use crate::reuse::clone_reusing;
+use crate::sprite::art::Sprite;
+use glam::Vec2;
+
+const ONE: u32 = 1.0_f32.to_bits();
+
+/// Eight bytes of a sprite, as their difference from the default, so that the default is zero.
+pub(crate) type Part = [u32; 2];
+
+/// A sprite in six parts, each a column that exists only once some row needs it. Most fields use two
+/// or three, and so a draw list reads half as much as whole sprites would take.
+#[derive(Debug, Default)]
+pub(crate) struct SpriteColumns {
+    /// The tint, then the variant below the flash.
+    pub(crate) colors: LazyColumn<Part>,
+    pub(crate) scales: LazyColumn<Part>,
+    /// The rotation and the lean.
+    pub(crate) turns: LazyColumn<Part>,
+    /// The speed and the phase.
+    pub(crate) timings: LazyColumn<Part>,
+    /// Whether it has a depth, and the depth.
+    pub(crate) depths: LazyColumn<Part>,
+    pub(crate) data: LazyColumn<Part>,
+}
+
+clone_reusing!(for SpriteColumns { colors, scales, turns, timings, depths, data });
+
+#[inline(always)]
+pub(crate) fn color(tint: [u8; 4], flash: u8, variant: u16) -> Part {
+    [!u32::from_ne_bytes(tint), u32::from(variant) | u32::from(flash) << 16]
+}
+
+#[inline(always)]
+pub(crate) fn tint(color: Part) -> [u8; 4] {
+    (!color[0]).to_ne_bytes()
+}
+
+#[inline(always)]
+pub(crate) fn variant(color: Part) -> u16 {
+    color[1] as u16
+}
+
+#[inline(always)]
+pub(crate) fn flash(color: Part) -> u8 {
+    (color[1] >> 16) as u8
+}
+
+#[inline(always)]
+pub(crate) fn scale(scale: Part) -> Vec2 {
+    Vec2::new(f32::from_bits(scale[0] ^ ONE), f32::from_bits(scale[1] ^ ONE))
+}
+
+#[inline(always)]
+pub(crate) fn speed(timing: Part) -> f32 {
+    f32::from_bits(timing[0] ^ ONE)
+}
+
+#[inline(always)]
+pub(crate) fn phase(timing: Part) -> f32 {
+    f32::from_bits(timing[1])
+}
+
+#[inline(always)]
+pub(crate) fn depth(depth: Part) -> Option<f32> {
+    (depth[0] != 0).then_some(f32::from_bits(depth[1]))
+}
+
+#[inline(always)]
+pub(crate) fn data(data: Part) -> [u8; 3] {
+    let [bytes @ .., _] = data[0].to_le_bytes();
+    bytes
+}
+
+/// Without a negative zero, which compares equal to zero and yet hashes differently.
+#[inline(always)]
+fn bits(value: f32) -> u32 {
+    (value + 0.0).to_bits()
+}
+
+impl SpriteColumns {
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> Sprite {
+        let color = self.colors.get(row);
+        let timing = self.timings.get(row);
+        let [rotation, lean] = self.turns.get(row).map(f32::from_bits);
+        Sprite {
+            tint: tint(color),
+            flash: flash(color),
+            scale: scale(self.scales.get(row)),
+            rotation,
+            lean,
+            speed: speed(timing),
+            phase: phase(timing),
+            depth: depth(self.depths.get(row)),
+            variant: variant(color),
+            data: data(self.data.get(row)),
+        }
+    }
+
+    /// `capacity` is that of the dense columns beside these.
+    #[inline(always)]
+    pub fn set(&mut self, row: usize, sprite: &Sprite, capacity: usize) {
+        self.colors.set(row, color(sprite.tint, sprite.flash, sprite.variant), capacity);
+        self.scales.set(row, [bits(sprite.scale.x) ^ ONE, bits(sprite.scale.y) ^ ONE], capacity);
+        self.turns.set(row, [bits(sprite.rotation), bits(sprite.lean)], capacity);
+        self.timings.set(row, [bits(sprite.speed) ^ ONE, bits(sprite.phase)], capacity);
+        self.depths.set(row, sprite.depth.map_or([0; 2], |depth| [1, bits(depth)]), capacity);
+        self.data.set(
+            row,
+            [u32::from_le_bytes([sprite.data[0], sprite.data[1], sprite.data[2], 0]), 0],
+            capacity,
+        );
+    }
+
+    #[inline(always)]
+    pub fn mirror(&mut self, row: usize, capacity: usize) {
+        let old = self.scales.get(row);
+        self.scales.set(row, [bits(-scale(old).x) ^ ONE, old[1]], capacity);
+    }
+
+    /// Gives the rows that it changed.
+    #[inline(always)]
+    pub fn set_rotations(&mut self, word: Word, rotations: &[f32; WORD], capacity: usize) -> Word {
+        let turns = &mut self.turns.first_rows_mut(word.base + WORD, capacity)[word.base..][..WORD];
+        let mut changed = 0;
+        Word { base: 0, ..word }.for_each(|index| {
+            let rotation = bits(rotations[index % WORD]);
+            changed |=
+                u64::from(std::mem::replace(&mut turns[index % WORD][0], rotation) != rotation)
+                    << index;
+        });
+        word.and(changed)
+    }
+
+    #[inline(always)]
+    pub fn variant(&self, row: usize) -> u16 {
+        variant(self.colors.get(row))
+    }
+
+    /// Sets `mirrored`, which is all zero, to one for each row of `word` with a negative x scale.
+    #[inline(always)]
+    pub fn find_mirrored(&self, word: Word, mirrored: &mut [u8; WORD]) {
+        if self.scales.word(word.base).is_some() {
+            filter::map_word(word, self.scales.written(), mirrored, |bits| {
+                u8::from(scale(bits).x < 0.0)
+            });
+        }
+    }
+
+    /// True only if all are the default.
+    pub fn is_blank(&self) -> bool {
+        [&self.colors, &self.scales, &self.turns, &self.timings, &self.depths, &self.data]
+            .iter()
+            .all(|column| column.is_blank())
+    }
+
+    pub fn shrink_to(&mut self, rows: usize) {
+        for column in [
+            &mut self.colors,
+            &mut self.scales,
+            &mut self.turns,
+            &mut self.timings,
+            &mut self.depths,
+            &mut self.data,
+        ] {
+            column.shrink_to(rows);
+        }
+    }
+}

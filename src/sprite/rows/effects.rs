@@ -1,0 +1,116 @@
+//! Flashes and fades, which follow from the clock as frames do.
+
+use crate::clock::FOREVER;
+use crate::collections::LazyColumn;
+use crate::sprite::art::{Clip, Sprite};
+
+/// How long rows stay in a state.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Wait {
+    #[default]
+    Never,
+    For(u64),
+    ClipEnd,
+}
+
+/// How the rows of one state come and go.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Fade {
+    pub fade_in: u64,
+    pub fade_out: u64,
+    /// When the fade out ends.
+    pub exit: Wait,
+}
+
+/// A row's timed flash.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Flash {
+    pub end: u64,
+    pub length: u64,
+}
+
+/// A flash for each row, which costs nothing until one is set.
+#[derive(Debug, Default)]
+pub(crate) struct Flashes(LazyColumn<[u64; 2]>);
+
+impl Clone for Flashes {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
+
+impl Flashes {
+    /// The flash of `row`, unless it is over.
+    #[inline]
+    pub fn get(&self, row: usize, now: u64) -> Option<Flash> {
+        let [end, length] = self.0.get(row);
+        (now < end).then_some(Flash { end, length })
+    }
+
+    #[inline]
+    pub fn set(&mut self, row: usize, flash: Option<Flash>, capacity: usize) {
+        self.0.set(row, flash.map_or([0; 2], |flash| [flash.end, flash.length]), capacity);
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        if !self.is_blank() {
+            crate::kernel::prefetch(self.0.written(), row);
+        }
+    }
+
+    /// True only if no row has one.
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        self.0.is_blank()
+    }
+
+    pub fn shrink_to(&mut self, rows: usize) {
+        self.0.shrink_to(rows);
+    }
+}
+
+impl Flash {
+    /// The strength at `now`, which is before its end.
+    #[inline]
+    pub fn strength(self, now: u64) -> u8 {
+        share(255, self.end - now, self.length)
+    }
+}
+
+impl Fade {
+    /// Fades `alpha`, and gives a time within which it will not change.
+    #[inline]
+    pub fn apply(
+        self,
+        age: u64,
+        (sprite, clip, shift): (&Sprite, &Clip, i64),
+        alpha: &mut u8,
+    ) -> u64 {
+        let mut steady = FOREVER;
+        if age < self.fade_in {
+            *alpha = share(*alpha, age, self.fade_in);
+            steady = 1;
+        }
+        let end = match self.exit {
+            Wait::Never => None,
+            Wait::For(wait) => Some(wait),
+            Wait::ClipEnd => sprite.age_at_end(clip, shift),
+        };
+        if let Some(left) = end.map(|end| end.saturating_sub(age)) {
+            *alpha = share(*alpha, left.min(self.fade_out), self.fade_out);
+            steady = steady.min(left.saturating_sub(self.fade_out) + 1);
+        }
+        steady
+    }
+}
+
+/// `part` of `whole` of `value`, rounded.
+#[inline]
+fn share(value: u8, part: u64, whole: u64) -> u8 {
+    ((u64::from(value) * part + whole / 2) / whole) as u8
+}

@@ -1,0 +1,19 @@
+//! What a field stores so that its rows can be drawn, and the borrowed view of it that a draw list reads.
+
+mod clip_table;
+pub(super) mod columns;
+mod effects;
+pub(super) mod frame_table;
+mod journal;
+mod reaches;
+mod source;
+
+pub(crate) use clip_table::ClipTable;
+pub(crate) use columns::SpriteColumns;
+pub(crate) use effects::{Fade, Flash, Flashes, Wait};
+pub(crate) use journal::Journal;
+pub(super) use journal::{Bookmark, Change};
+pub(crate) use reaches::Reaches;
+pub use source::Drawable;
+pub(super) use source::between;
+pub(crate) use source::{AsDrawSource, DrawSource, Locate};

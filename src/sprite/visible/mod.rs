@@ -1,0 +1,15 @@
+//! The sprites of one field or tile layer that are in view, sorted and kept between frames.
+
+mod cache;
+mod cull;
+mod order;
+mod run;
+mod sorted;
+mod staging;
+mod tiles;
+
+pub(super) use cache::VisibleCache;
+pub(super) use order::{Order, Ranking};
+pub(super) use run::{Changed, Run};
+pub(super) use sorted::gallop;
+pub(super) use tiles::VisibleTiles;
