@@ -1,54 +1,85 @@
-//! Chooses the vector instruction set.
+//! Chooses the vector instruction set, or *level*, and compiles a piece of code once for each level.
 
 use fearless_simd::Level;
 use std::sync::LazyLock;
 
-/// Runs the expression compiled for the chosen level. What it calls must be `#[inline(always)]`.
+/// Runs the closure's body, compiled for the chosen level. It is given that level's `Simd` token.
 ///
-/// It is for short loops that stream through a column, and gain by every doubling of the width.
+/// Whatever the body calls has to be `#[inline(always)]`, or that part runs at the baseline width.
+/// This macro is for short loops that stream through a column, which gain from every doubling of the
+/// width. Longer routines use [`vectorised`].
 macro_rules! at_full_width {
     (|$simd:pat_param| $body:expr) => {
-        fearless_simd::dispatch!($crate::kernel::level(), $simd => $body)
+        $crate::kernel::at_levels!(
+            [as_avx512 avx512 Avx512, as_avx2 avx2 Avx2, as_sse4_2 sse4_2 Sse4_2, as_sse2 sse2 Sse2]
+            |$simd| $body
+        )
     };
 }
 pub(crate) use at_full_width;
 
-/// As [`at_full_width`], but on x86-64 compiled only for AVX2 and the baseline. Each level is a whole copy of the code, and
-/// four copies of the long routines were half of this crate's build time.
+/// As [`at_full_width`], but on x86-64 compiled only for AVX2 and the baseline. Each level is a whole
+/// copy of the code, and four copies of the long routines would be half of this crate's build time.
 macro_rules! vectorised {
-    (|$simd:pat_param| $body:expr) => {{
-        #[cfg(target_arch = "x86_64")]
-        let result = {
-            use fearless_simd::Simd as _;
-            let level = $crate::kernel::level();
-            match level.as_avx2() {
-                Some(avx2) => avx2.vectorize(
-                    #[inline(always)]
-                    || {
-                        let $simd = $crate::kernel::opaque(avx2);
-                        $body
-                    },
-                ),
-                None => {
-                    let sse2 = level.as_sse2().expect("every x86-64 processor has it");
-                    sse2.vectorize(
-                        #[inline(always)]
-                        || {
-                            let $simd = $crate::kernel::opaque(sse2);
-                            $body
-                        },
-                    )
-                }
-            }
-        };
-        #[cfg(not(target_arch = "x86_64"))]
-        let result = $crate::kernel::at_full_width!(|$simd| $body);
-        result
-    }};
+    (|$simd:pat_param| $body:expr) => {
+        $crate::kernel::at_levels!([as_avx2 avx2 Avx2, as_sse2 sse2 Sse2] |$simd| $body)
+    };
 }
 pub(crate) use vectorised;
 
-/// Hides the level's type, so that code which builds for one level builds for all.
+/// Runs the body at the first of the listed x86-64 levels that the chosen level includes.
+///
+/// A profiler shows each copy under the path of the function that the macro stands in, such as
+/// `sward::kernel::reduce::fold::avx2::__fearless_simd_kernel`. That is why each use declares a function
+/// of its own: through `Simd::vectorize`, all the vector code in the crate would share one symbol.
+#[cfg(target_arch = "x86_64")]
+macro_rules! at_levels {
+    ([$($as_level:ident $name:ident $token:ident),*] |$simd:pat_param| $body:expr) => {{
+        let level = $crate::kernel::level();
+        // `kernel!` allows no type parameters, so the result cannot be returned, and is stored here.
+        let mut result = None;
+        $(if let Some(token) = level.$as_level() {
+            let job = $crate::kernel::storing(
+                &mut result,
+                #[inline(always)]
+                || {
+                    let $simd = $crate::kernel::opaque(token);
+                    $body
+                },
+            );
+            let enter = {
+                fearless_simd::kernel!(
+                    #[inline(always)]
+                    fn $name(token: $token, job: impl FnOnce()) {
+                        job();
+                    }
+                );
+                $name
+            };
+            enter(token, job);
+        } else)* {}
+        result.expect("every x86-64 processor has SSE2")
+    }};
+}
+
+/// Arm and the web have one vector level, which needs no function of its own.
+#[cfg(not(target_arch = "x86_64"))]
+macro_rules! at_levels {
+    ($levels:tt |$simd:pat_param| $body:expr) => {
+        fearless_simd::dispatch!($crate::kernel::level(), $simd => $body)
+    };
+}
+pub(crate) use at_levels;
+
+/// A closure that runs `body` and puts its result in `slot`.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn storing<T>(slot: &mut Option<T>, body: impl FnOnce() -> T) -> impl FnOnce() {
+    #[inline(always)]
+    || *slot = Some(body())
+}
+
+/// Hides the token's type, so that code which builds for one level builds for all.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub(crate) fn opaque(simd: impl fearless_simd::Simd) -> impl fearless_simd::Simd {
@@ -71,6 +102,7 @@ pub(crate) fn level() -> Level {
     *CHOSEN
 }
 
+/// The levels that this processor has, by the names that `SWARD_SIMD` takes.
 fn available() -> impl Iterator<Item = (&'static str, Level)> {
     let levels = [
         ("baseline", Some(Level::baseline())),

@@ -15,9 +15,9 @@ pub(crate) mod sort;
 pub(crate) mod trig;
 
 pub(crate) use input::{Input, Mapped, Same};
+pub(crate) use level::{at_full_width, at_levels, level, vectorised};
 #[cfg(target_arch = "x86_64")]
-pub(crate) use level::opaque;
-pub(crate) use level::{at_full_width, level, vectorised};
+pub(crate) use level::{opaque, storing};
 pub(crate) use number::Arithmetic;
 pub use number::{Number, Scalar};
 pub(crate) use prefetch::{prefetch, with_later};
