@@ -4,7 +4,17 @@ use std::path::PathBuf;
 use std::process::Command;
 
 /// Runs the tests that match `filters` again in a new process at each vector level of this processor.
+/// Each filter must match a test, so that renaming one cannot quietly leave it out.
 pub fn at_every_vector_level(filters: &[&str]) {
+    let this_program = || Command::new(std::env::current_exe().unwrap());
+    let list = String::from_utf8(this_program().arg("--list").output().unwrap().stdout).unwrap();
+    let tests: Vec<_> = list.lines().filter_map(|line| line.strip_suffix(": test")).collect();
+    for filter in filters {
+        assert!(tests.iter().any(|test| test.contains(filter)), "no test matches {filter:?}");
+    }
+    let matched = tests.iter().filter(|test| filters.iter().any(|filter| test.contains(filter)));
+    let all_passed = format!("ok. {} passed", matched.count());
+
     let mut levels = vec!["baseline"];
     #[cfg(target_arch = "x86_64")]
     {
@@ -14,13 +24,9 @@ pub fn at_every_vector_level(filters: &[&str]) {
         levels.extend(best.as_avx512().map(|_| "avx512"));
     }
     for level in levels {
-        let output = Command::new(std::env::current_exe().unwrap())
-            .args(filters)
-            .env("SWARD_SIMD", level)
-            .output()
-            .unwrap();
+        let output = this_program().args(filters).env("SWARD_SIMD", level).output().unwrap();
         let text = String::from_utf8_lossy(&output.stdout);
-        assert!(output.status.success() && !text.contains(" 0 passed"), "at {level}:\n{text}");
+        assert!(output.status.success() && text.contains(&all_passed), "at {level}:\n{text}");
     }
 }
 

@@ -59,8 +59,10 @@ fn the_clock_pauses_and_shrugs_off_bad_times() {
     );
     let alpha = clock.alpha();
     clock.set_paused(true);
-    assert_eq!((clock.advance(1.0), clock.alpha()), (0, alpha));
+    assert_eq!((clock.is_paused(), clock.advance(1.0), clock.alpha()), (true, 0, alpha));
     clock.set_paused(false);
+    clock.set_max_ticks(20);
+    assert_eq!((clock.is_paused(), clock.max_ticks(), clock.advance(1.0)), (false, 20, 20));
     clock.set_scale(f32::NAN);
     assert!(clock.advance(1.0) == 0 && (0.0..1.0).contains(&alpha));
     assert!(panic_of(|| Clock::new(0.0)).contains("rate must be"));

@@ -56,3 +56,9 @@ fn every_vector_level_agrees() {
         "routes::every_row",
     ]);
 }
+
+#[test]
+fn a_filter_that_matches_no_test_is_refused() {
+    let message = common::panic_of(|| common::at_every_vector_level(&["regions::", "renamed::"]));
+    assert_eq!(message, "no test matches \"renamed::\"");
+}

@@ -113,6 +113,28 @@ fn edits_agree_with_an_array_and_leave_snapshots_alone() {
 }
 
 #[test]
+fn filled_costs_agree_with_an_array() {
+    let mut dice = Dice(1);
+    let mut map = TileMap::new([13, 5], [4.0, 2.0]);
+    let mut model = [[1; 13]; 5];
+    for _ in 0..200 {
+        // Some are off the map, and some come twice.
+        let tiles: Vec<_> = (0..dice.below(30))
+            .map(|_| [dice.below(17) as i32 - 2, dice.below(7) as i32 - 1])
+            .collect();
+        let cost = [0, 1, 2, 255][dice.below(4) as usize];
+        map.fill_cost(tiles.iter().copied(), cost);
+        for [x, y] in all_tiles(&map) {
+            let expected = &mut model[y as usize][x as usize];
+            if tiles.contains(&[x, y]) {
+                *expected = cost.max(1);
+            }
+            assert_eq!((map.cost([x, y]), map.solid([x, y])), (*expected, Layers::NONE));
+        }
+    }
+}
+
+#[test]
 fn places_and_limits() {
     let map = TileMap::new([4, 3], [10.0, 20.0]).with_origin([-10.0, 5.0]);
     assert_eq!(map.bounds(), Bounds::new([-10.0, 5.0], [30.0, 65.0]));

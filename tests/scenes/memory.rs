@@ -2,7 +2,7 @@ use crate::allocator::measure;
 use crate::common::on_threads;
 use crate::meadow::{Grass, Tuft};
 use crate::{game, new_game, storm};
-use sward::{Assets, Grid, Sheet, prelude::*};
+use sward::{Assets, Grid, Sheet, Work, prelude::*};
 
 fn frames(game: &mut game::Game, list: &mut DrawList, count: usize) {
     for _ in 0..count {
@@ -116,6 +116,45 @@ fn memory_comes_back_after_a_burst() {
         assert!(left_after(|row| row < 1000, Field::shrink_to_fit) < 150_000);
         assert!(left_after(|row| row % 1000 == 999, |field| field.compact(|_, _| {})) < 150_000);
     });
+}
+
+/// Even the narrowest column has a byte for each row, so no smaller allocation can be the copy of one.
+const ROWS: usize = 200_000;
+/// More than the sixteenth that `spawn_many` leaves room for.
+const MORE: usize = ROWS / 10;
+
+#[test]
+fn spawns_into_a_reserved_table_copy_no_column() {
+    let largest_allocation = |reserved| {
+        let mut table = Table::new();
+        table.spawn_many(Grass::Idle, (0..ROWS).map(|_| Tuft::default()));
+        table.reserve(reserved);
+        let spawn = || (0..MORE).for_each(|_| _ = table.spawn(Grass::Cut, Tuft::default()));
+        let usage = measure(spawn).1;
+        assert_eq!(table.len(), ROWS + MORE);
+        usage.largest
+    };
+    let [without, with] = [0, MORE].map(largest_allocation);
+    assert!(with < ROWS && ROWS < without, "{with} bytes, and {without} with no room reserved");
+}
+
+#[test]
+fn a_reserved_field_is_binned_and_its_spawns_copy_no_column() {
+    let spot = |row: usize| [(row % 500) as f32 * 8.0, (row / 500) as f32 * 8.0];
+    let costs = |reserves: bool| {
+        let mut field = Field::new(16.0);
+        field.spawn_many(Grass::Idle, (0..ROWS).map(|row| (spot(row), Tuft::default())));
+        if reserves {
+            field.reserve(MORE);
+        }
+        let query = || assert_eq!(field.query(Shape::circle([80.0, 80.0], 12.0)).len(), 9);
+        let binned = Work::measure(query).rows_binned as usize;
+        let spawn = |row| _ = field.spawn(Grass::Cut, spot(row), Tuft::default());
+        (binned, measure(|| (ROWS..ROWS + MORE).for_each(spawn)).1.largest)
+    };
+    let [without, with] = on_threads(1, || [false, true].map(costs));
+    assert!(without.0 == ROWS && without.1 > ROWS, "{without:?}");
+    assert!(with.0 == 0 && with.1 < ROWS, "{with:?}");
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn the_sync_test_catches_a_change_that_no_input_made() {
     let mut session =
         SessionBuilder::<Config>::new().with_check_distance(7).start_synctest_session().unwrap();
     let mut rollback = Rollback::new(small(1), None);
-    let is_caught = (0..40).any(|tick| {
+    let caught_at = (0..40).position(|tick| {
         (0..2).for_each(|player| session.add_local_input(player, Keys::default()).unwrap());
         let Ok(mut requests) = session.advance_frame() else { return true };
         let later = requests.split_off(requests.len().min(2));
@@ -52,7 +52,7 @@ fn the_sync_test_catches_a_change_that_no_input_made() {
         }
         rollback.obey(later).is_err()
     });
-    assert!(is_caught);
+    assert!(matches!(caught_at, Some(20..)), "the change is made at tick 20: {caught_at:?}");
 }
 
 #[test]
