@@ -2,6 +2,11 @@
 //!
 //! sward's own benchmarks declare the same modules. What a rival calls for each row must be `#[inline]`, or the
 //! rival would pay for a call between crates that sward's side does not.
+#![allow(
+    clippy::new_without_default,
+    clippy::should_implement_trait,
+    reason = "this is no published API"
+)]
 
 pub mod harness;
 pub mod scenes;

@@ -4,6 +4,7 @@
 //! packed crate needs these files to run the demo. For the same reason sward's own examples, tests and benchmarks
 //! cannot depend on this library. Each declares the modules of this folder that it uses, and imports them at its root,
 //! where the modules look for each other.
+#![allow(clippy::new_without_default, reason = "this is no published API")]
 
 pub mod game;
 pub mod meadow;
