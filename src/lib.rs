@@ -149,10 +149,13 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     #[cfg(feature = "serde")]
-    pub use crate::save::{Alone, Change, Loading, MemberVisitor, Members, Part, Reader, Writer};
+    pub use crate::save::{
+        Alone, Change, DefaultOf, Hashing, Loading, MemberVisitor, Members, NoDefault, Part,
+        Reader, Writer,
+    };
     pub use crate::table::{
-        AnyColumn, CloneColumns, ColumnDefault, ColumnVisitor, Columns, EqColumns, VisitColumns,
-        clone_rows,
+        AnyColumn, CloneColumns, ColumnDefault, ColumnVisitor, Columns, EqColumns, Probe,
+        Untrackable, VisitColumns, clone_rows, same_value,
     };
 }
 

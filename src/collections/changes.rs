@@ -1,103 +1,116 @@
 //! The rows that change in one tick.
 
-use super::Rows;
+use super::{Bits, Rows};
 use crate::reuse::clone_reusing;
 
-/// They are appended to lists, since marking each in a bit set would be a cache miss.
+/// A set of rows that is cheap to add to. A few rows are appended to lists, since marking each in a bit set would be a cache miss.
+/// Once the lists pass [`Changes::most_listed`] they move into a bit set, which is then the smaller.
 #[derive(Debug)]
 pub(super) struct Changes {
-    /// The first selection that came out of order, as it came. That is mostly a state's list, which keeps its order from tick to tick.
+    /// The first selection that was not in row order, in the order that it came. That is mostly a state's list, which keeps its
+    /// order from tick to tick, so that two ticks can be compared without a sort.
     listed: Vec<u32>,
-    /// The other rows. They are put in order, without repeats, when the tick ends or they pass `most`.
+    /// The other rows. They are sorted, and repeats removed, when the tick ends.
     noted: Vec<u32>,
-    /// With over half as many rows as this, no list is kept: they count as all.
-    most: usize,
-    is_all: bool,
+    /// While this has rows, the lists are empty.
+    dense: Bits,
+    /// How many rows the table had when the tick began.
+    table_rows: usize,
 }
 
-clone_reusing!(for Changes { listed, noted, most, is_all });
+clone_reusing!(for Changes { listed, noted, dense, table_rows });
 
 impl Changes {
-    /// For a table of so many `rows`.
-    pub fn new(rows: usize) -> Self {
-        Self { listed: Vec::new(), noted: Vec::new(), most: Self::most(rows), is_all: false }
+    pub fn new(table_rows: usize) -> Self {
+        Self { listed: Vec::new(), noted: Vec::new(), dense: Bits::default(), table_rows }
     }
 
-    fn most(rows: usize) -> usize {
-        64 + rows / 8
+    pub fn table_rows(&self) -> usize {
+        self.table_rows
+    }
+
+    /// Past an eighth of the table, a snapshot copies whole columns anyway, and the lists take four times a bit set's memory.
+    fn most_listed(&self) -> usize {
+        64 + self.table_rows / 8
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.len() == 0 && !self.is_all
-    }
-
-    pub fn is_all(&self) -> bool {
-        self.is_all
+        self.listed_len() + self.dense.len() == 0
     }
 
     #[inline]
-    pub fn len(&self) -> usize {
+    pub fn listed_len(&self) -> usize {
         self.listed.len() + self.noted.len()
     }
 
-    /// The rows, unless they are [all](Self::is_all).
     pub fn lists(&self) -> [&[u32]; 2] {
         [&self.listed, &self.noted]
     }
 
-    /// Out of line, so that what does not track pays only for a test.
+    pub fn dense(&self) -> &Bits {
+        &self.dense
+    }
+
+    /// This is out of line, so that a table that does not track its changes pays only for a test.
     #[inline(never)]
     pub fn note(&mut self, row: usize) {
-        if !self.is_all {
-            self.noted.push(row as u32);
-            if self.noted.len() > self.most {
-                self.tidy();
-            }
-        }
+        if self.needs_bits_for(1) { self.dense.insert(row) } else { self.noted.push(row as u32) }
     }
 
     #[inline(never)]
     pub fn note_rows(&mut self, rows: Rows) {
         match rows {
-            _ if self.is_all || 2 * rows.len() > self.most => return self.note_all(),
             Rows::List(list) if list == self.listed => {}
+            _ if self.needs_bits_for(rows.len()) => {
+                rows.for_each_word(|word| self.dense.insert_word(word))
+            }
             Rows::List(list) if self.listed.is_empty() && !list.is_sorted() => {
                 self.listed.extend_from_slice(list)
             }
             _ => rows.for_each(|row| self.noted.push(row as u32)),
         }
-        if self.noted.len() > self.most {
-            self.tidy();
+    }
+
+    /// Whether `more` rows belong in the bit set. If they do, the lists have been moved into it.
+    #[inline]
+    fn needs_bits_for(&mut self, more: usize) -> bool {
+        if self.dense.len() == 0 {
+            if self.listed_len() + more <= self.most_listed() {
+                return false;
+            }
+            // Several verbs on one small selection note the same rows again and again.
+            if 2 * more <= self.most_listed() {
+                self.remove_repeats();
+                if 2 * self.listed_len() <= self.most_listed() {
+                    return false;
+                }
+            }
+            self.dense.reserve(self.table_rows);
+            let rows = self.listed.drain(..).chain(self.noted.drain(..));
+            rows.for_each(|row| self.dense.insert(row as usize));
         }
+        true
     }
 
-    fn note_all(&mut self) {
-        self.is_all = true;
-        self.listed.clear();
-        self.noted.clear();
-    }
-
-    fn tidy(&mut self) {
-        // This sort merges the runs that selections leave.
+    fn remove_repeats(&mut self) {
+        // The stable sort is the quicker here, since it merges the sorted runs that selections leave.
         self.noted.sort();
         self.noted.dedup();
-        if 2 * self.noted.len() > self.most {
-            self.note_all();
-        }
     }
 
-    /// Ends the tick, and starts one for a table of so many `rows`.
-    pub fn take(&mut self, rows: usize) -> Self {
-        self.tidy();
-        let ended = self.clone();
+    /// Gives the ended tick, and starts the next for a table that now has `table_rows`.
+    pub fn take(&mut self, table_rows: usize) -> Self {
+        self.remove_repeats();
+        let dense = std::mem::take(&mut self.dense);
+        let ended = Self { dense, ..self.clone() };
         self.listed.clear();
         self.noted.clear();
-        (self.most, self.is_all) = (Self::most(rows), false);
+        self.table_rows = table_rows;
         ended
     }
 
-    /// The rows that `before` lacks, and perhaps a few that it has. Both have ended.
+    /// The rows of these lists that the lists of `before` lack, and perhaps a few that they have. Both ticks have ended.
     pub fn not_in(&self, before: &Self) -> Vec<u32> {
         // A row leaves a state's list by having the last take its place, so the others stand where they stood.
         let (kept, added) = self.listed.split_at(self.listed.len().min(before.listed.len()));

@@ -1,6 +1,6 @@
 //! One row's position, age, hitbox and sprite, by id.
 
-use super::{Field, ages::Start};
+use super::{Field, bodies::Start};
 use crate::clock;
 use crate::geom::{Hitbox, Layers, point};
 use crate::grid::Outline;

@@ -80,10 +80,6 @@ impl Entries {
     }
 
     #[cfg(feature = "serde")]
-    pub fn has_footprints(&self) -> bool {
-        self.has_footprint.len() > 0
-    }
-
     #[inline(always)]
     pub fn solids(&self, outline: Outline) -> Solids<'_> {
         let is_overridden = outline == Outline::Footprint && self.has_footprint.len() > 0;

@@ -1,32 +1,17 @@
 //! Values one after another, in postcard's encoding.
 
-use super::{SaveError, Schema, encode::Encoder, shape::Fault};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use super::error::SaveError;
+use super::schema::Schema;
+use serde::{Deserialize, Serialize};
 
-/// A save, or what the state hash is taken of, as it is written.
+/// A save, as it is written.
 #[derive(Debug)]
 pub struct Writer<'a> {
     pub(super) bytes: Vec<u8>,
     pub(super) schema: &'a Schema,
-    /// The state hash leaves out the art's names, and has values as format 1 had them.
-    pub(super) is_for_hash: bool,
 }
 
 impl Writer<'_> {
-    /// For values of the game's own.
-    pub(super) fn put_values<'v, T: Serialize + DeserializeOwned + 'v>(
-        &mut self,
-        mut values: impl Iterator<Item = &'v T>,
-    ) -> Result<(), Fault> {
-        if self.is_for_hash {
-            return values.try_for_each(|value| put_for_hash(value, &mut self.bytes));
-        }
-        let mut encoder = Encoder::default();
-        values.try_for_each(|value| encoder.push(value))?;
-        encoder.finish(&mut self.bytes);
-        Ok(())
-    }
-
     #[inline]
     pub(super) fn put(&mut self, value: &impl Serialize) {
         postcard::serialize_with_flavor(value, Appending(&mut self.bytes))
@@ -93,22 +78,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// By position, unless it is of a kind that only format 2 can hold.
-pub(super) fn put_for_hash<T: Serialize + DeserializeOwned>(
-    value: &T,
-    bytes: &mut Vec<u8>,
-) -> Result<(), Fault> {
-    let start = bytes.len();
-    if postcard::serialize_with_flavor(value, Appending(bytes)).is_err() {
-        bytes.truncate(start);
-        let mut encoder = Encoder::default();
-        encoder.push(value)?;
-        encoder.finish(bytes);
-    }
-    Ok(())
-}
-
-/// Quicker than postcard's own for an `io::Write`, which copies each varint with a call.
+/// Has postcard append to a `Vec`. Its own way to do that goes through `io::Write`, and copies each varint with a call.
 struct Appending<'a>(&'a mut Vec<u8>);
 
 impl postcard::ser_flavors::Flavor for Appending<'_> {

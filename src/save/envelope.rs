@@ -1,13 +1,14 @@
 //! The header round a save, and getting it to and from a disk safely.
 
-use super::SaveError;
+use super::error::{FORMAT, SaveError};
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &[u8; 8] = b"SWARDSAV";
-pub(super) const VERSION: u32 = 2;
+const VERSION: u32 = FORMAT as u32;
 /// The magic number, the version, and the length and checksum of what follows.
 pub(super) const HEADER: usize = 8 + 4 + 8 + 8;
 const MAX_BYTES: u64 = 1 << 32;
@@ -74,6 +75,8 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>, SaveError> {
 pub(super) fn write(path: &Path, save: &[u8]) -> Result<(), SaveError> {
     // Through a link, it is the file behind it that is replaced.
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder =
+        target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let replace = || {
         let old = fs::metadata(&target).ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -83,33 +86,48 @@ pub(super) fn write(path: &Path, save: &[u8]) -> Result<(), SaveError> {
         if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
-        let (temporary, mut file) = create_beside(&target)?;
+        remove_leftovers(folder);
+        let (temporary, mut file) = create_temporary(folder)?;
         // Some file systems have no permissions to set.
         _ = old.map(|old| file.set_permissions(old.permissions()));
-        let written = file.write_all(save).and_then(|()| file.sync_all());
-        drop(file);
-        written
+        file.write_all(save)
+            .and_then(|()| file.sync_all())
             .and_then(|()| fs::rename(&temporary, &target))
             .inspect_err(|_| _ = fs::remove_file(&temporary))
     };
     replace().map_err(|cause| SaveError::Io { path: path.to_owned(), cause })?;
     // Makes the rename last through a power cut, on the systems that can open a folder.
-    let folder =
-        target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
 }
 
-/// A new file that no other writer has. Its name is short, since the target's may be as long as can be.
-fn create_beside(target: &Path) -> io::Result<(std::path::PathBuf, File)> {
-    let mut attempt = 0;
+/// A new file that no other writer has. It is locked until it is closed, which tells others that its writer is alive. Its name is
+/// short, since the target's may be as long as can be.
+fn create_temporary(folder: &Path) -> io::Result<(PathBuf, File)> {
     loop {
-        let name = target.with_file_name(format!(".sward.{attempt}.tmp"));
-        match File::create_new(&name) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && attempt < 10_000 => {
-                attempt += 1
-            }
-            file => return Ok((name, file?)),
+        let path = folder.join(format!(".sward.{}.tmp", RandomState::new().hash_one(())));
+        let file = File::create_new(&path)?;
+        // Some file systems have no locks, and then nobody removes this file either.
+        _ = file.lock();
+        // Before it was locked, another writer may have taken it for a leftover.
+        if fs::exists(&path)? {
+            return Ok((path, file));
+        }
+    }
+}
+
+/// Removes the temporary files of writers that have crashed, which are those that nobody holds a lock on.
+fn remove_leftovers(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let number =
+            name.to_str().and_then(|name| name.strip_prefix(".sward.")?.strip_suffix(".tmp"));
+        if number.is_some_and(|number| number.parse::<u64>().is_ok())
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            _ = fs::remove_file(entry.path());
         }
     }
 }

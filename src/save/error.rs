@@ -2,6 +2,9 @@
 
 use std::{fmt, io, path::PathBuf};
 
+/// The version of the format that is written.
+pub(super) const FORMAT: u8 = 3;
+
 /// Why saving or loading failed. A failed load leaves the game as it was, and a failed save leaves the
 /// old file as it was.
 #[derive(Debug)]
@@ -56,7 +59,7 @@ impl fmt::Display for SaveError {
                 write!(
                     f,
                     "the save is in format version {version}, and this game reads up to {}",
-                    super::envelope::VERSION
+                    FORMAT
                 )
             }
             Self::CutOff { expected, found } => {

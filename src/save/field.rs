@@ -1,20 +1,36 @@
-//! Saving a field: its table, then what each row has beside its columns.
+//! Saving and hashing a field: its table, then what each row has beside its columns.
 
-use super::parts::replacing;
+use super::codec::{Reader, Writer};
+use super::error::SaveError;
+use super::parts::{Alone, Change, Part, replacing};
+use super::schema::Loading;
+use super::serial::{hash_name, term, tidy};
+use super::sums::{Hashing, hash_words, row_term};
 use super::table::{self, SavedRow, SavedState};
-use super::values::tidy;
-use super::{Alone, Change, Checksum, Loading, Part, Reader, SaveError, Writer, extras};
-use crate::field::{Arrival, Body, Field, Start, TIME_ORIGIN};
+use super::variants::{self, ClipNames, Patch};
+use crate::clock::FOREVER;
+use crate::field::{
+    Arrival, Body, BodyState, Field, MOST_SLOWNESS, Outfit, Passing, Place, Start, TIME_ORIGIN,
+};
 use crate::geom::{Hitbox, Layers};
-use crate::sprite::{Clip, Sprite};
+use crate::kernel::prefetch;
+use crate::sprite::{Clip, Flash, Sprite};
 use crate::table::{Row, State};
-use std::collections::{BTreeMap, VecDeque};
+use serde::{Serialize, de::DeserializeOwned};
+use std::collections::BTreeSet;
 
 const MAX_VARIANTS: usize = 1 << 16;
 const MAX_TIME: u64 = (1 << 62) - TIME_ORIGIN;
 
-/// Position, age, and then whichever of hitbox, layers and sprite are not the default.
-type SavedBody = ([f32; 2], u64, Option<Hitbox>, Option<Layers>, Option<Sprite>);
+/// The tags of the sections, which follow the rows and hold what only some rows have. An empty section is left out.
+const FOOTPRINTS: u8 = 0;
+const SLOWNESS: u8 = 1;
+const FLASHES: u8 = 2;
+const MOVES: u8 = 3;
+const EXPIRED: u8 = 4;
+
+/// Position, age, whichever of hitbox, layers and sprite are not the default, and shift.
+type SavedBody = ([f32; 2], u64, Option<Hitbox>, Option<Layers>, Option<Sprite>, i64);
 
 impl<R: SavedRow> Alone for Field<R> {}
 
@@ -22,136 +38,253 @@ impl<R: SavedRow> Part for Field<R> {
     fn write(&self, writer: &mut Writer) -> Result<(), SaveError> {
         table::check_committed::<R>(self.commands.is_empty())?;
         table::write(&self.table, writer)?;
-        for state in 0..R::State::ALL.len() {
-            let clips =
-                if writer.is_for_hash { &[] } else { self.bodies.clip_table().clips_of(state) };
-            writer.put(&clips.iter().take(MAX_VARIANTS).map(Clip::name).collect::<Vec<_>>());
-            for arrivals in [&self.arrivals.published[state], &self.arrivals.pending[state]] {
-                write_arrivals(arrivals, writer);
-            }
-        }
-        writer.put(&(self.bodies.ages().now - TIME_ORIGIN));
-        self.table.roster.live().iter().for_each(|row| {
-            writer.put(&(
-                pack(self.bodies.body(row), self.bodies.ages().age(row)),
-                self.bodies.ages().shifts.get(row),
-            ))
-        });
-        extras::write(self, writer);
+        write_bodies(self, writer);
         Ok(())
     }
 
     fn read(&self, mut reader: Reader, loading: Loading) -> Result<Change<Self>, SaveError> {
         let mut field = self.with_same_rules();
-        let saved_states;
-        (field.table, saved_states) = table::read(&mut reader, loading)?;
-        // For each saved state, where its clips are now; and for each row, its saved state.
-        let (mut variants, mut saved_state_of) =
-            (Vec::new(), vec![0_u8; field.table.roster.states().len()]);
-        for (index, SavedState { own, places }) in (0..=u8::MAX).zip(&saved_states) {
-            let clips = reader.list(MAX_VARIANTS, Reader::take)?;
-            let (published, pending) = (read_arrivals(&mut reader)?, read_arrivals(&mut reader)?);
-            variants.push(own.map_or(Vec::new(), |own| {
-                match_clips(&clips, field.bodies.clip_table().clips_of(own))
-            }));
-            let Some(own) = *own else { continue };
+        let states;
+        (field.table, states) = table::read(&mut reader, loading)?;
+        let mut clips = Vec::new();
+        for state in &states {
+            let names = reader.list(MAX_VARIANTS, Reader::take::<&str>)?;
+            let published = read_arrivals(&mut reader, loading)?;
+            let pending = read_arrivals(&mut reader, loading)?;
+            let Some(own) = state.own else { continue };
             field.arrivals.published[own].extend(published);
             field.arrivals.pending[own].extend(pending);
-            field.table.roster.list(own)[places.clone()]
-                .iter()
-                .for_each(|&row| saved_state_of[row as usize] = index);
+            clips.extend((!state.is_folded).then(|| (names, clip_names(self, own))));
         }
-        let time = Some(reader.take::<u64>()?).filter(|&time| time <= MAX_TIME);
-        let now = TIME_ORIGIN + time.ok_or_else(|| SaveError::corrupt("its time is impossible"))?;
-        let roster = &field.table.roster;
-        let bodies = &mut field.bodies;
-        bodies.end_tick(now - TIME_ORIGIN);
-        bodies.reserve(roster.states().len());
-        for row in roster.live().iter() {
-            let (mut body, age) = unpack(reader.take()?);
-            let shift = reader.take()?;
-            let variants = &variants[usize::from(saved_state_of[row])];
-            if let Some(index) = usize::from(body.sprite.variant).checked_rem(variants.len()) {
-                body.sprite.variant = variants[index].unwrap_or(body.sprite.variant);
-            }
-
-            let since = now
-                .checked_sub(age)
-                .ok_or_else(|| SaveError::corrupt("a row's age is impossible"))?;
-            bodies.add(row, &body, Start { since, shift }, roster);
+        read_bodies(&mut field, &mut reader)?;
+        read_sections(&mut field, &states, &mut reader, loading)?;
+        if clips.iter().any(|(old, new)| old != new) {
+            renumber_variants(&mut field, &clips, loading)?;
         }
-        extras::read(&mut field, &saved_states, &mut reader)?;
-        reader.finish()?;
         (0..R::State::ALL.len()).for_each(|state| field.restart_timers(state));
-        if self.table.written.is_on() {
-            field.track_changes();
-        }
-        Ok(replacing(field))
+        Ok(self.becoming(field))
     }
 
-    fn sum(&self, checksum: &mut Checksum) -> Result<(), SaveError> {
+    fn absent(&self, _: Loading) -> Result<Option<Change<Self>>, SaveError> {
+        Ok(Some(self.becoming(self.with_same_rules())))
+    }
+
+    fn hash(&self, hashing: &mut Hashing) -> Result<u64, SaveError> {
         table::check_committed::<R>(self.commands.is_empty())?;
-        checksum.add_field(self)
+        let states = table::state_keys::<R>(hashing.schema).into_iter().enumerate();
+        let arrivals = states.fold(0_u64, |sum, (state, key)| {
+            let hash = |list: &[Arrival<R>]| hash_words(list.iter().flat_map(|own| own.words()));
+            sum.wrapping_add(term(hash_name(key), hash_words(self.arrivals.of(state).map(hash))))
+        });
+        let (table, bodies) = (table::hash(&self.table, hashing)?, hash_bodies(self, hashing));
+        Ok(hash_words([table, bodies, arrivals, self.bodies.ages().now]))
     }
 }
 
-pub(super) fn write_arrivals<R>(arrivals: &[Arrival<R>], writer: &mut Writer) {
-    writer.put(&arrivals.len());
-    arrivals
-        .iter()
-        .for_each(|arrival| writer.put(&(arrival.id, tidy(arrival.position.to_array()))));
-}
-
-pub(super) fn read_arrivals<R: Row>(reader: &mut Reader) -> Result<Vec<Arrival<R>>, SaveError> {
-    reader.list(usize::MAX, |reader| {
-        reader.take().map(|(id, position): (_, [f32; 2])| Arrival { id, position: position.into() })
-    })
-}
-
-/// For each saved clip, its place among `clips`, or `None` if it has not moved or is gone.
-fn match_clips(saved: &[&str], clips: &[Clip]) -> Vec<Option<u16>> {
-    // With a single clip the variant chose nothing, and may matter in another state.
-    if saved.len() <= 1
-        || clips.len() <= 1
-        || clips.iter().map(Clip::name).eq(saved.iter().copied())
-    {
-        return Vec::new();
+impl<R: Row> Field<R> {
+    /// The change that puts `new` in this one's place, and keeps its tracking.
+    fn becoming(&self, mut new: Self) -> Change<Self> {
+        if self.table.columns.is_tracking() {
+            new.track_changes();
+        }
+        replacing(new)
     }
-    // Clips need not have names, or different ones, so those of one name keep their order.
-    let mut places = BTreeMap::<_, VecDeque<_>>::new();
-    clips
-        .iter()
-        .zip(0..=u16::MAX)
-        .for_each(|(clip, place)| places.entry(clip.name()).or_default().push_back(place));
-    let moved = |(index, name): (usize, &&str)| {
-        let places = places.get_mut(*name)?;
-        // If there are fewer of that name now, the last stands in for the rest.
-        let place = if places.len() > 1 || name.is_empty() {
-            places.pop_front()
-        } else {
-            places.front().copied()
-        };
-        place.filter(|&place| usize::from(place) != index || clips.len() != saved.len())
-    };
-    saved.iter().enumerate().map(moved).collect()
 }
 
-fn pack(Body { position, hitbox, layers, sprite, .. }: Body, age: u64) -> SavedBody {
+fn hash_bodies<R: Row>(field: &Field<R>, hashing: &mut Hashing) -> u64 {
+    let (bodies, live) = (&field.bodies, field.table.roster.live());
+    let (histories, count) = (bodies.histories(), field.table.roster.states().len());
+    let starts = hashing.sum_rows(
+        &[&histories.whole, &histories.starts],
+        count,
+        |row| prefetch(&bodies.ages().since, row),
+        |row| Ok(live.contains(row).then(|| hash_words(bodies.ages().start(row).words()))),
+    );
+    let places = hashing.sum_rows(
+        &[&histories.whole, &histories.places],
+        count,
+        |row| prefetch(bodies.positions(), row),
+        |row| Ok(live.contains(row).then(|| hash_words(bodies.place(row).words()))),
+    );
+    let outfits = hashing.sum_rows(
+        &[&histories.whole],
+        count,
+        |_| {},
+        |row| Ok(live.contains(row).then(|| hash_words(bodies.outfit(row).words()))),
+    );
+    let passing = bodies.passing_rows().filter(|&row| live.contains(row)).map(|row| {
+        let words = bodies.passing(row).words();
+        if words == [0; 4] { 0 } else { row_term(row, hash_words(words)).into() }
+    });
+    let sums = [starts, places, outfits, Ok(passing.sum())];
+    hash_words(sums.map(|sum| sum.expect("only a game's own values can fail")))
+}
+
+fn clip_names<R: Row>(field: &Field<R>, state: usize) -> Vec<&str> {
+    field.bodies.clip_table().clips_of(state).iter().take(MAX_VARIANTS).map(Clip::name).collect()
+}
+
+/// Writes all that follows the table.
+fn write_bodies<R: Row>(field: &Field<R>, writer: &mut Writer) {
     fn unless_default<T: Default + PartialEq>(value: T) -> Option<T> {
         (value != T::default()).then_some(value)
     }
-    (
-        tidy(position.to_array()),
-        age,
-        unless_default(hitbox),
-        unless_default(layers),
-        unless_default(sprite),
-    )
+    let states = 0..R::State::ALL.len();
+    for state in states.clone() {
+        let [published, pending, _] = field.arrivals.of(state);
+        writer.put(&clip_names(field, state));
+        [published, pending].into_iter().for_each(|list| write_arrivals(list, writer));
+    }
+    let now = field.bodies.ages().now;
+    writer.put(&(now - TIME_ORIGIN));
+    let (mut footprints, mut slownesses, mut flashes, mut moves) = (vec![], vec![], vec![], vec![]);
+    for row in field.table.roster.live().iter() {
+        let BodyState { start: Start { since, shift }, place, outfit, passing } =
+            field.bodies.state(row);
+        let (Place { position, slowness }, Passing { moved_from, flash }) = (place, passing);
+        let Outfit { hitbox, footprint, layers, sprite } = outfit;
+        let (hitbox, layers, sprite) =
+            (unless_default(hitbox), unless_default(layers), unless_default(sprite));
+        let body: SavedBody = (tidy(position.into()), now - since, hitbox, layers, sprite, shift);
+        writer.put(&body);
+        let row = row as u32;
+        footprints.extend(footprint.map(|footprint| (row, footprint)));
+        slownesses.extend(unless_default(slowness).map(|slowness| (row, slowness)));
+        flashes.extend(flash.map(|Flash { end, length }| (row, end - now, length)));
+        moves.extend(moved_from.map(|from| (row, tidy(from.to_array()))));
+    }
+    write_section(FOOTPRINTS, &footprints, writer);
+    write_section(SLOWNESS, &slownesses, writer);
+    write_section(FLASHES, &flashes, writer);
+    write_section(MOVES, &moves, writer);
+    if field.arrivals.expired.iter().any(|list| !list.is_empty()) {
+        writer.put(&EXPIRED);
+        states.for_each(|state| write_arrivals(field.arrivals.of(state)[2], writer));
+    }
 }
 
-fn unpack((position, age, hitbox, layers, sprite): SavedBody) -> (Body, u64) {
-    let hitbox = hitbox.unwrap_or_default();
-    let layers = layers.unwrap_or_default();
-    let sprite = sprite.unwrap_or_default();
-    (Body { position: position.into(), hitbox, footprint: None, layers, sprite }, age)
+fn write_section(tag: u8, entries: &[impl Serialize], writer: &mut Writer) {
+    if !entries.is_empty() {
+        writer.put(&(tag, entries));
+    }
+}
+
+fn write_arrivals<R>(arrivals: &[Arrival<R>], writer: &mut Writer) {
+    writer.put(&arrivals.len());
+    for &Arrival { id, position, times } in arrivals {
+        writer.put(&(id, tidy(position.to_array()), times));
+    }
+}
+
+fn read_arrivals<R>(reader: &mut Reader, loading: Loading) -> Result<Vec<Arrival<R>>, SaveError> {
+    reader.list(usize::MAX, |reader| {
+        let (id, position): (_, [f32; 2]) = reader.take()?;
+        let times = if loading.format < 3 { 1 } else { reader.take()? };
+        Ok(Arrival { id, position: position.into(), times })
+    })
+}
+
+/// Reads the time, and gives each live row of the field's table its body.
+fn read_bodies<R: Row>(field: &mut Field<R>, reader: &mut Reader) -> Result<(), SaveError> {
+    let (roster, bodies) = (&field.table.roster, &mut field.bodies);
+    let time = Some(reader.take::<u64>()?).filter(|&time| time <= MAX_TIME);
+    bodies.end_tick(time.ok_or_else(|| SaveError::corrupt("its time is impossible"))?);
+    bodies.reserve(roster.states().len());
+    for row in roster.live().iter() {
+        let (position, age, hitbox, layers, sprite, shift): SavedBody = reader.take()?;
+        let body = Body::at(position)
+            .with_hitbox(hitbox.unwrap_or_default())
+            .with_layers(layers.unwrap_or_default())
+            .with_sprite(sprite.unwrap_or_default());
+        let since = bodies.ages().now.checked_sub(age);
+        let since = since.ok_or_else(|| SaveError::corrupt("a row's age is impossible"))?;
+        bodies.add(row, &body, Start { since, shift }, roster);
+    }
+    Ok(())
+}
+
+fn read_sections<R: Row>(
+    field: &mut Field<R>,
+    states: &[SavedState],
+    reader: &mut Reader,
+    loading: Loading,
+) -> Result<(), SaveError> {
+    let now = field.bodies.ages().now;
+    let mut last = None;
+    while !reader.0.is_empty() {
+        let tag = Some(reader.take::<u8>()?).filter(|&tag| last.replace(tag) < Some(tag));
+        match tag {
+            Some(FOOTPRINTS) => read_section(field, reader, |field, row, footprint: Hitbox| {
+                field.bodies.set_footprint(row, Some(footprint));
+                true
+            })?,
+            Some(SLOWNESS) => read_section(field, reader, |field, row, slowness| {
+                field.bodies.set_slowness(row, slowness);
+                (0.0..=MOST_SLOWNESS * 1.001).contains(&slowness)
+            })?,
+            Some(FLASHES) => {
+                read_section(field, reader, |field, row, (left, length): (u64, u64)| {
+                    field
+                        .bodies
+                        .set_flash(row, Some(Flash { end: now.saturating_add(left), length }));
+                    left <= length && length <= FOREVER
+                })?
+            }
+            Some(MOVES) => read_section(field, reader, |field, row, from: [f32; 2]| {
+                field.bodies.set_moved_from(row, from.into());
+                true
+            })?,
+            Some(EXPIRED) => {
+                for state in states {
+                    let rows = read_arrivals(reader, loading)?;
+                    state.own.into_iter().for_each(|own| field.arrivals.expired[own].extend(&rows));
+                }
+            }
+            _ => {
+                return Err(SaveError::corrupt(
+                    "a field has a section that is unknown or out of order",
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Gives `set` each row of a section with its value. `set` says whether the value was a possible one.
+fn read_section<R: Row, T: DeserializeOwned>(
+    field: &mut Field<R>,
+    reader: &mut Reader,
+    set: impl Fn(&mut Field<R>, usize, T) -> bool,
+) -> Result<(), SaveError> {
+    let rows = reader.list(field.len(), |reader| {
+        let (row, value): (u32, T) = reader.take()?;
+        let is_sound =
+            field.table.roster.live().contains(row as usize) && set(field, row as usize, value);
+        is_sound.then_some(()).ok_or_else(|| {
+            SaveError::corrupt(format!("row {row} is dead or has an impossible value"))
+        })
+    });
+    rows.map(drop)
+}
+
+/// `clips` has the names of each state's clips, in the save and in the game.
+fn renumber_variants<R: Row>(
+    field: &mut Field<R>,
+    clips: &[(Vec<&str>, Vec<&str>)],
+    loading: Loading,
+) -> Result<(), SaveError> {
+    let (roster, bodies) = (&field.table.roster, &mut field.bodies);
+    let patch = |(old, new): &(Vec<_>, Vec<_>)| Patch {
+        old: ClipNames::new(old),
+        new: ClipNames::new(new),
+    };
+    let patches: Vec<_> = clips.iter().map(patch).collect();
+    let in_use: BTreeSet<_> =
+        roster.live().iter().map(|row| bodies.sprites().variant(row)).collect();
+    let numbers = variants::renumber(&patches, &in_use, |old| loading.schema.clip_after::<R>(old))?;
+    for row in roster.live().iter() {
+        let sprite = bodies.sprite(row);
+        bodies.set_sprite(row, sprite.with_variant(numbers[&sprite.variant]), roster);
+    }
+    Ok(())
 }

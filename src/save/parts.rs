@@ -1,8 +1,10 @@
 //! A save as named parts: a world's resources, or the members of a struct.
 
-use super::checksum::Checksum;
-use super::stored::read_values;
-use super::{Loading, Reader, SaveError, Schema, Writer};
+use super::codec::{Reader, Writer};
+use super::error::SaveError;
+use super::schema::{Loading, Schema};
+use super::serial::{hash_name, hash_value, term, write_values};
+use super::sums::Hashing;
 use crate::type_name;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -20,35 +22,40 @@ pub trait Parts {
     fn write_parts(&self, writer: &mut Writer) -> Result<(), SaveError>;
     /// Changes nothing unless it succeeds.
     fn read_parts(&mut self, saved: Saved) -> Result<(), SaveError>;
-    fn sum_parts(&self, checksum: &mut Checksum) -> Result<(), SaveError>;
+    fn hash_parts(&self, hashing: &mut Hashing) -> Result<u64, SaveError>;
 }
 
-/// One resource.
+/// One resource, or one member of a struct.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be saved",
-    note = "every column, and every resource but tables and fields, needs serde's `Serialize` and `Deserialize`"
+    note = "a resource or a member is a table, a field, a struct in `save_members!`, or a type with serde's `Serialize` and `Deserialize`",
+    note = "tables and fields do not go through serde, so they cannot be inside a `Vec`, an `Option` or a map: make each a member of its own"
 )]
 #[doc(hidden)]
 pub trait Part: Sized + 'static {
     fn write(&self, writer: &mut Writer) -> Result<(), SaveError>;
     fn read(&self, reader: Reader, loading: Loading) -> Result<Change<Self>, SaveError>;
-    fn sum(&self, checksum: &mut Checksum) -> Result<(), SaveError>;
+    /// What a save that lacks this part does to it. It is `None` for a plain value, which does not know how to start afresh.
+    fn absent(&self, loading: Loading) -> Result<Option<Change<Self>>, SaveError>;
+    fn hash(&self, hashing: &mut Hashing) -> Result<u64, SaveError>;
 }
 
 pub(super) fn replacing<T: 'static>(value: T) -> Change<T> {
     Box::new(|old| *old = value)
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Serialize + DeserializeOwned + 'static> Part for T {
     fn write(&self, writer: &mut Writer) -> Result<(), SaveError> {
-        writer
-            .put_values([self].into_iter())
+        write_values([self].into_iter(), &mut writer.bytes)
             .map_err(|fault| SaveError::unsaveable(type_name::of::<T>(), fault))
     }
 
     fn read(&self, reader: Reader, loading: Loading) -> Result<Change<Self>, SaveError> {
         let mut value = None;
-        let read = read_values(reader.0, loading, [()].into_iter(), |(), read| value = Some(read));
+        let read = loading.with_stored(reader.0, |stored| {
+            stored.read([()].into_iter(), |(), read| value = Some(read))
+        });
         read.map(|()| replacing(value.expect("it was put"))).map_err(|fault| {
             SaveError::mismatch(
                 type_name::of::<T>(),
@@ -57,9 +64,38 @@ impl<T: Serialize + DeserializeOwned + 'static> Part for T {
         })
     }
 
-    fn sum(&self, checksum: &mut Checksum) -> Result<(), SaveError> {
-        checksum.add_value(self).map_err(|fault| SaveError::unsaveable(type_name::of::<T>(), fault))
+    fn absent(&self, _: Loading) -> Result<Option<Change<Self>>, SaveError> {
+        Ok(None)
     }
+
+    fn hash(&self, _: &mut Hashing) -> Result<u64, SaveError> {
+        hash_value(self).map_err(|fault| SaveError::unsaveable(type_name::of::<T>(), fault))
+    }
+}
+
+/// For a plain value that the save lacks, and that has no default. It can stay only if no play has gone into it.
+pub(super) fn check_can_stay(name: &str, advice: &str, loading: Loading) -> Result<(), SaveError> {
+    let detail =
+        format!("is not in the save, and would carry over from the game in progress: {advice}");
+    if loading.is_as_set_up { Ok(()) } else { Err(SaveError::mismatch(name, detail)) }
+}
+
+/// What loading does to a resource of a world that the save lacks. With `None` it stays as it is.
+pub(super) fn start_afresh<T: Part>(
+    current: &T,
+    loading: Loading,
+) -> Result<Option<Change<T>>, SaveError> {
+    let added = loading.schema.make_added().map(replacing);
+    let change = if added.is_some() { added } else { current.absent(loading)? };
+    if change.is_none() {
+        check_can_stay(&type_name::of::<T>(), "give it a value with `Schema::added`", loading)?;
+    }
+    Ok(change)
+}
+
+/// What a resource adds to the hash of a game.
+pub(super) fn resource_term<T: Part>(part: &T, hashing: &mut Hashing) -> Result<u64, SaveError> {
+    Ok(term(hash_name(&key_of::<T>(hashing.schema)), part.hash(hashing)?))
 }
 
 pub(super) fn key_of<T>(schema: &Schema) -> String {
@@ -75,7 +111,7 @@ pub(super) fn write_named(
     writer.block(|writer| part.write(writer))
 }
 
-/// `what` is their kind, in the plural.
+/// Refuses to save two things under one name. `what` is their kind, in the plural.
 pub(super) fn check_distinct(what: &str, names: &[impl AsRef<str>]) -> Result<(), SaveError> {
     let name = |index: usize| names[index].as_ref();
     let repeated =
@@ -88,10 +124,10 @@ pub(super) fn check_distinct(what: &str, names: &[impl AsRef<str>]) -> Result<()
 /// The parts of a save.
 #[derive(Debug)]
 pub struct Saved<'a> {
-    names: Vec<&'a str>,
-    /// `None` once it has been taken.
-    blocks: Vec<Option<Reader<'a>>>,
-    loading: Loading<'a>,
+    pub(super) names: Vec<&'a str>,
+    /// Each is `None` once it has been taken.
+    pub(super) blocks: Vec<Option<Reader<'a>>>,
+    pub(super) loading: Loading<'a>,
 }
 
 impl<'a> Saved<'a> {
@@ -103,7 +139,11 @@ impl<'a> Saved<'a> {
     }
 
     /// The resource of this type, under its present name if that is there, and else under an old one.
-    pub(super) fn take<T: Part>(&mut self, current: &T) -> Result<Option<Change<T>>, SaveError> {
+    pub(super) fn take<T: Part>(
+        &mut self,
+        current: &T,
+        loading: Loading,
+    ) -> Result<Option<Change<T>>, SaveError> {
         let (schema, full, own) =
             (self.loading.schema, std::any::type_name::<T>(), type_name::of::<T>());
         let key = key_of::<T>(schema);
@@ -116,11 +156,11 @@ impl<'a> Saved<'a> {
             .or_else(|| free().find(|&at| schema.is_type(full, &own, self.names[at])));
         place
             .and_then(|at| self.blocks[at].take())
-            .map(|reader| current.read(reader, self.loading))
+            .map(|reader| current.read(reader, loading))
             .transpose()
     }
 
-    /// `owner` is empty for resources.
+    /// Refuses the parts that nothing has taken. `owner` is the name of their struct, or empty for resources.
     pub(super) fn finish(self, owner: &str) -> Result<(), SaveError> {
         let is_lost = |&(name, block): &(&&str, &Option<Reader>)| {
             block.is_some() && !self.loading.schema.is_dropped(owner, name)
@@ -145,7 +185,7 @@ impl<T: Alone> Parts for T {
     }
 
     fn read_parts(&mut self, mut saved: Saved) -> Result<(), SaveError> {
-        let change = saved.take(self)?;
+        let change = saved.take(self, saved.loading)?;
         saved.finish("")?;
         change.ok_or_else(|| SaveError::mismatch(type_name::of::<T>(), "is not in the save"))?(
             self,
@@ -153,140 +193,7 @@ impl<T: Alone> Parts for T {
         Ok(())
     }
 
-    fn sum_parts(&self, checksum: &mut Checksum) -> Result<(), SaveError> {
-        self.sum(checksum)
-    }
-}
-
-/// Lets a struct of your own with tables or fields in it be saved, by itself, as a resource or inside another. It needs the feature `serde`.
-///
-/// ```
-/// use sward::{Save, prelude::*};
-///
-/// table! { struct Tuft {} enum Grass { Idle } }
-/// struct Stage { grass: Field<Tuft>, score: u32, list: DrawList }
-/// sward::save_members!(Stage { grass, score });
-///
-/// let mut stage = Stage { grass: Field::new(16.0), score: 7, list: DrawList::new() };
-/// let save = stage.to_bytes()?;
-/// stage.score = 0;
-/// stage.load_bytes(&save)?;
-/// assert_eq!(stage.score, 7);
-/// # Ok::<(), sward::SaveError>(())
-/// ```
-///
-/// The members are stored by name. Those that are not listed, or not in the save, keep their values. The struct must not have
-/// serde's traits itself.
-#[macro_export]
-macro_rules! save_members {
-    ($type:ty { $($member:ident),+ $(,)? }) => {
-        impl $crate::__private::Members for $type {
-            const NAMES: &'static [&'static str] = &[$(::core::stringify!($member)),+];
-
-            fn visit(&self, visitor: &mut impl $crate::__private::MemberVisitor<Self>) -> ::core::result::Result<(), $crate::SaveError> {
-                $(visitor.member(::core::stringify!($member), &self.$member, |own| &mut own.$member)?;)+
-                ::core::result::Result::Ok(())
-            }
-        }
-
-        impl $crate::__private::Alone for $type {}
-
-        impl $crate::__private::Part for $type {
-            fn write(&self, writer: &mut $crate::__private::Writer) -> ::core::result::Result<(), $crate::SaveError> {
-                $crate::__private::Members::write_members(self, writer)
-            }
-
-            fn read(
-                &self,
-                reader: $crate::__private::Reader,
-                loading: $crate::__private::Loading,
-            ) -> ::core::result::Result<$crate::__private::Change<Self>, $crate::SaveError> {
-                $crate::__private::Members::read_members(self, reader, loading)
-            }
-
-            fn sum(&self, checksum: &mut $crate::Checksum) -> ::core::result::Result<(), $crate::SaveError> {
-                $crate::__private::Members::visit(self, checksum)
-            }
-        }
-    };
-}
-
-#[doc(hidden)]
-pub trait Members: Sized + 'static {
-    const NAMES: &'static [&'static str];
-
-    fn visit(&self, visitor: &mut impl MemberVisitor<Self>) -> Result<(), SaveError>;
-
-    fn write_members(&self, writer: &mut Writer) -> Result<(), SaveError> {
-        let keys: Vec<_> = Self::NAMES
-            .iter()
-            .map(|name| writer.schema.member_key(&type_name::of::<Self>(), name))
-            .collect();
-        check_distinct("members", &keys)?;
-        writer.put(&keys.len());
-        self.visit(writer)
-    }
-
-    fn read_members(&self, reader: Reader, loading: Loading) -> Result<Change<Self>, SaveError> {
-        let mut reading = (Saved::read(reader, loading)?, Vec::new());
-        self.visit(&mut reading)?;
-        let (saved, changes) = reading;
-        saved.finish(&type_name::of::<Self>())?;
-        Ok(Box::new(|own| changes.into_iter().for_each(|change: Change<Self>| change(own))))
-    }
-}
-
-#[doc(hidden)]
-pub trait MemberVisitor<S> {
-    fn member<T: Part>(
-        &mut self,
-        name: &'static str,
-        value: &T,
-        place: fn(&mut S) -> &mut T,
-    ) -> Result<(), SaveError>;
-}
-
-impl<S> MemberVisitor<S> for Writer<'_> {
-    fn member<T: Part>(
-        &mut self,
-        name: &'static str,
-        value: &T,
-        _: fn(&mut S) -> &mut T,
-    ) -> Result<(), SaveError> {
-        write_named(self.schema.member_key(&type_name::of::<S>(), name), value, self)
-    }
-}
-
-impl<S> MemberVisitor<S> for Checksum {
-    fn member<T: Part>(
-        &mut self,
-        _: &'static str,
-        value: &T,
-        _: fn(&mut S) -> &mut T,
-    ) -> Result<(), SaveError> {
-        value.sum(self)
-    }
-}
-
-impl<S: Members> MemberVisitor<S> for (Saved<'_>, Vec<Change<S>>) {
-    fn member<T: Part>(
-        &mut self,
-        name: &'static str,
-        value: &T,
-        place: fn(&mut S) -> &mut T,
-    ) -> Result<(), SaveError> {
-        let (Saved { names, blocks, loading }, changes) = self;
-        let owner = type_name::of::<S>();
-        let is_own = |saved: &&str| {
-            loading
-                .schema
-                .find_member(&owner, S::NAMES, saved, names)
-                .is_some_and(|at| S::NAMES[at] == name)
-        };
-        if let Some(reader) = names.iter().position(is_own).and_then(|at| blocks[at].take()) {
-            let change = value.read(reader, *loading)?;
-            changes.push(Box::new(move |own| change(place(own))));
-        }
-        Ok(())
+    fn hash_parts(&self, hashing: &mut Hashing) -> Result<u64, SaveError> {
+        resource_term(self, hashing)
     }
 }

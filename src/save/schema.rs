@@ -1,13 +1,13 @@
 //! What a game's things are called in its saves, now and in the past.
 
-use super::shape::Fault;
-use super::{Loading, stored::read_values};
+use super::serial::{Fault, Stored};
 use crate::collections::Bits;
 use crate::table::{Column, Row, State};
 use crate::type_name;
 use serde::de::DeserializeOwned;
 use std::any::{Any, TypeId};
 use std::fmt;
+use std::sync::Arc;
 
 /// A game's version, and how its older saves fit it. Save and load through it. It needs the feature `serde`.
 ///
@@ -45,6 +45,37 @@ pub struct Schema {
     types: Vec<TypeName>,
     dropped: Vec<String>,
     conversions: Vec<Conversion>,
+    clips: Vec<ClipName>,
+    /// Each is a `Maker` of some resource.
+    makers: Vec<Box<dyn Any + Send + Sync>>,
+}
+
+type Maker<T> = Box<dyn Fn() -> T + Send + Sync>;
+
+/// How one save is being loaded.
+#[derive(Clone, Copy, Debug)]
+pub struct Loading<'a> {
+    pub(super) schema: &'a Schema,
+    /// The version of the save's format, and that of the game that wrote it.
+    pub(super) format: u8,
+    pub(super) version: u32,
+    /// Whether the resource that is being loaded into is known not to have changed since the game was set up.
+    pub(super) is_as_set_up: bool,
+}
+
+impl Loading<'_> {
+    /// Gives `read` a block of values, with what the schema lets those lose.
+    pub(super) fn with_stored<T>(self, block: &[u8], read: impl FnOnce(Stored) -> T) -> T {
+        let may_drop = &|owner: &str, name: &str| self.schema.may_drop_member(owner, name);
+        read(Stored { block, has_shapes: self.format > 1, may_drop })
+    }
+}
+
+/// What the rows that showed a clip become.
+struct ClipName {
+    row: TypeId,
+    own: String,
+    old: String,
 }
 
 /// Another name for a column, a state or a member of a struct.
@@ -57,23 +88,41 @@ struct MemberName {
 
 /// Another name for a type.
 struct TypeName {
-    /// With its module paths, which tells two of one name apart.
+    /// The type's name with its module paths, which tells two types of one name apart.
     full: &'static str,
     own: String,
     other: String,
     is_key: bool,
 }
 
-struct Conversion {
+pub(super) struct Conversion {
     row: TypeId,
     column: &'static str,
     old_type: &'static str,
-    /// A `Convert` for the column's type.
+    /// A `ReadOld` for the column's type.
+    read_old: Box<dyn Any + Send + Sync>,
+    /// The game's own function, as a `Convert`.
     convert: Box<dyn Any + Send + Sync>,
 }
 
-/// Fills these rows of a column from a block.
-type Convert<T> = Box<dyn Fn(&[u8], Loading, &Bits, &mut [T]) -> Result<(), Fault> + Send + Sync>;
+/// Fills these rows of a column from a block of the old type.
+type ReadOld<T> = Box<dyn Fn(Stored, &Bits, &mut [T]) -> Result<(), Fault> + Send + Sync>;
+type Convert<Old, T> = Arc<dyn Fn(Old) -> T + Send + Sync>;
+
+impl Conversion {
+    pub(super) fn is_from(&self, saved_type: &str, schema: &Schema) -> bool {
+        schema.is_type(self.old_type, self.old_type, saved_type)
+    }
+
+    pub(super) fn read_old<T: 'static>(&self) -> &ReadOld<T> {
+        self.read_old.downcast_ref().expect("it was made for this column")
+    }
+
+    /// The function, if it takes the type that the column has now.
+    pub(super) fn in_place<T: 'static>(&self) -> Option<&Convert<T, T>> {
+        self.convert.downcast_ref()
+    }
+}
 
 /// A column such as `Bug::health`, a state such as `Mood::Calm`, or the text `"Stage::grass"` for a member in
 /// [`save_members!`](crate::save_members). This trait is sealed.
@@ -82,7 +131,7 @@ pub trait Member: Path {}
 impl<T: Path> Member for T {}
 
 pub(super) trait Path {
-    /// What it is in, and its name there.
+    /// The name of the type that has this member, and the member's own.
     fn path(self) -> (String, String);
 }
 
@@ -175,24 +224,50 @@ impl Schema {
         self
     }
 
-    /// Makes a column's values from those of a save in which it had the type `Old`. If that is its type now too, it must have had
-    /// [another name](Self::was), or new saves could not be told from old.
+    /// Makes a column's values from those of a save in which it had the type `Old`.
+    ///
+    /// `Old` can be the type that the column has now, as when its unit changes. Then [raise the version](Self::with_version) too,
+    /// since such a line holds only for a save of a lower version, or in which the column had [another name](Self::was). Keep a
+    /// column's lines in the order of the patches. A save records how many there were, and gets each of the later ones in turn.
     #[must_use]
-    pub fn convert<R: Row, Old: DeserializeOwned, T: 'static>(
+    pub fn convert<R: Row, Old: DeserializeOwned + 'static, T: 'static>(
         mut self,
         column: Column<R, T>,
         convert: impl Fn(Old) -> T + Send + Sync + 'static,
     ) -> Self {
-        let convert: Convert<T> = Box::new(move |block, loading, rows, values| {
-            read_values(block, loading, rows.iter(), |row, old| values[row] = convert(old))
+        let convert: Convert<Old, T> = Arc::new(convert);
+        let shared = convert.clone();
+        let read_old: ReadOld<T> = Box::new(move |stored, rows, values| {
+            stored.read_old(rows.iter(), |row, old| values[row] = shared(old))
         });
-        let old_type = std::any::type_name::<Old>();
         self.conversions.push(Conversion {
             row: TypeId::of::<R>(),
             column: column.name,
-            old_type,
+            old_type: std::any::type_name::<Old>(),
+            read_old: Box::new(read_old),
             convert: Box::new(convert),
         });
+        self
+    }
+
+    /// Says that the rows of a `Field<R>` whose [variant](crate::Sprite::variant) showed the clip named `old_name` now get the variant
+    /// that shows `name`: `.clip_was::<Loot>("coin", "gem")` turns gems into coins. The two can be the same name, to say that this
+    /// is the clip to go by when the states disagree.
+    #[must_use]
+    pub fn clip_was<R: Row>(mut self, name: &str, old_name: &str) -> Self {
+        self.clips.push(ClipName {
+            row: TypeId::of::<R>(),
+            own: name.into(),
+            old: old_name.into(),
+        });
+        self
+    }
+
+    /// Gives the value of a resource of a [`World`](crate::World) for the saves from before it was added. Without one, such a save
+    /// loads only while that resource is as the game set it up, since the game in progress would otherwise carry over into it.
+    #[must_use]
+    pub fn added<T: 'static>(mut self, make: impl Fn() -> T + Send + Sync + 'static) -> Self {
+        self.makers.push(Box::new(Box::new(make) as Maker<T>));
         self
     }
 }
@@ -209,6 +284,30 @@ impl Schema {
         self.dropped.iter().any(|dropped| is_member(dropped) || owner.is_empty() && dropped == name)
     }
 
+    /// As [`is_dropped`](Self::is_dropped), for a member of a game's own type. If serde does not say whose it is, any owner will do.
+    fn may_drop_member(&self, owner: &str, name: &str) -> bool {
+        let has_name = |dropped: &String| dropped.rsplit("::").next() == Some(name);
+        if owner.is_empty() {
+            self.dropped.iter().any(has_name)
+        } else {
+            self.is_dropped(owner, name)
+        }
+    }
+
+    pub(super) fn has_old_name(&self, owner: &str, own: &str) -> bool {
+        self.members.iter().any(|name| !name.is_key && name.owner == owner && name.own == own)
+    }
+
+    pub(super) fn clip_after<R: Row>(&self, old: &str) -> Option<&str> {
+        let clip = self.clips.iter().find(|clip| clip.row == TypeId::of::<R>() && clip.old == old);
+        clip.map(|clip| clip.own.as_str())
+    }
+
+    pub(super) fn make_added<T: 'static>(&self) -> Option<T> {
+        self.makers.iter().find_map(|maker| maker.downcast_ref::<Maker<T>>()).map(|make| make())
+    }
+
+    /// What a member is called in saves and in the hash.
     pub(super) fn member_key<'a>(&'a self, owner: &str, own: &'a str) -> &'a str {
         let key = self
             .members
@@ -217,7 +316,8 @@ impl Schema {
         key.map_or(own, |member| &member.other)
     }
 
-    /// Which of the game's members `own` a saved one is, among all that were `saved`.
+    /// The place among the game's members, `own`, of the one that was saved as `name`. `saved` has the names of all in the save.
+    /// A key comes first, then an old name whose new one is not in the save, then the name itself, then any old name.
     pub(super) fn find_member(
         &self,
         owner: &str,
@@ -276,17 +376,10 @@ impl Schema {
         self.types.iter().any(|kind| kind.full != full && kind.other == name && is_absent(kind))
     }
 
-    pub(super) fn conversion<R: Row, T: 'static>(
-        &self,
-        column: &str,
-        saved_type: &str,
-    ) -> Option<&Convert<T>> {
+    /// The conversions of a column, in the order in which they were given.
+    pub(super) fn conversions_of<R: Row>(&self, column: &str) -> Vec<&Conversion> {
         let is_for = |own: &&Conversion| own.row == TypeId::of::<R>() && own.column == column;
-        let mut conversions = self.conversions.iter().filter(is_for);
-        conversions
-            .find(|own| self.is_type(own.old_type, own.old_type, saved_type))?
-            .convert
-            .downcast_ref()
+        self.conversions.iter().filter(is_for).collect()
     }
 }
 

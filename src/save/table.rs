@@ -1,11 +1,14 @@
-//! Saving a table.
+//! Saving and hashing a table.
 
-use super::checksum::{Checksum, ColumnHasher};
-use super::parts::{check_distinct, replacing};
-use super::stored::read_values;
-use super::{Alone, Change, Loading, Part, Reader, SaveError, Writer};
+use super::codec::{Reader, Writer};
+use super::error::SaveError;
+use super::parts::{Alone, Change, Part, check_distinct, replacing};
+use super::schema::{Loading, Schema};
+use super::serial::{hash_name, hash_value, mix, term, write_values};
+use super::sums::{Hashing, hash_words};
 use crate::collections::Bits;
-use crate::table::{Column, ColumnVisitor, Roster, Row, State, Table, VisitColumns};
+use crate::kernel::prefetch;
+use crate::table::{Column, ColumnVisitor, Columns, Roster, Row, State, Table, VisitColumns};
 use crate::type_name;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -16,16 +19,14 @@ const MAX_COLUMNS: usize = 1024;
 pub trait SavedRow:
     for<'a, 'b> VisitColumns<ColumnWriter<'a, 'b, Self>>
     + for<'a> VisitColumns<ColumnReader<'a, Self>>
-    + for<'a> VisitColumns<ColumnHasher<'a, Self>>
-    + VisitColumns<ColumnNames>
+    + for<'a, 'b> VisitColumns<ColumnHasher<'a, 'b, Self>>
 {
 }
 
 impl<R> SavedRow for R where
     R: for<'a, 'b> VisitColumns<ColumnWriter<'a, 'b, R>>
         + for<'a> VisitColumns<ColumnReader<'a, R>>
-        + for<'a> VisitColumns<ColumnHasher<'a, R>>
-        + VisitColumns<ColumnNames>
+        + for<'a, 'b> VisitColumns<ColumnHasher<'a, 'b, R>>
 {
 }
 
@@ -38,20 +39,31 @@ impl<R: SavedRow> Part for Table<R> {
     }
 
     fn read(&self, mut reader: Reader, loading: Loading) -> Result<Change<Self>, SaveError> {
-        let (mut table, _) = read(&mut reader, loading)?;
-        if self.written.is_on() {
-            table.track_changes();
-        }
-        reader.finish().map(|()| replacing(table))
+        let (table, _) = read(&mut reader, loading)?;
+        reader.finish().map(|()| self.becoming(table))
     }
 
-    fn sum(&self, checksum: &mut Checksum) -> Result<(), SaveError> {
+    fn absent(&self, _: Loading) -> Result<Option<Change<Self>>, SaveError> {
+        Ok(Some(self.becoming(Self::new())))
+    }
+
+    fn hash(&self, hashing: &mut Hashing) -> Result<u64, SaveError> {
         check_committed::<R>(self.commands.is_empty())?;
-        checksum.add_table(self)
+        hash(self, hashing)
     }
 }
 
-/// As it is written in `table!`, which unlike the compiler's name for it cannot change under the game.
+impl<R: Row> Table<R> {
+    /// The change that puts `new` in this one's place, and keeps its tracking.
+    fn becoming(&self, mut new: Self) -> Change<Self> {
+        if self.columns.is_tracking() {
+            new.track_changes();
+        }
+        replacing(new)
+    }
+}
+
+/// A column's type as it is written in `table!`. The compiler's name for it could change with the compiler.
 fn type_of<R: Row, T>(column: Column<R, T>) -> String {
     type_name::short(&column.type_name.replace(char::is_whitespace, ""))
 }
@@ -61,18 +73,36 @@ pub(super) fn check_committed<R: Row>(committed: bool) -> Result<(), SaveError> 
     if committed { Ok(()) } else { Err(SaveError::unsaveable(R::NAME, detail)) }
 }
 
-fn column_names<R: SavedRow>() -> Vec<&'static str> {
-    let mut names = ColumnNames(Vec::new());
-    R::visit(&mut names);
-    names.0
+/// What each state is called in saves and in the hash.
+pub(super) fn state_keys<R: Row>(schema: &Schema) -> Vec<&str> {
+    let owner = type_name::of::<R::State>();
+    R::State::ALL.iter().map(|state| schema.member_key(&owner, state.name())).collect()
+}
+
+pub(super) fn hash<R: SavedRow>(table: &Table<R>, hashing: &mut Hashing) -> Result<u64, SaveError> {
+    let roster = &table.roster;
+    let names: Vec<_> = state_keys::<R>(hashing.schema).into_iter().map(hash_name).collect();
+    let name_of = |row: usize| names.get(usize::from(roster.states()[row])).copied().unwrap_or(0);
+    let standings = hashing.sum_rows(
+        &[roster.history()],
+        roster.states().len(),
+        |row| roster.prefetch(row),
+        |row| Ok(Some(mix(name_of(row), roster.standing(row)))),
+    );
+    let standings = standings.expect("only a game's own values can fail");
+    let mut columns = ColumnHasher { table, hashing, sum: Ok(0) };
+    R::visit(&mut columns);
+    Ok(hash_words([roster.first_generation().get().into(), standings, columns.sum?]))
 }
 
 pub(super) fn write<R: SavedRow>(table: &Table<R>, writer: &mut Writer) -> Result<(), SaveError> {
-    let (roster, schema, owner) = (&table.roster, writer.schema, type_name::of::<R::State>());
-    let states: Vec<_> =
-        R::State::ALL.iter().map(|state| schema.member_key(&owner, state.name())).collect();
+    let (roster, schema) = (&table.roster, writer.schema);
+    let states = state_keys::<R>(schema);
     let columns: Vec<_> =
-        column_names::<R>().into_iter().map(|name| schema.member_key(R::NAME, name)).collect();
+        R::Columns::NAMES.iter().map(|name| schema.member_key(R::NAME, name)).collect();
+    if columns.len() > MAX_COLUMNS {
+        return Err(SaveError::unsaveable(R::NAME, format!("it has over {MAX_COLUMNS} columns")));
+    }
     check_distinct("states", &states).and(check_distinct("columns", &columns))?;
     writer.put(&roster.generations().len());
     roster.generations().for_each(|generation| writer.put(&generation));
@@ -89,8 +119,8 @@ pub(super) fn write<R: SavedRow>(table: &Table<R>, writer: &mut Writer) -> Resul
 pub(super) struct SavedState {
     /// The game's state that it is. `None` for an empty one that the game no longer has.
     pub own: Option<usize>,
-    /// Where its rows are in that state's list, which several may have been folded into.
-    pub places: std::ops::Range<usize>,
+    /// Whether the game has folded it into a state that the save has too.
+    pub is_folded: bool,
 }
 
 pub(super) fn read<R: SavedRow>(
@@ -105,12 +135,13 @@ pub(super) fn read<R: SavedRow>(
         Vec::from_iter(R::State::ALL.iter().map(|state| state.name())),
     );
     let (mut lists, mut states) = (vec![Vec::new(); own_names.len()], Vec::new());
+    let keys = state_keys::<R>(loading.schema);
     for (name, mut rows) in names.iter().zip(saved) {
         let own = loading.schema.find_member(&owner, &own_names, name, &names);
-        let start = own.map_or(0, |own| lists[own].len());
-        states.push(SavedState { own, places: start..start + rows.len() });
+        let is_folded = own.is_some_and(|own| keys[own] != *name && names.contains(&keys[own]));
+        states.push(SavedState { own, is_folded });
         match own {
-            Some(own) if start == 0 => lists[own] = rows,
+            Some(own) if lists[own].is_empty() => lists[own] = rows,
             Some(own) => lists[own].append(&mut rows),
             None if rows.is_empty() => {}
             None => {
@@ -134,15 +165,17 @@ fn read_columns<R: SavedRow>(
         if all.len() == MAX_COLUMNS {
             return Err(SaveError::corrupt(format!("it has more than {MAX_COLUMNS} columns")));
         }
-        all.push((block.take()?, block.take()?, block.block()?));
+        let (name, kind) = block.take()?;
+        let conversions = if loading.format < 3 { 0 } else { block.take()? };
+        all.push(SavedColumn { name, kind, conversions, block: block.block()?.0 });
     }
     let (own_names, names) =
-        (column_names::<R>(), Vec::from_iter(all.iter().map(|column| column.0)));
+        (R::Columns::NAMES, Vec::from_iter(all.iter().map(|column| column.name)));
     let mut saved = vec![None; own_names.len()];
-    for column @ (name, ..) in all {
+    for column @ SavedColumn { name, .. } in all {
         match loading
             .schema
-            .find_member(R::NAME, &own_names, name, &names)
+            .find_member(R::NAME, own_names, name, &names)
             .filter(|&own| saved[own].is_none())
         {
             Some(own) => saved[own] = Some(column),
@@ -165,12 +198,27 @@ fn read_columns<R: SavedRow>(
     visitor.result.map(|()| visitor.columns)
 }
 
-#[derive(Debug)]
-pub struct ColumnNames(Vec<&'static str>);
+#[allow(missing_debug_implementations, reason = "not exported")]
+pub struct ColumnHasher<'a, 'b, R: Row> {
+    table: &'a Table<R>,
+    hashing: &'a mut Hashing<'b>,
+    sum: Result<u64, SaveError>,
+}
 
-impl<R: Row, T> ColumnVisitor<R, T> for ColumnNames {
+impl<R: Row, T: Serialize> ColumnVisitor<R, T> for ColumnHasher<'_, '_, R> {
     fn column(&mut self, column: Column<R, T>, _: fn() -> T) {
-        self.0.push(column.name);
+        let Ok(sum) = self.sum else { return };
+        let (values, live) = (self.table.columns.column(column), self.table.roster.live());
+        let key = hash_name(self.hashing.schema.member_key(R::NAME, column.name));
+        let hash = self.hashing.sum_rows(
+            &self.table.columns.histories_of(column),
+            values.len(),
+            |row| prefetch(values, row),
+            |row| live.contains(row).then(|| hash_value(&values[row])).transpose(),
+        );
+        self.sum = hash
+            .map(|hash| sum.wrapping_add(term(key, hash)))
+            .map_err(|fault| SaveError::unsaveable(column.name, fault));
     }
 }
 
@@ -183,14 +231,16 @@ pub struct ColumnWriter<'a, 'b, R: Row> {
 
 impl<R: Row, T: Serialize + DeserializeOwned> ColumnVisitor<R, T> for ColumnWriter<'_, '_, R> {
     fn column(&mut self, column: Column<R, T>, _: fn() -> T) {
-        let (values, schema) = ((column.values)(&self.table.columns), self.writer.schema);
+        let (values, schema) = (self.table.columns.column(column), self.writer.schema);
         let live = self.table.roster.live().iter().map(|row| &values[row]);
         self.writer.put(&(
             schema.member_key(R::NAME, column.name),
             schema.type_key_of(std::any::type_name::<T>(), &type_of(column)),
+            schema.conversions_of::<R>(column.name).len(),
         ));
         let written = self.writer.block(|writer| {
-            writer.put_values(live).map_err(|fault| SaveError::unsaveable(column.name, fault))
+            write_values(live, &mut writer.bytes)
+                .map_err(|fault| SaveError::unsaveable(column.name, fault))
         });
         if written.is_err() {
             self.result = written;
@@ -198,8 +248,15 @@ impl<R: Row, T: Serialize + DeserializeOwned> ColumnVisitor<R, T> for ColumnWrit
     }
 }
 
-/// Its name, its type and its values.
-type SavedColumn<'a> = (&'a str, &'a str, Reader<'a>);
+#[derive(Clone, Copy)]
+struct SavedColumn<'a> {
+    name: &'a str,
+    /// The name of its type.
+    kind: &'a str,
+    /// How many conversions the schema that wrote it had for it. Its values need none of those.
+    conversions: usize,
+    block: &'a [u8],
+}
 
 #[allow(missing_debug_implementations, reason = "not exported")]
 pub struct ColumnReader<'a, R: Row> {
@@ -212,42 +269,63 @@ pub struct ColumnReader<'a, R: Row> {
     result: Result<(), SaveError>,
 }
 
-impl<R: Row, T: DeserializeOwned + 'static> ColumnVisitor<R, T> for ColumnReader<'_, R> {
+impl<R: Row, T: Serialize + DeserializeOwned + 'static> ColumnVisitor<R, T>
+    for ColumnReader<'_, R>
+{
     fn column(&mut self, column: Column<R, T>, default: fn() -> T) {
-        if self.result.is_err() {
-            return;
-        }
         let values = (column.values_mut)(&mut self.columns);
         values.resize_with(self.rows, default);
-        let Some((name, saved_type, reader)) =
-            self.saved.next().flatten().filter(|_| self.live.len() > 0)
-        else {
-            return;
-        };
-        let (schema, own_type) = (self.loading.schema, type_of(column));
-        let is_own_type = schema.is_type(std::any::type_name::<T>(), &own_type, saved_type);
-        let has_own_name = name == column.name || name == schema.member_key(R::NAME, column.name);
-        let convert = schema
-            .conversion::<R, T>(column.name, saved_type)
-            .filter(|_| !(is_own_type && has_own_name));
-        if convert.is_none() && !is_own_type {
-            self.result = Err(SaveError::mismatch(
-                name,
-                format!("was saved as `{saved_type}` and is now `{own_type}`"),
-            ));
-            return;
+        let saved = self.saved.next().flatten();
+        if let Some(saved) = saved.filter(|_| self.result.is_ok() && self.live.len() > 0) {
+            self.result = saved.read_into(values, (column, default), self.live, self.loading);
         }
-        let read = match convert {
-            Some(convert) => convert(reader.0, self.loading, self.live, values),
-            None => read_values(reader.0, self.loading, self.live.iter(), |row, value| {
-                values[row] = value
-            }),
+    }
+}
+
+impl SavedColumn<'_> {
+    fn read_into<R: Row, T: Serialize + DeserializeOwned + 'static>(
+        self,
+        values: &mut [T],
+        (column, default): (Column<R, T>, fn() -> T),
+        live: &Bits,
+        loading: Loading,
+    ) -> Result<(), SaveError> {
+        let (schema, own_type) = (loading.schema, type_of(column));
+        let is_own_type = schema.is_type(std::any::type_name::<T>(), &own_type, self.kind);
+        let is_renamed =
+            ![column.name, schema.member_key(R::NAME, column.name)].contains(&self.name);
+        // Before format 3, a save did not count its conversions, and one within a type always came with a new name.
+        let is_older = loading.version < schema.version
+            && (loading.format >= 3 || is_renamed || !schema.has_old_name(R::NAME, column.name));
+
+        // The first conversion reads the block. A save with the present type needs one only if it is known to be old.
+        let conversions = schema.conversions_of::<R>(column.name);
+        let fits = |&index: &usize| conversions[index].is_from(self.kind, schema);
+        let first = match (is_own_type, (self.conversions..conversions.len()).find(fits)) {
+            (true, first) => first.filter(|_| is_renamed || is_older),
+            (false, first) => {
+                Some(first.or((0..conversions.len()).find(fits)).ok_or_else(|| {
+                    let detail = format!("was saved as `{}` and is now `{own_type}`", self.kind);
+                    SaveError::mismatch(self.name, detail)
+                })?)
+            }
         };
-        self.result = read.map_err(|fault| {
-            SaveError::mismatch(
-                name,
-                format!("has values that are not a `{own_type}` any more: {fault}"),
-            )
+        let read = loading.with_stored(self.block, |stored| match first {
+            Some(first) => conversions[first].read_old::<T>()(stored, live, values),
+            None => stored.read(live.iter(), |row, value| values[row] = value),
         });
+        read.map_err(|fault| {
+            let detail = format!("has values that are not a `{own_type}` any more: {fault}");
+            SaveError::mismatch(self.name, detail)
+        })?;
+
+        // Later patches may have changed what the values mean.
+        let later = first.filter(|_| is_older).map_or(&[][..], |first| &conversions[first + 1..]);
+        for convert in later.iter().filter_map(|conversion| conversion.in_place::<T>()) {
+            for row in live.iter() {
+                values[row] = convert(std::mem::replace(&mut values[row], default()));
+            }
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,12 @@
 //! Saving a world's resources, and serde for worlds.
 
-use super::parts::{check_distinct, key_of, write_named};
-use super::{Checksum, Part, Parts, SaveError, Saved, Writer};
+use super::codec::Writer;
+use super::error::SaveError;
+use super::parts::{
+    Part, Parts, Saved, check_distinct, key_of, resource_term, start_afresh, write_named,
+};
+use super::schema::Loading;
+use super::sums::Hashing;
 use crate::world::{World, for_each_tuple};
 use serde::de::{self, SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
@@ -12,7 +17,7 @@ struct WorldVisitor<R>(PhantomData<R>);
 
 macro_rules! worlds {
     ($($type:ident $index:tt)*) => {
-        #[allow(unused_mut, unused_variables, reason = "the empty tuple")]
+        #[allow(unused_mut, unused_variables, clippy::let_unit_value, reason = "the empty tuple")]
         const _: () = {
             const COUNT: usize = <[usize]>::len(&[$($index),*]);
 
@@ -26,17 +31,24 @@ macro_rules! worlds {
                 }
 
                 fn read_parts(&mut self, mut saved: Saved) -> Result<(), SaveError> {
-                    let changes = ($(saved.take(&self.resources.$index)?,)*);
+                    let loading = saved.loading;
+                    let loadings: [Loading; COUNT] = [$(Loading { is_as_set_up: self.is_as_set_up($index), ..loading }),*];
+                    let changes = ($(saved.take(&self.resources.$index, loadings[$index])?,)*);
+                    // A part that nothing took is reported first, since a renamed resource also looks like a new one.
                     saved.finish("")?;
+                    let changes = ($(match changes.$index {
+                        None => start_afresh(&self.resources.$index, loadings[$index])?,
+                        change => change,
+                    },)*);
                     $(if let Some(change) = changes.$index {
                         change(&mut self.resources.$index);
+                        self.written |= 1 << $index;
                     })*
                     Ok(())
                 }
 
-                fn sum_parts(&self, checksum: &mut Checksum) -> Result<(), SaveError> {
-                    $(self.resources.$index.sum(checksum)?;)*
-                    Ok(())
+                fn hash_parts(&self, hashing: &mut Hashing) -> Result<u64, SaveError> {
+                    Ok(0_u64 $(.wrapping_add(resource_term(&self.resources.$index, hashing)?))*)
                 }
             }
 

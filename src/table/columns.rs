@@ -1,7 +1,10 @@
 //! The traits that `table!` implements, and the token that names a column.
 
 use crate::kernel::{prefetch, with_later};
+use glam::Vec2;
+use std::any::Any;
 use std::fmt;
+use std::marker::PhantomData;
 
 /// A struct declared with [`table!`](crate::table), which is the only way to implement this.
 #[diagnostic::on_unimplemented(
@@ -26,7 +29,7 @@ pub trait Row: Default + 'static {
     /// `row` is an existing row or the next new one.
     #[doc(hidden)]
     fn store(self, columns: &mut Self::Columns, row: usize);
-    /// Leaves the defaults behind.
+    /// Moves a row's values out, and leaves the columns' defaults in their place.
     #[doc(hidden)]
     fn take(columns: &mut Self::Columns, row: usize) -> Self;
     #[doc(hidden)]
@@ -82,6 +85,12 @@ impl<R: Row, T> Column<R, T> {
     ) -> Self {
         Self { name, type_name, values, values_mut }
     }
+
+    /// Its place among the table's columns.
+    pub(super) fn index(self) -> usize {
+        let index = R::Columns::NAMES.iter().position(|&name| name == self.name);
+        index.expect("`table!` names every column")
+    }
 }
 
 impl<R: Row, T> Copy for Column<R, T> {}
@@ -102,10 +111,29 @@ impl<R: Row, T> fmt::Debug for Column<R, T> {
 #[doc(hidden)]
 pub trait Columns: Default + 'static {
     const NAMES: &'static [&'static str];
+    /// For each column, what [`Probe`] says of its type.
+    const IS_TRACKABLE: &'static [bool];
 
     fn for_each(&mut self, visit: &mut dyn FnMut(&mut dyn AnyColumn));
     fn append(&mut self, other: &mut Self);
 }
+
+/// Tells `table!` whether every change to a `T` takes a `&mut T`, which is what tracking can see. A `Cell` is not `Sync`, and
+/// a `Mutex` or an atomic is not `Clone`. For those, the name falls through to the constant of [`Untrackable`].
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Probe<T>(PhantomData<T>);
+
+impl<T: Clone + Sync> Probe<T> {
+    pub const IS_TRACKABLE: bool = true;
+}
+
+#[doc(hidden)]
+pub trait Untrackable {
+    const IS_TRACKABLE: bool = false;
+}
+
+impl<T> Untrackable for Probe<T> {}
 
 #[doc(hidden)]
 pub trait AnyColumn {
@@ -131,7 +159,7 @@ impl<T> AnyColumn for Vec<T> {
 #[diagnostic::on_unimplemented(message = "a column of this table is not `Clone`")]
 #[doc(hidden)]
 pub trait CloneColumns: Clone {
-    /// As `clone_from` for one column. If `rows` are given, it differs only in those and in its length.
+    /// As `clone_from` for the column called `name`. If `rows` are given, the two columns differ only in those and in their length.
     fn clone_column_from(&mut self, source: &Self, name: &str, rows: Option<&[u32]>);
 }
 
@@ -152,6 +180,25 @@ pub fn clone_rows<T: Clone>(own: &mut Vec<T>, source: &Vec<T>, rows: Option<&[u3
 #[doc(hidden)]
 pub trait EqColumns {
     fn same(&self, other: &Self, row: usize) -> bool;
+}
+
+/// `==`, except that floats are the same if they have the same bits or are both NaN. The compiler resolves the downcasts.
+#[doc(hidden)]
+#[inline]
+pub fn same_value<T: PartialEq + 'static>(first: &T, second: &T) -> bool {
+    fn both<'a, U: 'static>(first: &'a dyn Any, second: &'a dyn Any) -> Option<(&'a U, &'a U)> {
+        first.downcast_ref().zip(second.downcast_ref())
+    }
+    let same = |a: f64, b: f64| a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan();
+    if let Some((&a, &b)) = both::<f32>(first, second) {
+        same(a.into(), b.into())
+    } else if let Some((&a, &b)) = both::<f64>(first, second) {
+        same(a, b)
+    } else if let Some((a, b)) = both::<Vec2>(first, second) {
+        same(a.x.into(), b.x.into()) && same(a.y.into(), b.y.into())
+    } else {
+        first == second
+    }
 }
 
 /// Shows every column to a visitor that has bounds of its own, such as serde's.

@@ -1,8 +1,12 @@
 //! What passes have asked for, until the commit.
 
-use super::{Columns, Container, EqColumns, Id, Roster, Row};
+use super::{Columns, EqColumns, Id, Roster, Row, State};
 use crate::collections::Bits;
 use crate::reuse::{Scratch, clone_reusing};
+use std::collections::HashSet;
+
+/// More waiting switches and despawns than this for each row means that the game is not committing them.
+const MOST_REQUESTS_PER_ROW: usize = 4;
 
 /// A container's own additions to [`CommandBuffer`].
 pub(crate) trait ExtraCommands: Default + Send {
@@ -20,7 +24,7 @@ impl ExtraCommands for () {
     fn clear(&mut self) {}
 }
 
-/// It lapses if the row has left `from` by the commit.
+/// A request to switch a row. It lapses if the row has left `from` by the commit.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Switch<I, S> {
     pub id: I,
@@ -33,11 +37,11 @@ pub(super) struct Switch<I, S> {
 pub(crate) struct CommandBuffer<R: Row, N> {
     pub(super) despawns: Vec<Id<R>>,
     pub(super) switches: Vec<Switch<Id<R>, R::State>>,
-    spawn_states: Vec<R::State>,
-    /// In columns, so that they can be cloned whenever the table can.
-    spawn_values: R::Columns,
+    pub(super) spawn_states: Vec<R::State>,
+    /// The new rows' values are kept in columns, so that they can be cloned whenever the table can.
+    pub(super) spawn_values: R::Columns,
     pub(crate) extra: N,
-    /// The rows whose last switch has been found.
+    /// For [`keep_last_switches`](Self::keep_last_switches): the rows whose last request has been found.
     settled: Scratch<Bits>,
     /// One for each further thread of a parallel pass.
     pub(super) helpers: Scratch<Vec<Self>>,
@@ -94,8 +98,23 @@ impl<R: Row, N: ExtraCommands> CommandBuffer<R, N> {
         self.append(&mut old);
     }
 
+    /// Bounds the lists by the rows, however many passes run with no commit. It drops only requests that would have no effect:
+    /// those of dead rows, a second despawn, and a switch that a later one from the same state overrides.
+    #[inline]
+    pub(super) fn drop_repeats(&mut self, roster: &Roster) {
+        let most = MOST_REQUESTS_PER_ROW * roster.states().len() + 1024;
+        if self.switches.len() + self.despawns.len() > most {
+            let mut seen = HashSet::new();
+            let mut is_first = |id, from| roster.find(id).is_some() && seen.insert((id, from));
+            self.despawns.retain(|&id| is_first(id, None));
+            self.switches.reverse();
+            self.switches.retain(|switch| is_first(switch.id, Some(switch.from.index())));
+            self.switches.reverse();
+        }
+    }
+
     /// Leaves one switch for each row that is still alive and in the state that it asked from.
-    fn keep_last_switches(&mut self, roster: &Roster) {
+    pub(super) fn keep_last_switches(&mut self, roster: &Roster) {
         let settled = &mut self.settled.0;
         settled.reserve(roster.states().len());
         self.switches.reverse();
@@ -106,35 +125,6 @@ impl<R: Row, N: ExtraCommands> CommandBuffer<R, N> {
         });
         self.switches.reverse();
         self.switches.iter().for_each(|switch| settled.remove(switch.id.row()));
-    }
-
-    /// `spawn` is given the extra commands and the number of the spawn, to find what goes with it.
-    pub(crate) fn commit<S: Container<Row = R> + super::Host<R, ExtraCommands = N>>(
-        container: &mut S,
-        mut spawn: impl FnMut(&mut S, &N, usize, R::State, R),
-    ) {
-        let mut commands = std::mem::take(container.parts().commands);
-        for &id in &commands.despawns {
-            if let Some(row) = container.table().roster.find(id) {
-                container.despawn_row(row);
-            }
-        }
-        commands.keep_last_switches(&container.table().roster);
-        commands
-            .switches
-            .iter()
-            .for_each(|switch| container.switch_row(switch.id.row(), switch.to));
-        for (index, &state) in commands.spawn_states.iter().enumerate() {
-            spawn(
-                container,
-                &commands.extra,
-                index,
-                state,
-                R::take(&mut commands.spawn_values, index),
-            );
-        }
-        commands.clear();
-        *container.parts().commands = commands;
     }
 }
 

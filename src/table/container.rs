@@ -1,6 +1,6 @@
 //! What selections need from a table or a field, so that both share one implementation.
 
-use super::{CommandBuffer, ExtraCommands, Picked, Roster, Row, State, Table};
+use super::{CommandBuffer, ExtraCommands, Picked, Roster, Row, State, Store, Table};
 use crate::collections::Pool;
 
 /// A [`Table`] or a [`Field`](crate::Field). This trait is sealed, and has no methods to call.
@@ -24,13 +24,13 @@ pub(crate) trait Host<R: Row> {
 
     fn table(&self) -> &Table<R>;
     fn table_mut(&mut self) -> &mut Table<R>;
-    /// Is told of each row that the roster has just switched.
+    /// Brings the rest of the container up to date, after the roster has switched `row`.
     fn note_switch(&mut self, row: usize, from: R::State, to: R::State);
     /// `row` must be live, here and in `switch_row`.
     fn despawn_row(&mut self, row: usize);
     fn parts(&mut self) -> Parts<'_, R, Self::Context, Self::ExtraCommands>;
     fn end_pass(&mut self);
-    /// Asks ahead for what replacing or switching `row` touches, beside the columns.
+    /// Prefetches the memory that replacing or switching `row` touches, apart from the columns.
     fn prefetch(&self, row: usize);
 
     #[inline]
@@ -43,12 +43,34 @@ pub(crate) trait Host<R: Row> {
 
 /// A container, split so that a pass can write the columns while it reads the rest.
 pub(crate) struct Parts<'a, R: Row, C, N> {
-    pub columns: &'a mut R::Columns,
+    pub columns: &'a mut Store<R>,
     pub roster: &'a Roster,
     /// Buffers for the queries that a pass makes.
     pub queries: &'a Pool<Picked>,
     pub context: &'a C,
     pub commands: &'a mut CommandBuffer<R, N>,
+}
+
+/// Carries out what passes have asked for. `spawn` adds one row, and is given the extra commands and the request's number, by
+/// which a field finds that row's body.
+pub(crate) fn commit<R: Row, S: Host<R>>(
+    container: &mut S,
+    mut spawn: impl FnMut(&mut S, &S::ExtraCommands, usize, R::State, R),
+) {
+    let mut commands = std::mem::take(container.parts().commands);
+    for &id in &commands.despawns {
+        if let Some(row) = container.table().roster.find(id) {
+            container.despawn_row(row);
+        }
+    }
+    commands.keep_last_switches(&container.table().roster);
+    commands.switches.iter().for_each(|switch| container.switch_row(switch.id.row(), switch.to));
+    for (index, &state) in commands.spawn_states.iter().enumerate() {
+        let values = R::take(&mut commands.spawn_values, index);
+        spawn(container, &commands.extra, index, state, values);
+    }
+    commands.clear();
+    *container.parts().commands = commands;
 }
 
 /// The inherent methods that tables and fields have in common.
@@ -89,7 +111,7 @@ macro_rules! by_id {
         #[inline]
         pub fn get(&self, id: Id<R>) -> Option<R::Ref<'_>> {
             let table = self.table();
-            table.roster.find(id).map(|row| R::borrow(&table.columns, row))
+            table.roster.find(id).map(|row| R::borrow(table.columns.read(), row))
         }
 
         /// A mutable reference to each column of `id`, if it is alive, in O(1).
@@ -97,8 +119,7 @@ macro_rules! by_id {
         pub fn get_mut(&mut self, id: Id<R>) -> Option<R::Mut<'_>> {
             let table = self.table_mut();
             let row = table.roster.find(id)?;
-            table.written.note(row);
-            Some(R::borrow_mut(&mut table.columns, row))
+            Some(R::borrow_mut(table.columns.write_row(row), row))
         }
 
         /// Moves `id` to `state` at once, in O(1), and says whether it was alive. In a field, switching to

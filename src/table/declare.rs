@@ -103,6 +103,11 @@ macro_rules! table {
 
             impl __sward::Columns for __Columns {
                 const NAMES: &'static [&'static str] = &[$(::core::stringify!($column)),*];
+                const IS_TRACKABLE: &'static [bool] = {
+                    #[allow(unused_imports)]
+                    use __sward::Untrackable as _;
+                    &[$(__sward::Probe::<$type>::IS_TRACKABLE),*]
+                };
 
                 fn for_each(&mut self, visit: &mut dyn FnMut(&mut dyn __sward::AnyColumn)) {
                     $(visit(&mut self.$column);)*
@@ -137,7 +142,7 @@ macro_rules! table {
 
             impl __sward::EqColumns for __Columns where $(for<'any> $type: ::core::cmp::PartialEq),* {
                 fn same(&self, other: &Self, row: usize) -> bool {
-                    true $(&& self.$column[row] == other.$column[row])*
+                    true $(&& __sward::same_value(&self.$column[row], &other.$column[row]))*
                 }
             }
 

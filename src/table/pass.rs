@@ -100,7 +100,7 @@ pub(super) fn serial<S: Container>(
 ) {
     let Parts { columns, roster, queries, context, commands } = container.parts();
     commands.extra.begin_pass();
-    let slices = S::Row::slices(columns, 0..roster.states().len());
+    let slices = S::Row::slices(columns.write_rows(picked.rows(roster)), 0..roster.states().len());
     visit_each(
         picked.rows(roster),
         0,
@@ -108,6 +108,7 @@ pub(super) fn serial<S: Container>(
         Cursor { row: 0, roster, queries, context, commands },
         visit,
     );
+    commands.drop_repeats(roster);
     container.end_pass();
 }
 
@@ -157,7 +158,7 @@ pub(super) fn parallel<S: Container>(
     commands.extra.begin_pass();
     let mut helpers = std::mem::take(&mut commands.helpers.0);
     helpers.resize_with((threads * PIECES).next_power_of_two(), CommandBuffer::default);
-    let slices = S::Row::slices(columns, 0..roster.states().len());
+    let slices = S::Row::slices(columns.write_rows(picked.detached()), 0..roster.states().len());
     let pieces = helpers.len();
     let whole = Piece::<S> { rows: picked.detached(), first: 0, slices, commands: &mut helpers };
     parallel::split(whole, pieces, &Piece::halve, &|Piece { rows, first, slices, commands }| {
@@ -166,6 +167,7 @@ pub(super) fn parallel<S: Container>(
     });
     helpers.iter_mut().for_each(|helper| commands.append(helper));
     commands.helpers.0 = helpers;
+    commands.drop_repeats(roster);
     container.end_pass();
 }
 

@@ -1,11 +1,11 @@
 //! Rows picked for reading, and the methods that it shares with `Selection`.
 
-use super::{Column, Container, Id, Picked, Region, Roster, Row, Selector, States};
+use super::{Column, Container, Id, Picked, Roster, Row, Selector, States};
 use crate::collections::{Lease, Rows};
-use crate::kernel::{Number, Scalar};
+use crate::kernel::Scalar;
 use std::{fmt, marker::PhantomData};
 
-/// Narrowing and reading. The type needs `narrow` and `view`.
+/// The methods that `Query` and `Selection` share. The type that uses it needs the methods `narrow` and `view`.
 macro_rules! narrowing_and_reading {
     () => {
         /// Keeps the rows that are in a state, or in one of an array of states.
@@ -28,7 +28,7 @@ macro_rules! narrowing_and_reading {
             mut test: impl FnMut(&T) -> bool,
         ) -> Self {
             self.narrow(|container, picked| {
-                let values = (column.values)(&container.table().columns);
+                let values = container.table().columns.column(column);
                 picked.retain(&container.table().roster, |row| test(&values[row]));
             })
         }
@@ -37,10 +37,7 @@ macro_rules! narrowing_and_reading {
         #[must_use = "this only narrows or orders the rows"]
         pub fn sorted_by<T: Scalar>(self, column: Column<S::Row, T>) -> Self {
             self.narrow(|container, picked| {
-                picked.sort_by(
-                    &container.table().roster,
-                    (column.values)(&container.table().columns),
-                );
+                picked.sort_by(&container.table().roster, container.table().columns.column(column));
             })
         }
 
@@ -68,7 +65,7 @@ macro_rules! narrowing_and_reading {
         pub fn iter(&self) -> impl Iterator<Item = (Id<S::Row>, <S::Row as Row>::Ref<'_>)> {
             let table = self.view().0.table();
             let rows = self.view().1;
-            rows.iter().map(|row| (table.roster.id(row), S::Row::borrow(&table.columns, row)))
+            rows.iter().map(|row| (table.roster.id(row), S::Row::borrow(table.columns.read(), row)))
         }
     };
 }
@@ -104,21 +101,6 @@ impl<'a, S: Container> Query<'a, S> {
     }
 
     narrowing_and_reading!();
-
-    /// These rows of one numeric column, to sum, search or copy from.
-    #[inline]
-    pub fn column<T: Number>(&self, column: Column<S::Row, T>) -> Region<'_, S::Row, T> {
-        self.columns([column])
-    }
-
-    /// These rows of several columns of one type.
-    #[inline]
-    pub fn columns<T: Number, const N: usize>(
-        &self,
-        columns: [Column<S::Row, T>; N],
-    ) -> Region<'_, S::Row, T, N> {
-        Region::new(self.container.table(), self.view().1, columns)
-    }
 }
 
 impl<S: Container> fmt::Debug for Query<'_, S> {

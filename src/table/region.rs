@@ -5,7 +5,41 @@ use crate::collections::Rows;
 use crate::kernel::{Number, apply, at_full_width, reduce};
 use std::{fmt, ops};
 
-/// Reading a region. The type needs `view`.
+impl<S: Container> Query<'_, S> {
+    /// These rows of one numeric column, to sum, search or copy from.
+    #[inline]
+    pub fn column<T: Number>(&self, column: Column<S::Row, T>) -> Region<'_, S::Row, T> {
+        self.columns([column])
+    }
+
+    /// These rows of several columns of one type.
+    #[inline]
+    pub fn columns<T: Number, const N: usize>(
+        &self,
+        columns: [Column<S::Row, T>; N],
+    ) -> Region<'_, S::Row, T, N> {
+        Region::new(self.view().0.table(), self.view().1, columns)
+    }
+}
+
+impl<S: Container> Selection<'_, S> {
+    /// These rows of one numeric column, for bulk arithmetic.
+    #[inline]
+    pub fn column<T: Number>(&mut self, column: Column<S::Row, T>) -> RegionMut<'_, S, T> {
+        self.columns([column])
+    }
+
+    /// These rows of several columns of one type.
+    #[inline]
+    pub fn columns<T: Number, const N: usize>(
+        &mut self,
+        columns: [Column<S::Row, T>; N],
+    ) -> RegionMut<'_, S, T, N> {
+        RegionMut::new(self.reborrow(), columns)
+    }
+}
+
+/// The methods that `Region` and `RegionMut` share. The type that uses it needs the method `view`.
 macro_rules! reductions {
     ($row:ty) => {
         /// The sum. Floats are added as `f64` in one fixed order, so every processor agrees.
@@ -44,7 +78,7 @@ pub struct Region<'a, R: Row, T, const N: usize = 1> {
 }
 
 impl<'a, R: Row, T: Number, const N: usize> Region<'a, R, T, N> {
-    pub(super) fn new(table: &'a Table<R>, rows: Rows<'a>, columns: [Column<R, T>; N]) -> Self {
+    fn new(table: &'a Table<R>, rows: Rows<'a>, columns: [Column<R, T>; N]) -> Self {
         Self { table, rows, columns }
     }
 
@@ -61,7 +95,7 @@ impl<'a, R: Row, T: Number, const N: usize> Region<'a, R, T, N> {
     }
 
     fn values(&self) -> [&'a [T]; N] {
-        self.columns.map(|column| (column.values)(&self.table.columns).as_slice())
+        self.columns.map(|column| self.table.columns.column(column))
     }
 
     fn count(&self) -> usize {
@@ -130,7 +164,7 @@ pub struct RegionMut<'a, S: Container, T, const N: usize = 1> {
 }
 
 impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
-    pub(super) fn new(selection: Selection<'a, S>, columns: [Column<S::Row, T>; N]) -> Self {
+    fn new(selection: Selection<'a, S>, columns: [Column<S::Row, T>; N]) -> Self {
         Self { selection, columns }
     }
 
@@ -181,11 +215,11 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     /// vectors, `change` may be given a value more than once.
     #[inline]
     pub fn map(&mut self, change: impl Fn(T) -> T + Sync + Copy) -> &mut Self {
-        self.selection.write_to(&self.columns, |container, picked| {
+        self.selection.change(|container, picked| {
             let table = container.table_mut();
-            for column in &self.columns {
-                let (rows, values) =
-                    (picked.rows(&table.roster), (column.values_mut)(&mut table.columns));
+            let rows = picked.rows(&table.roster);
+            for column in self.columns {
+                let values = table.columns.write_column(column, rows);
                 if picked.is_all_with_holes() {
                     apply::update_live(rows, values, change)
                 } else {
@@ -201,19 +235,18 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
         // `other` itself goes last, so that every column gets its old values.
         let own = self.columns.iter().any(|column| column.name == other.name);
         let columns = self.columns;
-        self.selection.write_to(&self.columns, |container, picked| {
+        self.selection.change(|container, picked| {
             let table = container.table_mut();
             let rows = picked.rows(&table.roster);
             let op = move |value: T, other: T| value.plus(other.scaled(factor));
-            for column in columns.iter().filter(|column| column.name != other.name) {
-                let mut values = std::mem::take((column.values_mut)(&mut table.columns));
-                apply::combine(rows, &mut values, (other.values)(&table.columns).as_slice(), op);
-                *(column.values_mut)(&mut table.columns) = values;
+            for column in columns.into_iter().filter(|column| column.name != other.name) {
+                table.columns.write_column_from(column, rows, |values, columns| {
+                    apply::combine(rows, values, (other.values)(columns).as_slice(), op)
+                });
             }
             if own {
-                apply::update::<T>(rows, (other.values_mut)(&mut table.columns), move |value| {
-                    op(value, value)
-                });
+                let values = table.columns.write_column(other, rows);
+                apply::update::<T>(rows, values, move |value| op(value, value));
             }
         });
         self
@@ -256,15 +289,16 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
         source: impl RegionSource<S, T, N>,
         op: impl Fn(T, T) -> T + Copy,
     ) -> &mut Self {
-        self.selection.write_to(&self.columns, |container, picked| {
+        self.selection.change(|container, picked| {
             let mut copied = std::mem::take(&mut container.table_mut().scratch.0.copied);
             let count = source.copy_to(container, &mut copied);
             let table = container.table_mut();
-            for (index, column) in self.columns.iter().enumerate() {
+            let rows = picked.rows(&table.roster);
+            for (index, column) in self.columns.into_iter().enumerate() {
                 let mut others = &bytemuck::cast_slice::<u64, T>(&copied)[index * count..][..count];
-                let values = (column.values_mut)(&mut table.columns);
+                let values = table.columns.write_column(column, rows);
                 at_full_width!(|_| {
-                    for run in picked.rows(&table.roster).runs() {
+                    for run in rows.runs() {
                         let count = run.len().min(others.len());
                         apply::zip(&mut values[run.start..][..count], others, op);
                         others = &others[count..];

@@ -13,6 +13,10 @@ pub const MAX_ROWS: usize = 1 << 28;
 /// The state of a row that is free or retired.
 const DEAD: u8 = u8::MAX;
 
+/// A free row whose generation is past this is never trimmed away, because new rows would have to start above it, and would
+/// soon retire. So every new row has at least 2³¹ lives.
+const WORN: NonZeroU32 = NonZeroU32::new(1 << 31).unwrap();
+
 /// One bit per state.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct StateSet(pub u128);
@@ -26,7 +30,7 @@ impl StateSet {
 
 #[derive(Clone, Copy, Debug)]
 struct Slot {
-    /// Of the occupant, or of the next one while the row is free.
+    /// The generation of the row's occupant, or while the row is free, that of the next one.
     generation: NonZeroU32,
     /// Where the row stands in its state's list, which is what makes leaving it O(1), or in the free list.
     place: u32,
@@ -52,7 +56,7 @@ pub(crate) struct Roster {
     live: Bits,
     /// Where new rows start: past every generation of the rows that were trimmed away.
     first_generation: NonZeroU32,
-    /// Of `states` and `slots`, from which the rest follows.
+    /// The rows whose entry in `states` or `slots` has changed. The lists and `live` follow from those two.
     history: History,
 }
 
@@ -141,7 +145,7 @@ impl Roster {
         prefetch(&self.states, row);
     }
 
-    /// Asks for the entry of `row` in its list, once the rest has come.
+    /// Prefetches the entry of `row` in its state's list. It reads what [`prefetch`](Self::prefetch) fetched, so call it later.
     #[inline(always)]
     pub(crate) fn prefetch_place(&self, row: usize) {
         if let Some((list, slot)) = self
@@ -237,6 +241,7 @@ impl Roster {
 
     #[inline(always)]
     fn delist(&mut self, row: usize) {
+        debug_assert!(self.live.contains(row), "row {row} is live");
         let list = &mut self.lists[usize::from(self.states[row])];
         let place = self.slots[row].place;
         let last = list[list.len() - 1];
@@ -247,7 +252,7 @@ impl Roster {
         self.history.note(last as usize);
     }
 
-    /// Says how many new rows the columns should make room for.
+    /// Makes room for `additional` live rows, and gives the number of rows by which the columns should be able to grow.
     pub(crate) fn reserve(&mut self, state: Option<usize>, additional: usize) -> usize {
         let rows = self.states.len();
         let mut fresh = additional.saturating_sub(self.free.len());
@@ -266,17 +271,19 @@ impl Roster {
         fresh
     }
 
-    /// Forgets the free rows at the end, has the lowest reused first, and gives the rows left.
+    /// Drops the free rows at the end, orders the rest so that the lowest is reused first, and gives the number of rows left.
     pub(crate) fn trim(&mut self) -> usize {
         self.free.sort_unstable();
-        while let Some(row) = self.free.pop_if(|row| *row as usize + 1 == self.states.len()) {
+        while let Some(row) = self.free.pop_if(|&mut row| {
+            row as usize + 1 == self.states.len() && self.slots[row as usize].generation <= WORN
+        }) {
             self.first_generation = self.first_generation.max(self.slots[row as usize].generation);
             self.states.pop();
         }
         self.free.reverse();
         self.slots.truncate(self.states.len());
         self.place_free_rows();
-        self.history.restart(self.states.len());
+        self.history.restart();
         self.states.len()
     }
 
@@ -297,7 +304,8 @@ impl Roster {
             && self.free.get(self.slots[row].place as usize) != Some(&(row as u32))
     }
 
-    /// As `clone_from`, for a copy that differs only in `rows`. Wherever two lists differ, one of those rows stands.
+    /// As `clone_from`, for a copy that differs only in `rows`. A place in a list can only differ if the row that stands there has
+    /// been noted, so writing each of `rows` into its place mends the lists too.
     pub(crate) fn clone_rows_from(&mut self, source: &Self, rows: &mut Vec<u32>) {
         let count = source.states.len();
         self.states.resize(count, DEAD);
@@ -376,7 +384,7 @@ impl Roster {
 
 #[cfg(feature = "serde")]
 impl Roster {
-    /// Its generation and its place in its list.
+    /// The generation of `row`, and its place in its state's list or the free list, as one number to hash.
     pub(crate) fn standing(&self, row: usize) -> u64 {
         let Slot { generation, place } = self.slots[row];
         u64::from(generation.get()) << 32
@@ -425,6 +433,8 @@ impl Roster {
                 states.iter().rev().fold(0, |mask, &state| mask << 1 | u64::from(state != DEAD));
             live.insert_word(Word { base, mask });
         }
+        // Older saves may start new rows at a generation so high that each would retire at once.
+        let first_generation = first_generation.min(WORN);
         Ok(Self { states, slots, lists, free, live, first_generation, history: History::default() })
     }
 }
@@ -455,5 +465,23 @@ mod tests {
         assert_eq!(roster.trim(), 2, "retired rows are never trimmed");
         let row = roster.add(0);
         assert!(!ids.contains(&roster.id(row)));
+    }
+
+    #[test]
+    fn a_worn_row_does_not_shorten_the_lives_of_new_ones() {
+        for spent in [u32::MAX - 1, u32::MAX - 9, 1 << 31] {
+            let mut roster = Roster::new(1);
+            roster.add(0);
+            roster.slots[0].generation = NonZeroU32::new(spent).unwrap();
+            let old = roster.id::<()>(0);
+            roster.remove(0);
+            roster.trim();
+            for _ in 0..1000 {
+                let row = roster.add(0);
+                assert!(row < 2 && roster.find(old).is_none());
+                roster.remove(row);
+            }
+            roster.validate();
+        }
     }
 }

@@ -2,11 +2,11 @@
 
 use super::query::narrowing_and_reading;
 use super::{
-    Column, Container, Cursor, ExtraCommands, Host, Id, Parts, Picked, RegionMut, Row, Run,
-    Selector, State, States, Table, pass,
+    Column, Container, Cursor, ExtraCommands, Host, Id, Parts, Picked, Row, Run, Selector, State,
+    States, Table, pass,
 };
 use crate::collections::Rows;
-use crate::kernel::{Number, Scalar, at_full_width, filter};
+use crate::kernel::{Scalar, at_full_width, filter};
 use crate::work::Counter;
 use std::fmt;
 
@@ -69,40 +69,13 @@ impl<'a, S: Container> Selection<'a, S> {
         selection
     }
 
+    /// Lends a verb the container and the selected rows, both to change. Every verb starts here.
     #[inline]
     pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut S, &mut Picked) -> T) -> T {
         let mut picked = self.container.table_mut().lend_picked();
         let result = change(self.container, &mut picked);
         self.container.table_mut().scratch.0.picked = Some(picked);
         result
-    }
-
-    /// As [`change`](Self::change), for one that may write to the columns of the selected rows.
-    #[inline]
-    pub(crate) fn write<T>(&mut self, write: impl FnOnce(&mut S, &mut Picked) -> T) -> T {
-        self.change(|container, picked| {
-            let table = container.table_mut();
-            table.written.note_rows(picked.rows(&table.roster));
-            write(container, picked)
-        })
-    }
-
-    /// As [`write`](Self::write), to these columns alone.
-    #[inline]
-    pub(crate) fn write_to<T, U>(
-        &mut self,
-        columns: &[Column<S::Row, T>],
-        write: impl FnOnce(&mut S, &mut Picked) -> U,
-    ) -> U {
-        self.change(|container, picked| {
-            let table = container.table_mut();
-            for &column in columns {
-                if let Some(history) = table.written.column(column) {
-                    history.note_rows(picked.rows(&table.roster));
-                }
-            }
-            write(container, picked)
-        })
     }
 
     #[inline]
@@ -125,12 +98,19 @@ impl<'a, S: Container> Selection<'a, S> {
         )
     }
 
+    /// The same rows, borrowed for a shorter time.
+    #[inline]
+    pub(super) fn reborrow(&mut self) -> Selection<'_, S> {
+        Selection { container: self.container }
+    }
+
     #[inline]
     pub(crate) fn container_mut(&mut self) -> &mut S {
         self.container
     }
 
-    /// `replace` gives the row that has taken the place of the one that it is given, which is nearly always the same.
+    /// Calls `replace` with each selected row, and selects the rows that it gives back. Those are the same rows, unless one has
+    /// used up its generations.
     #[inline]
     pub(crate) fn replace_each(mut self, mut replace: impl FnMut(&mut S, usize) -> usize) -> Self {
         self.change(|container, picked| {
@@ -149,28 +129,15 @@ impl<'a, S: Container> Selection<'a, S> {
 
     narrowing_and_reading!();
 
-    /// These rows of one numeric column, for bulk arithmetic.
-    #[inline]
-    pub fn column<T: Number>(&mut self, column: Column<S::Row, T>) -> RegionMut<'_, S, T> {
-        self.columns([column])
-    }
-
-    /// These rows of several columns of one type.
-    #[inline]
-    pub fn columns<T: Number, const N: usize>(
-        &mut self,
-        columns: [Column<S::Row, T>; N],
-    ) -> RegionMut<'_, S, T, N> {
-        RegionMut::new(Selection { container: self.container }, columns)
-    }
-
     /// Subtracts `amount` from `column` in every row, and keeps the rows that are then at or below
-    /// zero. Follow it with `switch`, `despawn` or `ids`.
+    /// zero. Follow it with `switch`, `despawn` or `ids`. An amount of NaN counts as zero.
     #[inline]
     pub fn count_down<T: Scalar>(mut self, column: Column<S::Row, T>, amount: T) -> Self {
-        self.write_to(&[column], |container, picked| {
+        // A time step of NaN would otherwise wipe out every timer.
+        let amount = if amount.is_at_most(amount) { amount } else { T::zeroed() };
+        self.change(|container, picked| {
             let table = container.table_mut();
-            let values = (column.values_mut)(&mut table.columns);
+            let values = table.columns.write_column(column, picked.rows(&table.roster));
             picked.replace(&table.roster, |rows, expired| {
                 filter::count_down(rows, values, amount, expired)
             });
@@ -202,7 +169,7 @@ impl<'a, S: Container> Selection<'a, S> {
     #[doc(alias = "for_each", alias = "iter_mut")]
     #[inline]
     pub fn each(mut self, visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>)) -> Self {
-        self.write(|container, picked| pass::serial(container, picked, visit));
+        self.change(|container, picked| pass::serial(container, picked, visit));
         self
     }
 
@@ -216,7 +183,7 @@ impl<'a, S: Container> Selection<'a, S> {
         <S::Row as Row>::Columns: Send,
         for<'s> <S::Row as Row>::Slices<'s>: Send,
     {
-        self.write(|container, picked| pass::parallel(container, picked, &visit));
+        self.change(|container, picked| pass::parallel(container, picked, &visit));
         self
     }
 
@@ -239,10 +206,11 @@ impl<'a, S: Container> Selection<'a, S> {
     /// ```
     #[inline]
     pub fn runs(mut self, mut visit: impl FnMut(<S::Row as Row>::Slices<'_>, Run<'_, S>)) -> Self {
-        self.write(|container, picked| {
+        self.change(|container, picked| {
             let Parts { columns, roster, context, commands, .. } = container.parts();
             commands.extra.begin_pass();
             Counter::RowsVisited.add(picked.rows(roster).work());
+            let columns = columns.write_rows(picked.rows(roster));
             at_full_width!(|_| {
                 for rows in picked.rows(roster).runs() {
                     visit(
@@ -292,7 +260,8 @@ impl<'a, S: Container> Selection<'a, S> {
     }
 }
 
-/// For taking rows out of their lists. Scattered rows are each a chain of cache misses, which this starts early.
+/// A loop for a `visit` that takes rows out of their states' lists. For a scattered row that is a chain of two cache misses,
+/// which this starts 16 and 8 rows early.
 #[inline(always)]
 fn for_each_prefetched<S: Container>(
     container: &mut S,
@@ -320,8 +289,7 @@ impl<R: Row> Selection<'_, Table<R>> {
                 table.despawn_row(row);
                 return table.spawn(state, values).row();
             }
-            values.store(&mut table.columns, row);
-            table.written.note(row);
+            values.store(table.columns.write_row(row), row);
             row
         })
     }

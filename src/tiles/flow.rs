@@ -337,8 +337,10 @@ impl FlowField {
         (rules, maps, self.goals.clone(), self.is_stale, followed, pending)
     }
 
+    /// Unless it `searches`, the result has no routes, and is good only for comparing and writing.
     pub(crate) fn from_parts(
         ((layers, clearance, range, budget), maps, goals, is_stale, followed, pending): FlowParts,
+        searches: bool,
     ) -> Option<Self> {
         let range = if range < 0.0 { f32::INFINITY } else { range };
         let empty = Self::new()
@@ -350,7 +352,9 @@ impl FlowField {
             let map = maps.get(usize::from(number))?;
             nodes.iter().all(|&node| node == NOWHERE || map.contains(node)).then_some(())?;
             let routes = start(None, map, empty.rules, &nodes);
-            finishes_in(&routes, slices);
+            if searches {
+                finishes_in(&routes, slices);
+            }
             Some(routes)
         };
         let mut field = Self {
@@ -367,7 +371,9 @@ impl FlowField {
             is_stale,
             ..Self::of(empty.rules)
         };
-        field.search_near();
+        if searches {
+            field.search_near();
+        }
         Some(field)
     }
 }

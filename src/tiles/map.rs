@@ -38,6 +38,17 @@ pub struct TileMap {
     pub(super) masks: SmallVec<[(Layers, Arc<Mask>); 4]>,
     /// Row by row, or `None` while all are 1.
     pub(super) costs: Option<Arc<Vec<u8>>>,
+    /// A hash of the walls and the costs that each edit keeps up to date: the sum over all tiles of [`digest_of`].
+    digest: u64,
+}
+
+/// What the tile at `index` adds to a map's digest for being solid on `layers`, and for costing `extra` more than 1. It is linear
+/// in both, so each mask can add its own layers, and an open tile of cost 1 adds nothing.
+#[inline]
+fn digest_of(index: usize, layers: Layers, extra: u8) -> u64 {
+    let scramble = |value: u64| (value ^ value >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    let weight = scramble(scramble(scramble(index as u64 + 1))) | 1;
+    weight.wrapping_mul(u64::from(layers.to_bits()) << 8 | u64::from(extra))
 }
 
 impl TileMap {
@@ -77,6 +88,7 @@ impl TileMap {
             origin: Vec2::ZERO,
             masks: SmallVec::new(),
             costs: None,
+            digest: 0,
         })
     }
 
@@ -163,9 +175,17 @@ impl TileMap {
         self.part_masks(layers);
         for tile in tiles {
             if self.contains(tile) {
+                let index = self.index(tile);
                 for (own, mask) in &mut self.masks {
-                    if mask.get(tile) != own.intersects(layers) {
-                        Arc::make_mut(mask).set(tile, own.intersects(layers));
+                    let is_solid = own.intersects(layers);
+                    if mask.get(tile) != is_solid {
+                        Arc::make_mut(mask).set(tile, is_solid);
+                        let part = digest_of(index, *own, 0);
+                        self.digest = self.digest.wrapping_add(if is_solid {
+                            part
+                        } else {
+                            part.wrapping_neg()
+                        });
                     }
                 }
             }
@@ -201,6 +221,9 @@ impl TileMap {
     pub fn set_cost(&mut self, tile: [i32; 2], cost: u8) {
         if self.contains(tile) && self.cost(tile) != cost.max(1) {
             let (index, tiles) = (self.index(tile), self.index([0, self.size[1]]));
+            let [old, new] =
+                [self.cost(tile), cost.max(1)].map(|cost| digest_of(index, Layers::NONE, cost - 1));
+            self.digest = self.digest.wrapping_sub(old).wrapping_add(new);
             Arc::make_mut(self.costs.get_or_insert_with(|| Arc::new(vec![1; tiles])))[index] =
                 cost.max(1);
         }
@@ -216,7 +239,13 @@ impl TileMap {
         y as usize * self.size[0] as usize + x as usize
     }
 
-    /// The masks whatever the order of edits was: none empty, no two equal, and by their lowest layer.
+    /// What stands for the whole map in a game's hash.
+    pub(crate) fn summary(&self) -> ([i32; 2], Vec2, Vec2, u64) {
+        (self.size, self.tile_size, self.origin, self.digest)
+    }
+
+    /// The masks in a form that does not depend on the order of the edits: none is empty, no two are equal, and they are sorted by
+    /// their lowest layer.
     fn distinct_masks(&self) -> SmallVec<[(Layers, &Arc<Mask>); 4]> {
         let mut distinct = SmallVec::<[(Layers, &Arc<Mask>); 4]>::new();
         for (layers, mask) in
@@ -236,10 +265,10 @@ impl TileMap {
     }
 }
 
-/// It is O(1) for an unedited clone, since an `Arc` is equal to itself at a glance.
+/// It is O(1) for an unedited clone, since an `Arc` is equal to itself at a glance, and for maps that differ.
 impl PartialEq for TileMap {
     fn eq(&self, other: &Self) -> bool {
-        (self.size, self.tile_size, self.origin) == (other.size, other.tile_size, other.origin)
+        self.summary() == other.summary()
             && (self.masks == other.masks || self.distinct_masks() == other.distinct_masks())
             && (self.costs == other.costs || self.uneven_costs() == other.uneven_costs())
     }
@@ -270,12 +299,25 @@ impl TileMap {
         for (layers, bytes) in masks {
             let is_new = layers != Layers::NONE
                 && !map.masks.iter().any(|(known, _)| known.intersects(layers));
-            map.masks
-                .push((layers, Arc::new(Mask::from_bytes(map.size, bytes).filter(|_| is_new)?)));
+            use crate::collections::Word;
+            let mask = Mask::from_bytes(map.size, bytes).filter(|_| is_new)?;
+            for (y, line) in (0..).zip(mask.bytes().chunks(Mask::stride_for(map.size[0]))) {
+                for (x, &byte) in (0..).step_by(8).zip(line) {
+                    let solid = Word { base: map.index([x, y]), mask: byte.into() };
+                    map.digest = solid.fold(map.digest, |sum, index| {
+                        sum.wrapping_add(digest_of(index, layers, 0))
+                    });
+                }
+            }
+            map.masks.push((layers, Arc::new(mask)));
         }
         let fits =
             costs.is_empty() || costs.len() == map.index([0, map.size[1]]) && !costs.contains(&0);
+        fits.then_some(())?;
+        for (index, &cost) in costs.iter().enumerate().filter(|(_, cost)| **cost > 1) {
+            map.digest = map.digest.wrapping_add(digest_of(index, Layers::NONE, cost - 1));
+        }
         map.costs = (!costs.is_empty()).then(|| Arc::new(costs));
-        fits.then_some(map)
+        Some(map)
     }
 }

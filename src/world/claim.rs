@@ -43,24 +43,26 @@ enum Loan<'a> {
 
 /// Hands out each resource to one writer or to any number of readers. The claims have been checked.
 #[derive(Debug)]
-pub struct Lender<'a>(Few<(TypeId, Loan<'a>)>);
+pub struct Lender<'a> {
+    loans: Few<(TypeId, Loan<'a>)>,
+    /// The world's bit for each resource that has gone to a writer.
+    written: &'a mut u32,
+}
 
 impl<'a> Lender<'a> {
     #[inline]
-    pub(super) fn new(resources: &'a mut impl Members) -> Self {
-        Self(
-            resources
-                .members_mut()
-                .into_iter()
-                .map(|member| ((*member).type_id(), Loan::Free(member)))
-                .collect(),
-        )
+    pub(super) fn new(resources: &'a mut impl Members, written: &'a mut u32) -> Self {
+        let members = resources.members_mut().into_iter();
+        let loans = members.map(|member| ((*member).type_id(), Loan::Free(member))).collect();
+        Self { loans, written }
     }
 
     #[inline]
-    fn loan<T: 'static>(&mut self) -> &mut Loan<'a> {
-        let found = self.0.iter_mut().find(|(kind, _)| *kind == TypeId::of::<T>());
-        &mut found.expect("the claims were checked").1
+    fn loan<T: 'static>(&mut self, writes: bool) -> &mut Loan<'a> {
+        let found = self.loans.iter().position(|(kind, _)| *kind == TypeId::of::<T>());
+        let index = found.expect("the claims were checked");
+        *self.written |= u32::from(writes) << index;
+        &mut self.loans[index].1
     }
 }
 
@@ -81,7 +83,7 @@ impl<T: 'static> Param for &T {
 
     #[inline]
     fn borrow<'a>(lender: &mut Lender<'a>) -> &'a T {
-        let loan = lender.loan::<T>();
+        let loan = lender.loan::<T>(false);
         let shared: &dyn Any = match std::mem::replace(loan, Loan::Taken) {
             Loan::Free(value) => value,
             Loan::Shared(value) => value,
@@ -101,7 +103,7 @@ impl<T: 'static> Param for &mut T {
 
     #[inline]
     fn borrow<'a>(lender: &mut Lender<'a>) -> &'a mut T {
-        let Loan::Free(value) = std::mem::replace(lender.loan::<T>(), Loan::Taken) else {
+        let Loan::Free(value) = std::mem::replace(lender.loan::<T>(true), Loan::Taken) else {
             unreachable!("a writer never shares its resource")
         };
         value.downcast_mut().expect("it was found by its type")

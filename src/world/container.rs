@@ -25,12 +25,14 @@ use std::{any::TypeId, fmt};
 /// ```
 pub struct World<R = ()> {
     pub(crate) resources: R,
+    /// A bit for each resource that has been lent out to be changed, or loaded into.
+    pub(crate) written: u32,
 }
 
 impl World {
     /// A world with no resources.
     pub fn new() -> Self {
-        Self { resources: () }
+        Self { resources: (), written: 0 }
     }
 }
 
@@ -56,7 +58,13 @@ impl<R: Resources> World<R> {
                 type_name::short(name)
             );
         }
-        Self { resources }
+        Self { resources, written: 0 }
+    }
+
+    /// Whether the resource at this place in the tuple still has the value that the world was made with.
+    #[cfg(feature = "serde")]
+    pub(crate) fn is_as_set_up(&self, index: usize) -> bool {
+        self.written >> index & 1 == 0
     }
 
     /// The resource of this type, if there is one.
@@ -68,7 +76,10 @@ impl<R: Resources> World<R> {
     /// The resource of this type, to change.
     #[inline]
     pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
-        self.resources.members_mut().into_iter().find_map(|member| member.downcast_mut())
+        let mut members = self.resources.members_mut().into_iter().enumerate();
+        let (index, member) = members.find(|(_, member)| member.is::<T>())?;
+        self.written |= 1 << index;
+        member.downcast_mut()
     }
 
     /// Several resources at once, as a tuple of `&` and `&mut`.
@@ -77,7 +88,7 @@ impl<R: Resources> World<R> {
     /// If one is missing or named twice.
     pub fn view<V: View>(&mut self) -> Result<V::Items<'_>, WorldError> {
         Claim::check::<R>(&V::claims(), "view")?;
-        Ok(V::borrow(&mut Lender::new(&mut self.resources)))
+        Ok(V::borrow(&mut Lender::new(&mut self.resources, &mut self.written)))
     }
 
     /// The tuple of resources.
@@ -88,11 +99,12 @@ impl<R: Resources> World<R> {
 
 impl<R: CloneMembers> Clone for World<R> {
     fn clone(&self) -> Self {
-        Self { resources: self.resources.cloned() }
+        Self { resources: self.resources.cloned(), written: self.written }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.resources.clone_each_from(&source.resources);
+        self.written = source.written;
     }
 }
 

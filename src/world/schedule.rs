@@ -140,7 +140,7 @@ impl Schedule {
             self.checked = Some(TypeId::of::<R>());
         }
         for stage in 0..self.stages {
-            self.run_stage(stage, &mut Lender::new(&mut world.resources));
+            self.run_stage(stage, &mut Lender::new(&mut world.resources, &mut world.written));
         }
         Ok(())
     }

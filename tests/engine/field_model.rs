@@ -17,9 +17,9 @@ table! {
 #[derive(Clone, Copy, Debug)]
 struct Plain {
     mode: Mode,
-    ticks: u32,
+    ticks: f64,
     /// The ticks of its clip that it has played.
-    played: f32,
+    played: f64,
     at: Vec2,
     /// Where it was before the latest tick's moves.
     from: Option<Vec2>,
@@ -86,7 +86,7 @@ impl Model {
         let mask = Layers::only(dice.below(2));
         let row = Plain {
             mode,
-            ticks: 0,
+            ticks: 0.0,
             played: 0.0,
             at,
             from: None,
@@ -103,7 +103,7 @@ impl Model {
         let row = self.rows.get_mut(&id).unwrap();
         self.entered.extend((row.mode != mode).then_some((mode, id)));
         row.mode = mode;
-        row.ticks = 0;
+        row.ticks = 0.0;
         row.played = 0.0;
     }
 
@@ -136,8 +136,8 @@ impl Model {
             17 => {
                 row.hitbox = hitbox(dice).hitbox;
                 row.mask = Layers::only(dice.below(3));
-                row.ticks = dice.below(9);
-                row.played = row.ticks as f32 * row.sprite.speed;
+                row.ticks = dice.below(9).into();
+                row.played = row.ticks * f64::from(row.sprite.speed);
                 assert!(
                     field.set_hitbox(id, row.hitbox)
                         && field.set_layers(id, row.mask)
@@ -201,7 +201,7 @@ impl Model {
         });
         let twin = parent.map(|id| Plain {
             mode: Mode::Idle,
-            ticks: 0,
+            ticks: 0.0,
             played: 0.0,
             from: None,
             hitbox: Hitbox::POINT,
@@ -212,19 +212,26 @@ impl Model {
         let new = self.field.query(..).ids().find(|id| !self.rows.contains_key(id));
         assert_eq!(new.is_some(), twin.is_some());
         self.rows.extend(new.zip(twin));
-        self.rows.values_mut().for_each(|row| {
-            (row.ticks, row.played) =
-                (row.ticks + ticks, row.played + row.sprite.speed * ticks as f32)
-        });
-        self.rows.retain(|_, row| row.mode != Mode::Dying || row.ticks < 2);
-        for (id, row) in self.rows.clone() {
-            match row.mode {
-                Mode::Timed if row.ticks >= 7 => self.switch(id, Mode::Playing),
-                Mode::Playing if row.played >= 16.0 => self.switch(id, Mode::Hidden),
-                Mode::Hidden if row.ticks >= 3 => self.switch(id, Mode::Idle),
-                _ => {}
+        for id in self.ids_where(|_| true) {
+            // The time by which a row has outstayed one state is passed in the next.
+            let mut passing = f64::from(ticks);
+            loop {
+                let row = self.rows.get_mut(&id).unwrap();
+                let speed = f64::from(row.sprite.speed);
+                (row.ticks, row.played) = (row.ticks + passing, row.played + speed * passing);
+                let next;
+                (next, passing) = match row.mode {
+                    Mode::Timed if row.ticks >= 7.0 => (Mode::Playing, row.ticks - 7.0),
+                    Mode::Playing if row.played >= 16.0 => {
+                        (Mode::Hidden, ((row.played - 16.0) / speed).max(0.0))
+                    }
+                    Mode::Hidden if row.ticks >= 3.0 => (Mode::Idle, row.ticks - 3.0),
+                    _ => break,
+                };
+                self.switch(id, next);
             }
         }
+        self.rows.retain(|_, row| row.mode != Mode::Dying || row.ticks < 2.0);
         let key = |&(mode, id): &(Mode, Id<Thing>)| (mode.index(), id);
         let mut entered: Vec<_> = Mode::ALL
             .iter()
@@ -247,7 +254,10 @@ impl Model {
                 (Some(row.mode), Some(row.sprite), Some(row.hitbox), Some(row.mask))
             );
             assert!(field.position(id) == Some(row.at) || row.at.is_nan());
-            assert_eq!((field.age(id).unwrap() / DT).round() as u32, row.ticks);
+            assert!(
+                (f64::from(field.age(id).unwrap() / DT) - row.ticks).abs()
+                    < 1e-3 + row.ticks * 1e-6
+            );
         }
         for _ in 0..[0, 1, 1, 30][dice.below(4) as usize] {
             let shape = shape(dice);

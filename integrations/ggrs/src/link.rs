@@ -3,7 +3,7 @@
 use crate::support::{cli::Result, dice::Dice};
 use ggrs::{Message, NonBlockingSocket};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, io, rc::Rc};
 
 /// ggrs's own listens on every interface. This one does so only for a peer on another machine.
 pub struct Udp(UdpSocket);
@@ -23,21 +23,32 @@ impl Udp {
 }
 
 impl NonBlockingSocket<SocketAddr> for Udp {
-    /// One that cannot be sent is as one that is lost, which ggrs sends again.
+    /// A message that cannot be sent counts as lost, and ggrs sends it again.
     fn send_to(&mut self, message: &Message, to: &SocketAddr) {
         _ = postcard::to_stdvec(message).map(|bytes| self.0.send_to(&bytes, to));
     }
 
     fn receive_all_messages(&mut self) -> Vec<(SocketAddr, Message)> {
-        let mut bytes = [0; 4096];
-        let next = || {
-            self.0
-                .recv_from(&mut bytes)
-                .ok()
-                .map(|(length, from)| Some((from, postcard::from_bytes(&bytes[..length]).ok()?)))
-        };
-        std::iter::from_fn(next).flatten().collect()
+        read_all(|bytes| self.0.recv_from(bytes))
     }
+}
+
+/// Reads until nothing is waiting. Any other error concerns one datagram: Windows reports `ConnectionReset` for one that was sent
+/// to a closed port, and fails on one that is too long. The limit keeps a socket that fails for good from stopping the game.
+pub fn read_all(
+    mut receive: impl FnMut(&mut [u8]) -> io::Result<(usize, SocketAddr)>,
+) -> Vec<(SocketAddr, Message)> {
+    const MOST_READS: usize = 4096;
+    let (mut bytes, mut messages) = ([0; 4096], Vec::new());
+    for _ in 0..MOST_READS {
+        match receive(&mut bytes) {
+            Ok((length, from)) => messages
+                .extend(postcard::from_bytes(&bytes[..length]).map(|message| (from, message))),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+            Err(_) => {}
+        }
+    }
+    messages
 }
 
 /// Loses one message in ten, and holds each of the others for three to six ticks, so that some overtake.

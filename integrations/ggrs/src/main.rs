@@ -44,7 +44,7 @@ fn play_headless(peers: &mut [Peer], seed: u64, pass_time: impl Fn()) -> Result 
     while !peers.iter().all(Peer::is_over) {
         let mut has_moved = false;
         for peer in &mut *peers {
-            has_moved |= peer.advance(Keys::scripted(seed, peer.player, peer.tick()))?;
+            has_moved |= peer.advance(&mut Keys::scripted(seed, peer.player, peer.tick()))?;
         }
         if !peers[0].is_connected() && start.elapsed() > Duration::from_secs(30) {
             return Err("the other player did not come in 30 seconds".into());

@@ -21,6 +21,8 @@ pub struct Peer {
     end: Option<i32>,
     /// Ticks to sit out, so that the other can catch up.
     waits: u32,
+    /// The last tick that ggrs was given keys for, and those keys.
+    given: Option<(i32, Keys)>,
 }
 
 impl Peer {
@@ -39,7 +41,7 @@ impl Peer {
             .add_player(PlayerType::Local, player)?
             .add_player(PlayerType::Remote(other), 1 - player)?
             .start_p2p_session(socket)?;
-        Ok(Self { player, rollback: Rollback::new(game, end), session, end, waits: 0 })
+        Ok(Self { player, rollback: Rollback::new(game, end), session, end, waits: 0, given: None })
     }
 
     pub fn is_connected(&self) -> bool {
@@ -55,8 +57,9 @@ impl Peer {
         self.end.is_some_and(|end| self.tick() > end + PREDICTION as i32 + 1)
     }
 
-    /// Plays a tick if the other player is near enough, and says whether it did.
-    pub fn advance(&mut self, keys: Keys) -> Result<bool> {
+    /// Plays a tick if the other player is near enough, and says whether it did. It clears the attacks in `keys` once they have been
+    /// sent. ggrs keeps the first keys that it is given for a tick, so an attack made while that tick is stalled waits for the next.
+    pub fn advance(&mut self, keys: &mut Keys) -> Result<bool> {
         self.session.poll_remote_clients();
         for event in self.session.events() {
             match event {
@@ -75,7 +78,11 @@ impl Peer {
         if self.waits > 0 {
             self.waits -= 1;
         } else if self.is_connected() {
-            self.session.add_local_input(self.player, keys)?;
+            let given = self.given.filter(|&(tick, _)| tick == before).unwrap_or_else(|| {
+                (before, std::mem::replace(keys, Keys { swing: false, cast: false, ..*keys }))
+            });
+            self.given = Some(given);
+            self.session.add_local_input(self.player, given.1)?;
             self.rollback.obey(self.session.advance_frame()?)?;
         }
         Ok(self.tick() > before)

@@ -1,8 +1,12 @@
 use crate::game::{self, Game, Keys, Monster, Player};
+use crate::link::{self, BadLine};
 use crate::meadow::land::Land;
-use crate::peer::INPUT_DELAY;
+use crate::peer::{INPUT_DELAY, Peer};
 use crate::rollback::{Config, Rollback};
-use ggrs::SessionBuilder;
+use ggrs::{NonBlockingSocket, SessionBuilder};
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::time::Duration;
 use sward::{Field, Save};
 
 fn small(seed: u64) -> Game {
@@ -65,4 +69,59 @@ fn two_peers_on_a_bad_line_end_as_one_game_with_no_network_does() {
                 && peer.rollback.rollbacks >= ticks as u64 / 40)
         );
     }
+}
+
+fn pair() -> ([Peer; 2], [BadLine; 2]) {
+    let addresses = [1, 2].map(|port| SocketAddr::from(([127, 0, 0, 1], port)));
+    let lines = BadLine::ends(1, addresses);
+    let peer = |own: usize| Peer::new(small(1), own, addresses[1 - own], lines[own].clone(), None);
+    ([0, 1].map(|own| peer(own).unwrap()), lines)
+}
+
+#[test]
+fn a_key_that_is_tapped_during_a_stall_reaches_the_other_player() {
+    let ([mut own, mut other], [line, _]) = pair();
+    let mut keys = Keys::default();
+    let round = |own: &mut Peer, other: &mut Peer, keys: &mut Keys| {
+        if !(own.advance(keys).unwrap() & other.advance(&mut Keys::default()).unwrap()) {
+            // ggrs sends again by the clock.
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        line.tick();
+    };
+    while own.tick().min(other.tick()) < 20 {
+        round(&mut own, &mut other, &mut keys);
+    }
+    (0..100).for_each(|_| _ = own.advance(&mut keys).unwrap());
+    keys.swing = true;
+    assert!(!own.advance(&mut keys).unwrap(), "it is stalled");
+
+    let (end, mut has_swung) = (own.tick() + 40, false);
+    while other.tick() < end {
+        round(&mut own, &mut other, &mut keys);
+        has_swung |= other.rollback.game.get::<[Player; 2]>().unwrap()[0].hero.swing_ticks_left > 0;
+    }
+    assert!(has_swung && !keys.swing);
+}
+
+#[test]
+fn reading_goes_on_after_an_error_from_the_socket() {
+    let ([mut own, _], [_, mut line]) = pair();
+    let (from, message) = loop {
+        own.advance(&mut Keys::default()).unwrap();
+        line.tick();
+        if let Some(first) = line.receive_all_messages().pop() {
+            break first;
+        }
+    };
+    let sent = postcard::to_stdvec(&message).unwrap();
+    let (reset, empty) = (Err(ErrorKind::ConnectionReset), Err(ErrorKind::WouldBlock));
+    let mut outcomes = [reset, Ok(()), reset, Ok(()), empty, Ok(())].into_iter();
+    let messages = link::read_all(|bytes| {
+        outcomes.next().unwrap()?;
+        bytes[..sent.len()].copy_from_slice(&sent);
+        Ok((sent.len(), from))
+    });
+    assert_eq!(messages, [(from, message.clone()), (from, message)]);
+    assert!(link::read_all(|_| Err(ErrorKind::Other.into())).is_empty());
 }

@@ -106,13 +106,10 @@ pub async fn play(mut peer: Peer, art: Art, flags: RunFlags) -> Result {
         keys.swing |= controls.is_down(KeyCode::Space);
         keys.cast |= controls.is_down(KeyCode::F);
         for _ in 0..clock.advance(get_frame_time()) {
-            if peer.advance(if flags.ticks.is_some() {
-                Keys::scripted(flags.seed, peer.player, peer.tick())
-            } else {
-                keys
-            })? {
-                (keys.swing, keys.cast) = (false, false);
+            if flags.ticks.is_some() {
+                keys = Keys::scripted(flags.seed, peer.player, peer.tick());
             }
+            peer.advance(&mut keys)?;
         }
 
         let players = peer.rollback.game.get::<[Player; 2]>().expect("it is a resource");

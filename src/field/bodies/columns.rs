@@ -1,0 +1,180 @@
+//! The columns that every field has, and reading them.
+
+use super::ages::Ages;
+use super::flashing::Flashing;
+use super::motion::Motion;
+use crate::collections::{LazyColumn, WORD, Word};
+use crate::geom::Bounds;
+use crate::grid::Grid;
+use crate::reuse::clone_reusing;
+use crate::sprite::{ClipTable, Flash, Flashes, Locate, Reaches, Sprite, SpriteColumns};
+use crate::table::Roster;
+use glam::Vec2;
+use std::sync::Arc;
+
+/// A field's [`Bodies`](super::Bodies) dereference to this, for reading. Every `row` given to these methods is live.
+#[derive(Debug)]
+pub(crate) struct BodyColumns {
+    /// The grid owns the positions, hitboxes, footprints and layers.
+    pub(super) grid: Grid,
+    pub(super) motion: Motion,
+    /// The share of its step that each row gives up, because of the crowd ahead of it.
+    pub(super) slowness: LazyColumn<f32>,
+    pub(super) ages: Ages,
+    pub(super) sprites: SpriteColumns,
+    pub(super) flashes: Flashes,
+    pub(super) flashing: Flashing,
+    /// How far each sprite sticks out from its position, which follows from its state, its sprite and `clip_table`.
+    pub(super) reaches: Reaches,
+    pub(super) clip_table: Arc<ClipTable>,
+}
+
+clone_reusing!(for BodyColumns { grid, motion, slowness, ages, sprites, flashes, flashing, reaches, clip_table });
+
+impl BodyColumns {
+    pub(super) fn new(cell_size: f32, clip_table: Arc<ClipTable>) -> Self {
+        Self {
+            grid: Grid::new(cell_size),
+            motion: Motion::default(),
+            slowness: LazyColumn::default(),
+            ages: Ages::new(),
+            sprites: SpriteColumns::default(),
+            flashes: Flashes::default(),
+            flashing: Flashing::default(),
+            reaches: Reaches::new(&clip_table),
+            clip_table,
+        }
+    }
+
+    /// Brings the reach of `row` up to date. `roster` has the row's new state already, here and below.
+    #[inline]
+    pub(super) fn update_reach(&mut self, row: usize, roster: &Roster) {
+        if self.reaches.is_mixed() {
+            let reach = self.clip_table.reach_of(roster.states()[row], &self.sprite(row));
+            self.reaches.set(row, reach);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn store_sprite(&mut self, row: usize, sprite: &Sprite, roster: &Roster) {
+        self.sprites.set(row, sprite, self.capacity());
+        self.reaches.note_scale(sprite.max_scale(), roster.live());
+        self.update_reach(row, roster);
+    }
+
+    #[inline]
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    #[inline]
+    pub fn ages(&self) -> &Ages {
+        &self.ages
+    }
+
+    #[inline]
+    pub fn clip_table(&self) -> &Arc<ClipTable> {
+        &self.clip_table
+    }
+
+    #[inline]
+    pub fn positions(&self) -> &[Vec2] {
+        self.grid.positions()
+    }
+
+    #[inline(always)]
+    pub fn sprites(&self) -> &SpriteColumns {
+        &self.sprites
+    }
+
+    #[inline]
+    pub fn sprite(&self, row: usize) -> Sprite {
+        self.sprites.get(row)
+    }
+
+    /// How many rows the dense columns have room for.
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.ages.since.capacity()
+    }
+
+    /// The timed flash of `row`, unless it is over.
+    #[inline]
+    pub fn flash(&self, row: usize) -> Option<Flash> {
+        self.flashes.get(row, self.ages.now)
+    }
+
+    #[inline]
+    pub fn slownesses(&self) -> &LazyColumn<f32> {
+        &self.slowness
+    }
+
+    /// Where `row` stood at the last step, if it has moved since.
+    #[inline(always)]
+    pub fn moved_from(&self, row: usize) -> Option<Vec2> {
+        self.motion.current.contains(row).then(|| self.motion.previous[row])
+    }
+
+    /// Where the rows of `word` stood at the last step, given where they stand `now`. The answer is put together in `space`,
+    /// unless all of them have moved.
+    #[inline(always)]
+    pub fn starts_of<'a>(
+        &'a self,
+        word: Word,
+        now: &'a [Vec2; WORD],
+        space: &'a mut [Vec2; WORD],
+    ) -> &'a [Vec2; WORD] {
+        let moved = word.and(self.motion.current.mask_at(word.base));
+        match self.motion.previous.get(word.base..).and_then(<[_]>::first_chunk) {
+            Some(previous) if moved == word => previous,
+            _ => {
+                *space = *now;
+                moved.for_each(|row| space[row % WORD] = self.motion.previous[row]);
+                space
+            }
+        }
+    }
+
+    /// Whether every row has the default [`Body`](super::Body) but for its position, and the grid has no cells to keep up.
+    /// Replacing such a row with another takes only a position and an age.
+    pub fn is_plain(&self) -> bool {
+        self.grid.is_plain()
+            && self.sprites.is_blank()
+            && self.flashes.is_blank()
+            && self.slowness.is_blank()
+            && self.ages.shifts.is_blank()
+            && !self.reaches.is_mixed()
+    }
+
+    pub fn validate(&self, roster: &Roster) {
+        self.grid.validate();
+        self.motion.validate(roster.live());
+        assert_eq!(self.grid.len(), roster.len(), "the grid holds only live rows");
+        for row in roster.live().iter() {
+            assert!(self.grid.contains(row as u32), "row {row} is in the grid");
+            assert!(
+                self.ages.since[row] <= self.ages.now,
+                "row {row} entered its state in the past"
+            );
+            assert!(
+                self.flash(row).is_none() || self.flashing.rows().contains(row),
+                "row {row} is listed while it flashes"
+            );
+            let reach = self.clip_table.reach_of(roster.states()[row], &self.sprite(row));
+            assert!(
+                reach <= self.reaches.margin_of(row),
+                "row {row} is culled with room for its sprite"
+            );
+        }
+    }
+}
+
+impl Locate for BodyColumns {
+    fn locate(&self, area: Bounds, out: &mut Vec<u32>) {
+        self.grid.positioned_in(area, 1, out);
+    }
+
+    fn cost_of(&self, area: Bounds) -> usize {
+        self.grid.cost_of(area)
+    }
+}

@@ -1,0 +1,283 @@
+//! Each way of changing a body.
+
+use super::ages::Start;
+use super::body::Body;
+use super::columns::BodyColumns;
+use super::state::{BodyState, Outfit, Passing, Place};
+use super::store::{Bodies, Change};
+use crate::collections::{Rows, WORD, Word};
+use crate::geom::{Hitbox, Layers};
+use crate::grid::Entry;
+use crate::kernel::{Input, apply};
+use crate::sprite::{Clip, Fade, Flash, Material, Sprite};
+use crate::table::Roster;
+use crate::work::Counter;
+use glam::Vec2;
+use std::sync::Arc;
+
+/// Rows coming and going. `roster` has the row's new state already, here and below.
+impl Bodies {
+    #[inline(always)]
+    pub(crate) fn add(&mut self, row: usize, body: &Body, start: Start, roster: &Roster) {
+        debug_assert!(!self.grid.contains(row as u32), "row {row} has no body yet");
+        let columns = self.write(row, Change::Whole);
+        columns.grid.add(row, body.entry());
+        columns.reset_row(row, &body.sprite, start, roster);
+    }
+
+    /// As removing the row and adding it again.
+    #[inline(always)]
+    pub(crate) fn replace(&mut self, row: usize, body: &Body, roster: &Roster) {
+        let columns = self.write(row, Change::Whole);
+        columns.motion.forget(row);
+        columns.grid.replace(row, body.entry());
+        columns.reset_row(row, &body.sprite, columns.ages.fresh(), roster);
+    }
+
+    /// As [`replace`](Self::replace) with a bare position, for bodies that are [plain](BodyColumns::is_plain).
+    #[inline(always)]
+    pub(crate) fn replace_plain(&mut self, row: usize, position: Vec2) {
+        debug_assert!(self.is_plain());
+        let BodyColumns { motion, grid, ages, .. } = self.write(row, Change::Whole);
+        motion.forget(row);
+        grid.relocate_plain(row, position);
+        ages.since[row] = ages.now;
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, row: usize) {
+        let BodyColumns { grid, motion, reaches, .. } = self.write(row, Change::Whole);
+        grid.delete(row);
+        motion.forget(row);
+        reaches.remove(row);
+    }
+
+    /// Moves a body, with all its state, to the free row `new`.
+    pub(crate) fn rename(&mut self, old: usize, new: usize, roster: &Roster) {
+        let BodyState { start, place, outfit, passing } = self.state(old);
+        let (Place { position, slowness }, Passing { moved_from, flash }) = (place, passing);
+        let Outfit { hitbox, footprint, layers, sprite } = outfit;
+        self.add(new, &Body { position, hitbox, footprint, layers, sprite }, start, roster);
+        self.set_flash(new, flash);
+        self.set_slowness(new, slowness);
+        moved_from.into_iter().for_each(|from| self.set_moved_from(new, from));
+        self.remove(old);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        let BodyColumns { grid, motion, reaches, clip_table, .. } = self.write_everything();
+        grid.clear();
+        motion.clear();
+        reaches.clear(clip_table);
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        let columns = self.write_everything();
+        columns.grid.shrink_to_fit();
+        let rows = columns.positions().len();
+        columns.motion.shrink_to(rows);
+        columns.sprites.shrink_to(rows);
+        columns.flashes.shrink_to(rows);
+        columns.slowness.shrink_to(rows);
+        columns.reaches.shrink_to_fit();
+        columns.ages.shrink_to(rows);
+    }
+}
+
+impl BodyColumns {
+    /// Sets all that a new occupant of `row` has outside the grid.
+    #[inline(always)]
+    fn reset_row(&mut self, row: usize, sprite: &Sprite, start: Start, roster: &Roster) {
+        self.ages.set_start(row, start);
+        self.flashes.set(row, None, 0);
+        self.slowness.set(row, 0.0, 0);
+        self.store_sprite(row, sprite, roster);
+    }
+
+    fn update_reaches(&mut self, rows: impl Iterator<Item = usize>, roster: &Roster) {
+        self.reaches.note_clips(&self.clip_table, roster.live());
+        if self.reaches.is_mixed() {
+            Counter::RowsVisited.add(rows.map(|row| self.update_reach(row, roster)).count());
+        }
+    }
+}
+
+/// The rules of drawing.
+impl Bodies {
+    pub(crate) fn set_clips(&mut self, state: usize, clips: &[Clip], roster: &Roster) {
+        let columns = self.write_clips();
+        columns.clip_table = Arc::new(columns.clip_table.with(state, clips));
+        columns.update_reaches(roster.list(state).iter().map(|&row| row as usize), roster);
+    }
+
+    pub(crate) fn set_material(&mut self, material: Option<&Material>, roster: &Roster) {
+        if material != self.clip_table.material.as_ref() {
+            let columns = self.write_clips();
+            columns.clip_table = Arc::new(columns.clip_table.with_material(material));
+            columns.update_reaches(roster.live().iter(), roster);
+        }
+    }
+
+    pub(crate) fn set_fade(&mut self, state: usize, fade: Fade) {
+        if fade != self.clip_table.fade(state) {
+            Arc::make_mut(&mut self.write_clips().clip_table).set_fade(state, fade);
+        }
+    }
+}
+
+/// Ages, shapes and looks. Every `row` is live.
+impl Bodies {
+    /// For a row that enters a state, or is given an age.
+    #[inline]
+    pub(crate) fn restart(&mut self, row: usize, start: Start, roster: &Roster) {
+        debug_assert!(start.since <= self.ages.now, "a row cannot enter a state in the future");
+        let columns = self.write(row, Change::Start);
+        columns.ages.set_start(row, start);
+        columns.update_reach(row, roster);
+    }
+
+    pub(crate) fn set_hitbox(&mut self, row: usize, hitbox: Hitbox) {
+        let grid = &mut self.write(row, Change::Shape).grid;
+        grid.replace(row, Entry { hitbox, ..grid.entry(row) });
+    }
+
+    pub(crate) fn set_footprint(&mut self, row: usize, footprint: Option<Hitbox>) {
+        let grid = &mut self.write(row, Change::Shape).grid;
+        grid.replace(row, Entry { footprint, ..grid.entry(row) });
+    }
+
+    pub(crate) fn set_layers(&mut self, row: usize, layers: Layers) {
+        self.write(row, Change::Shape).grid.set_layers(row as u32, layers);
+    }
+
+    #[inline]
+    pub(crate) fn set_flash(&mut self, row: usize, flash: Option<Flash>) {
+        let columns = self.write(row, Change::Look);
+        columns.flashes.set(row, flash, columns.capacity());
+        if flash.is_some() {
+            columns.flashing.add(row);
+        }
+    }
+
+    /// The clip carries on from where it was, whatever the new speed.
+    #[inline]
+    pub(crate) fn set_sprite(&mut self, row: usize, sprite: Sprite, roster: &Roster) {
+        let old = self.sprite(row);
+        let change = if sprite.depth == old.depth { Change::Look } else { Change::Whole };
+        let columns = self.write(row, change);
+        if sprite.speed != old.speed {
+            let (age, mut start) = (columns.ages.age(row), columns.ages.start(row));
+            start.shift = start.shift.saturating_add(old.played_in(age) - sprite.played_in(age));
+            columns.ages.set_start(row, start);
+        }
+        columns.store_sprite(row, &sprite, roster);
+    }
+
+    /// Sets the rotation of each row of `word`. Those that have it already are left out, so that no draw list fills them again.
+    #[inline(always)]
+    pub(crate) fn set_rotations(&mut self, word: Word, rotations: &[f32; WORD]) {
+        let differs = |row: usize| self.sprites.get(row).rotation != rotations[row % WORD];
+        let turned =
+            word.and(word.fold(0, |mask, row| mask | u64::from(differs(row)) << (row % WORD)));
+        if turned.mask != 0 {
+            let columns = self.write_rows(Rows::Words(&[turned]), Change::Look);
+            columns.sprites.set_rotations(turned, rotations, columns.capacity());
+        }
+    }
+
+    /// Negates the x scale of each row of `word`, which leaves its reach as it is.
+    #[inline(always)]
+    pub(crate) fn mirror(&mut self, word: Word) {
+        if word.mask != 0 {
+            let columns = self.write_rows(Rows::Words(&[word]), Change::Look);
+            word.for_each(|row| columns.sprites.mirror(row, columns.capacity()));
+        }
+    }
+}
+
+/// Positions. Every `row` is live.
+impl Bodies {
+    #[inline]
+    pub(crate) fn move_to(&mut self, row: usize, position: Vec2) {
+        self.write(row, Change::Travel).grid.relocate(row, position);
+    }
+
+    pub(crate) fn teleport(&mut self, row: usize, position: Vec2) {
+        let columns = self.write(row, Change::Jump);
+        columns.motion.forget(row);
+        columns.grid.relocate(row, position);
+    }
+
+    /// Moves the row and the start of its present step alike, so that it keeps that step, and no travel is drawn for the jump.
+    pub(crate) fn shift(&mut self, row: usize, position: Vec2) {
+        let BodyColumns { motion, grid, .. } = self.write(row, Change::Jump);
+        let offset = position - grid.positions()[row];
+        motion.previous.get_mut(row).into_iter().for_each(|previous| *previous += offset);
+        grid.relocate(row, position);
+    }
+
+    /// Makes it a row that has come `from` there since the last step.
+    pub(crate) fn set_moved_from(&mut self, row: usize, from: Vec2) {
+        let position = self.positions()[row];
+        self.teleport(row, from);
+        self.move_to(row, position);
+    }
+
+    /// The positions, of which the caller is about to move those of `rows`.
+    pub(crate) fn positions_to_move(&mut self, rows: Rows) -> &mut [Vec2] {
+        self.write_rows(rows, Change::Travel).grid.positions_mut(rows)
+    }
+
+    /// `position = step(position, other)`, where `other` is in the same row of `others`. Free rows may be shown to `step` too.
+    pub(crate) fn move_rows<I: Input>(
+        &mut self,
+        rows: Rows,
+        roster: &Roster,
+        others: I,
+        step: impl Fn(Vec2, I::Item) -> Vec2 + Sync + Copy,
+    ) {
+        // When every row moves and most rows live, it is quicker to run over the holes too than to copy the old positions.
+        // `work` is tested before `len` because it counts no bits.
+        let length = self.positions().len();
+        let are_all =
+            2 * roster.len() > length && rows.work() >= roster.len() && rows.len() == roster.len();
+        if !are_all || self.motion.current.len() > 0 {
+            return apply::combine(rows, self.positions_to_move(rows), others, step);
+        }
+        let (positions, old) = self.write_all_positions(rows, roster);
+        let all = Rows::Span(0, length.min(roster.states().len()));
+        apply::combine(all, positions, (old, others), move |_, (old, other)| step(old, other));
+    }
+
+    pub(crate) fn set_slowness(&mut self, row: usize, slowness: f32) {
+        let columns = self.write(row, Change::Pace);
+        columns.slowness.set(row, slowness, columns.capacity());
+    }
+
+    /// Sets `steps` to how far each of `rows` has moved in this tick, and takes back its slowness's share of that.
+    pub(crate) fn hold_back(&mut self, rows: Rows, steps: &mut [Vec2]) {
+        let capacity = self.capacity();
+        let BodyColumns { grid, motion, slowness, .. } = self.write_rows(rows, Change::Travel);
+        let positions = grid.positions_mut(rows);
+        let slowness = &*slowness.first_rows_mut(positions.len(), capacity);
+        let ends = (positions.as_slice(), motion.previous.as_slice());
+        apply::combine(rows, steps, ends, |_, (to, from)| {
+            let step = to - from;
+            if step.length_squared() < f32::INFINITY { step } else { Vec2::ZERO }
+        });
+        apply::combine(rows, positions, (&*steps, slowness), |position, (step, slowness)| {
+            position - step * if slowness < 1.0 { slowness } else { 1.0 }
+        });
+    }
+
+    /// `slowness = change(slowness, pressure)`. It comes after [`hold_back`](Self::hold_back), which makes room in that column.
+    pub(crate) fn change_slowness(
+        &mut self,
+        rows: Rows,
+        pressures: &[f32],
+        change: impl Fn(f32, f32) -> f32 + Sync + Copy,
+    ) {
+        let slowness = self.write_rows(rows, Change::Pace).slowness.first_rows_mut(0, 0);
+        apply::combine(rows, slowness, pressures, change);
+    }
+}
