@@ -1,15 +1,18 @@
 //! The only place that knows whether there are threads.
 
+/// Whether this build can use threads at all.
 pub(crate) const THREADED: bool = cfg!(all(feature = "rayon", not(target_family = "wasm")));
 
-/// How many threads a job of `work` items is worth, when each should get `grain` or more.
+/// How many threads to use for `work` items, so that each thread gets at least `grain` of them.
 /// A small job never starts the pool.
 #[inline]
 pub(crate) fn threads_for(work: usize, grain: usize) -> usize {
+    debug_assert!(grain > 0, "a thread needs at least one item");
     if !THREADED || work < 2 * grain { 1 } else { pool::size().min(work / grain) }
 }
 
-/// Runs `job` in about `pieces` parts side by side. `halve` gives a job back if it cannot be cut.
+/// Cuts `job` into about `pieces` parts by halving it again and again, and runs the parts in parallel.
+/// `halve` returns `Err` with the job if that is too small to cut.
 pub(crate) fn split<J: Send>(
     job: J,
     pieces: usize,
@@ -25,7 +28,7 @@ pub(crate) fn split<J: Send>(
     }
 }
 
-/// Calls `run` on each of `jobs`, side by side.
+/// Calls `run` on each of `jobs`, in parallel.
 pub(crate) fn for_each<'a, J: Send>(jobs: &'a mut [J], run: &(impl Fn(&mut J) + Sync)) {
     let halve = |jobs: &'a mut [J]| match jobs.len() {
         0 | 1 => Err(jobs),
@@ -56,9 +59,9 @@ mod pool {
         });
     }
 
-    /// Not generic, so that rayon's code is compiled once and not for each caller.
+    /// This is not generic, so that rayon's code is compiled once and not for each caller.
     fn join_any(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
-        // Either may run on another thread, whose counters the caller cannot see.
+        // Either job may run on another thread, so its work counts are moved to this thread's counters.
         let counts = rayon::join(|| work::take(first), || work::take(second));
         work::credit(counts.0);
         work::credit(counts.1);

@@ -1,4 +1,4 @@
-//! Cloning that reuses buffers, which snapshots rest on.
+//! Cloning that reuses buffers, so that taking and restoring snapshots allocates nothing.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 

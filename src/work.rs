@@ -27,7 +27,7 @@ pub struct Work {
     pub rows_binned: u64,
     /// Rows picked, narrowed, copied, or taken through a timer queue.
     pub rows_visited: u64,
-    /// Sprites of a draw list that were worked out afresh.
+    /// Sprites of a draw list that were computed from their rows.
     pub sprites_filled: u64,
     /// Sprites of a draw list that were only copied or looked at.
     pub sprites_copied: u64,
@@ -51,11 +51,11 @@ pub(crate) enum Counter {
 
 pub(crate) type Counts = [u64; 7];
 
-// By thread, so that counting takes no atomic operation and tests can run side by side.
+// Each thread has its own counters, so that counting takes no atomic operation and tests can run side by side.
 thread_local!(static COUNTS: [Cell<u64>; 7] = const { [const { Cell::new(0) }; 7] });
 
 impl Counter {
-    /// Call it once for a loop, not once for each turn.
+    /// Adds to this counter. Call it once for a whole loop, since each call is a thread-local access.
     #[inline(always)]
     pub fn add(self, amount: usize) {
         COUNTS
@@ -63,7 +63,7 @@ impl Counter {
     }
 }
 
-/// Runs `job`, and takes what it counted off this thread's counters.
+/// Runs `job` and returns what it counted, leaving this thread's counters as they were before.
 pub(crate) fn take(job: impl FnOnce()) -> Counts {
     let swap = |new: Counts| {
         COUNTS.with(|counts| std::array::from_fn(|index| counts[index].replace(new[index])))
@@ -73,7 +73,7 @@ pub(crate) fn take(job: impl FnOnce()) -> Counts {
     swap(before)
 }
 
-/// Adds what [`take`] gave, perhaps on another thread, to this thread's counters.
+/// Adds counts that [`take`] returned, perhaps on another thread, to this thread's counters.
 pub(crate) fn credit(amounts: Counts) {
     COUNTS.with(|counts| {
         for (count, amount) in counts.iter().zip(amounts) {

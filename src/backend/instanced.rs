@@ -13,7 +13,7 @@ use macroquad::miniquad::{
     UniformDesc, UniformType, UniformsSource, VertexAttribute, VertexFormat, VertexStep,
 };
 
-/// A shader reads as many of the last as it has uniforms.
+/// The uniforms of one draw call. A shader reads only as much of `material` as it declares.
 #[repr(C)]
 struct Uniforms {
     projection: [f32; 16],
@@ -22,12 +22,13 @@ struct Uniforms {
 }
 
 pub(super) struct Instanced {
-    /// The corners, and then whichever instance buffer is being drawn.
+    /// Its vertex buffers are a quad's four corners, and then the instances that are being drawn.
     bindings: Bindings,
     buffers: Buffers,
     viewports: Viewports,
 }
 
+/// Compiles a shader, and makes a pipeline for each of [`shaders::BLENDS`].
 pub(super) fn compile(
     context: &mut dyn RenderingBackend,
     source: &Source,
@@ -63,6 +64,7 @@ pub(super) fn compile(
 }
 
 impl Instanced {
+    /// `None` unless the driver is GL with instancing.
     pub fn new() -> Option<Self> {
         with_gl(|gl| {
             let context = &mut *gl.quad_context;
@@ -90,7 +92,7 @@ impl Instanced {
         self.bindings.images.clear();
         self.bindings.images.extend(&uploaded.textures);
         let viewport = self.viewports.current();
-        // What the game has drawn so far goes behind.
+        // macroquad queues the game's own drawing, which has to reach the target before this batch does.
         with_gl(|gl| gl.flush());
         with_gl(|gl| {
             let uniforms = Uniforms {

@@ -35,16 +35,18 @@ use std::{collections::HashMap, fmt, marker::PhantomData};
 /// # }
 /// ```
 ///
-/// Sprites stand upright when y points down the screen, as it does with no camera set. On macroquad's
-/// optional Metal backend they are drawn as quads with its default shader, so with alpha blending only, and no flash or material. Elsewhere
-/// it has its own shader, and warns of one from `gl_use_material`: use a [`Material`] in its place.
+/// Sprites stand upright when y points down the screen, as it does with no camera set.
+///
+/// The painter has its own shader, and warns if one from `gl_use_material` is set: use a [`Material`] in
+/// its place. On macroquad's optional Metal backend, sprites are drawn as quads with macroquad's default
+/// shader, which has only alpha blending, and no flash or material.
 #[doc(alias = "renderer", alias = "macroquad")]
 pub struct Painter {
     instanced: Option<Instanced>,
     wants_instancing: bool,
     quads: Quads,
     textures: Textures,
-    /// By material, and one for none.
+    /// The shaders of each material. The key `None` has those for sprites with no material.
     programs: HashMap<Option<CacheKey>, Program>,
     material_check: MaterialCheck,
     on_one_thread: PhantomData<*const ()>,
@@ -81,6 +83,9 @@ impl Painter {
     }
 
     /// Draws the list, calling `draw_mark` at each mark for the game to draw with macroquad itself.
+    ///
+    /// With instancing, it costs one draw call for each batch and an upload of 48 bytes for each sprite:
+    /// about 0.5 ms of CPU time for 100,000 sprites.
     ///
     /// # Errors
     /// If a texture cannot be uploaded, or a material has no shader. All the other batches and the marks are still drawn.
@@ -173,9 +178,11 @@ impl Painter {
         self.wants_instancing && self.instanced.is_some()
     }
 
-    /// Chooses instancing, where there is any, or quads. Only quads obey macroquad's scissor and model
-    /// matrix, which cannot be read back. They leave its default material set. Instancing has macroquad draw what it has queued
-    /// before each batch, so quads are also the better choice for hundreds of marks on a phone.
+    /// Chooses between instancing, which is the default where the driver has it, and quads.
+    ///
+    /// Choose quads to use macroquad's scissor or model matrix, which the instanced path cannot read. They
+    /// are also faster for hundreds of marks on a phone, since instancing flushes macroquad's queue before
+    /// each batch. After painting with quads, macroquad's default material is the current one.
     pub fn set_instancing(&mut self, instancing: bool) {
         self.wants_instancing = instancing;
     }

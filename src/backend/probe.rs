@@ -1,4 +1,5 @@
-//! What macroquad has no getter for, read back from GL after it has drawn nothing.
+//! State that macroquad has no getter for. An empty draw call makes it apply that state, which is then
+//! read back from GL.
 
 use super::context::with_gl;
 use macroquad::math::Mat4;
@@ -8,7 +9,8 @@ use macroquad::window::{screen_height, screen_width};
 const GL_VIEWPORT: u32 = 0x0BA2;
 
 const GL_CURRENT_PROGRAM: u32 = 0x8B8D;
-/// Seldom, since asking can make a driver wait, and a prime, so that each paint of a frame has its turn.
+/// The check is rare because reading state back can make a driver wait. The number is a prime so that,
+/// in a game that paints several times a frame, each of those paints is checked in turn.
 const PAINTS_PER_CHECK: u32 = 251;
 
 type Viewport = (i32, i32, i32, i32);
@@ -22,9 +24,10 @@ pub(super) fn integers(name: u32) -> [i32; 4] {
     values
 }
 
+/// A piece of GL's state, as macroquad would set it for its next draw call.
 fn after_drawing(name: u32) -> [i32; 4] {
     with_gl(|gl| {
-        // With none, since the last one that was set may have been deleted.
+        // The call has no texture, since the last one that was set may have been deleted.
         gl.quad_gl.texture(None);
         gl.quad_gl.geometry(&[], &[]);
     });
@@ -32,12 +35,13 @@ fn after_drawing(name: u32) -> [i32; 4] {
     integers(name)
 }
 
-/// The last viewport that had to be asked for, with the camera that it was for. Asking can make a driver wait.
+/// Remembers the last viewport that was read back from GL, with its camera, since reading one can make a
+/// driver wait.
 #[derive(Default)]
 pub(super) struct Viewports(Option<((Option<RenderPass>, Mat4), Viewport)>);
 
 impl Viewports {
-    /// `None` is the whole target.
+    /// The current camera's viewport, or `None` for the whole target.
     pub fn current(&mut self) -> Option<Viewport> {
         let (reported, camera) = with_gl(|gl| {
             (
@@ -45,13 +49,14 @@ impl Viewports {
                 (gl.quad_gl.get_active_render_pass(), gl.quad_gl.get_projection_matrix()),
             )
         });
-        // With none set, macroquad reports the window's logical size, and draws over the whole target.
+        // With no viewport set, macroquad reports the window's logical size, but draws over the whole target.
+        // So a report of just that size is ambiguous, and only then does GL have to be asked.
         let (width, height) = macroquad::miniquad::window::screen_size();
         let is_whole_window = camera.0.is_none() && reported == (0, 0, width as i32, height as i32);
         if is_whole_window || reported != (0, 0, screen_width() as i32, screen_height() as i32) {
             return Some(reported);
         }
-        // miniquad's web loader cannot read a viewport back. So there, one that is set to just that size is taken for none.
+        // miniquad's web loader cannot read a viewport back, so the web assumes that none is set.
         if cfg!(target_family = "wasm") {
             return None;
         }
@@ -62,7 +67,7 @@ impl Viewports {
 
 /// Warns once if the game has a macroquad material set as it paints, since that has no effect.
 pub(super) struct MaterialCheck {
-    /// macroquad's default shader, until there has been a warning.
+    /// The GL name of macroquad's default shader. `None` once there has been a warning, or without GL.
     usual: Option<i32>,
     paints: u32,
 }

@@ -11,7 +11,7 @@ use std::sync::{Arc, Weak};
 /// macroquad has room for 28 materials in all, and panics at the next. Some are left for the game's own.
 const MOST_QUAD_MATERIALS: usize = 20;
 
-/// The text of both stages, and the pipeline.
+/// What identifies a macroquad material: the text of both stages, and an index into [`shaders::BLENDS`].
 type Recipe = ([String; 2], usize);
 
 thread_local! {
@@ -19,6 +19,7 @@ thread_local! {
     static SHARED: RefCell<Vec<(Recipe, Weak<Material>)>> = const { RefCell::new(Vec::new()) };
 }
 
+/// One material's source, and whatever has been compiled from it so far, for each blend mode.
 #[derive(Default)]
 pub(super) struct Program {
     pub source: Source,
@@ -46,42 +47,57 @@ impl Program {
         Self { source, instanced: None, quads: Default::default() }
     }
 
+    /// The instanced pipeline for one of [`shaders::BLENDS`], or the driver's message.
     pub fn for_instances(&mut self, pipeline: usize) -> Result<Pipeline, String> {
         let compile =
             || with_gl(|gl| instanced::compile(gl.quad_context, &self.source)).map_err(message);
         Ok(self.instanced.insert(self.instanced.map_or_else(compile, Ok)?).1[pipeline])
     }
 
-    /// `None` where GLSL is not understood.
+    /// The macroquad material for one of [`shaders::BLENDS`], or `None` where the driver has no GLSL.
     pub fn for_quads(&mut self, pipeline: usize) -> Result<Option<Arc<Material>>, String> {
         if self.quads[pipeline].is_none()
             && with_gl(|gl| gl.quad_context.info().backend == Backend::OpenGl)
         {
-            self.quads[pipeline] = Some(SHARED.with_borrow_mut(|shared| {
-                shared.retain(|(_, material)| material.strong_count() > 0);
-                let key = (self.source.stages(shaders::QUAD_MAIN), pipeline);
-                if let Some(material) = shared.iter().find(|known| known.0 == key).and_then(|known| known.1.upgrade()) {
-                    return Ok(material);
-                }
-                if shared.len() == MOST_QUAD_MATERIALS {
-                    return Err(format!("without instancing, at most {MOST_QUAD_MATERIALS} pairs of a shader and a blend mode can be in use"));
-                }
-                let params = MaterialParams {
-                    pipeline_params: shaders::pipeline_params(shaders::BLENDS[pipeline]),
-                    uniforms: self.source.vectors().collect(),
-                    textures: self.source.textures.clone(),
-                };
-                let material = load_material(ShaderSource::Glsl { vertex: &key.0[0], fragment: &key.0[1] }, params);
-                let material = Arc::new(material.map_err(|error| match error {
-                    macroquad::Error::ShaderError(error) => message(error),
-                    other => other.to_string(),
-                })?);
-                shared.push((key, Arc::downgrade(&material)));
-                Ok(material)
-            })?);
+            let material =
+                SHARED.with_borrow_mut(|shared| share(&self.source, pipeline, shared))?;
+            self.quads[pipeline] = Some(material);
         }
         Ok(self.quads[pipeline].clone())
     }
+}
+
+/// Finds the macroquad material for `source` among those in use, or compiles it and adds it to them.
+fn share(
+    source: &Source,
+    pipeline: usize,
+    shared: &mut Vec<(Recipe, Weak<Material>)>,
+) -> Result<Arc<Material>, String> {
+    shared.retain(|(_, material)| material.strong_count() > 0);
+    let recipe = (source.stages(shaders::QUAD_MAIN), pipeline);
+    let known = shared.iter().find(|known| known.0 == recipe);
+    if let Some(material) = known.and_then(|known| known.1.upgrade()) {
+        return Ok(material);
+    }
+    if shared.len() == MOST_QUAD_MATERIALS {
+        return Err(format!(
+            "without instancing, at most {MOST_QUAD_MATERIALS} pairs of a shader and a blend mode \
+             can be in use"
+        ));
+    }
+    let params = MaterialParams {
+        pipeline_params: shaders::pipeline_params(shaders::BLENDS[pipeline]),
+        uniforms: source.vectors().collect(),
+        textures: source.textures.clone(),
+    };
+    let [vertex, fragment] = &recipe.0;
+    let material = load_material(ShaderSource::Glsl { vertex, fragment }, params);
+    let material = Arc::new(material.map_err(|error| match error {
+        macroquad::Error::ShaderError(error) => message(error),
+        other => other.to_string(),
+    })?);
+    shared.push((recipe, Arc::downgrade(&material)));
+    Ok(material)
 }
 
 impl Drop for Program {

@@ -10,7 +10,8 @@ use macroquad::models::Vertex;
 use macroquad::prelude::DrawMode;
 use macroquad::texture::Texture2D;
 
-/// macroquad drops whatever one call has past its capacity, which a game can set and nobody can read. It joins small ones up.
+/// macroquad drops the geometry of one call that exceeds its capacity, which a game can lower and sward
+/// cannot read. Small calls are safe, and macroquad joins them into one draw call.
 const QUADS_PER_CALL: usize = 16;
 
 pub(super) struct Quads {
@@ -25,7 +26,7 @@ impl Quads {
         Self { vertices: Vec::new(), indices: indices.collect() }
     }
 
-    /// With no shader, it uses macroquad's own.
+    /// Queues a batch with macroquad. With no `shader`, it is drawn with macroquad's default one.
     pub fn draw(&mut self, batch: Batch, uploaded: &Uploaded, shader: Option<&Material>) {
         let vector = shaders::batch_vector(batch, uploaded.is_premultiplied);
         match shader {
@@ -48,7 +49,8 @@ impl Quads {
                 gl.quad_gl.geometry(&self.vertices, &self.indices[..instances.len() * 6]);
             });
         }
-        // A queued call keeps its uniforms, but takes whichever textures its material has by then.
+        // A queued call keeps its uniforms, but is drawn with whichever extra textures its material has by
+        // then. So a batch with such textures is drawn at once.
         if uploaded.textures.len() > 1 {
             with_gl(|gl| gl.flush());
         }
@@ -70,7 +72,7 @@ fn use_shader(shader: &Material, batch: Batch, uploaded: &Uploaded, vector: [f32
     }
 }
 
-/// As [`shaders::QUAD_MAIN`] reads them.
+/// A sprite's vertices, packed into macroquad's attributes as [`shaders::QUAD_MAIN`] reads them.
 #[inline]
 fn packed(instance: &Instance, padding: f32) -> [Vertex; 4] {
     let Instance { position, rect, tint, flash, data, .. } = *instance;
@@ -85,6 +87,7 @@ fn packed(instance: &Instance, padding: f32) -> [Vertex; 4] {
     })
 }
 
+/// A sprite's vertices for macroquad's default shader. `texel` is the size of one in texture coordinates.
 fn plain(instance: &Instance, texel: Vec2) -> [Vertex; 4] {
     let [x, y, width, height] = instance.rect.map(f32::from);
     let (corners, texels) =

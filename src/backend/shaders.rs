@@ -9,7 +9,7 @@ use macroquad::miniquad::{
 /// the later one and no texel comes out wider than its neighbours.
 pub(super) const BIAS: f32 = 1.0 / 256.0;
 
-/// Both stages must agree on the precision of a uniform.
+/// The start of both stages, which GLSL requires to agree on the precision of a uniform.
 const HEAD: &str = "#version 100
 #ifdef GL_FRAGMENT_PRECISION_HIGH
 #define SWARD_PRECISION highp
@@ -26,11 +26,13 @@ varying lowp vec4 sward_tint;
 
 const VERTEX_TYPES: &str = "struct Vertex { vec2 position; vec2 origin; vec2 corner; vec3 data; };";
 
+/// The end of the vertex stage in both draw paths: it calls the hook, and sets the varyings.
 const EMIT: &str = "
 void sward_emit(mat4 projection, Vertex own, vec4 rect, vec4 tint, float flash) {
     vec2 position = vertex(own);
     gl_Position = projection * vec4(position, 0.0, 1.0);
-    sward_texel_position = vec4(own.corner * (rect.zw + 2.0 * sward_batch.w) - sward_batch.w + 1.0 / 256.0, position);
+    vec2 texel = own.corner * (rect.zw + 2.0 * sward_batch.w) - sward_batch.w + 1.0 / 256.0;
+    sward_texel_position = vec4(texel, position);
     sward_rect = rect;
     sward_flash_data = vec4(flash / 255.0, own.data);
     sward_tint = tint / 255.0;
@@ -57,8 +59,9 @@ void main() {
     sward_emit(Projection, own, in_rect, in_tint, in_flash_data.x);
 }";
 
-/// The attributes are macroquad's. z is the number of the corner, `texcoord` the origin, and `normal` the rect with the flash and the
-/// data above it.
+/// The quad path has only macroquad's own attributes, so it packs a sprite into them. `position.z` is the
+/// number of the corner, and `texcoord` is the sprite's origin. `normal` is the frame's rectangle, plus
+/// 32,768 times the flash and the three bytes of data.
 pub(super) const QUAD_MAIN: &str = "
 attribute vec3 position;
 attribute vec2 texcoord;
@@ -73,7 +76,8 @@ void main() {
     sward_emit(Projection * Model, own, normal - bytes * 32768.0, color0, bytes.x);
 }";
 
-/// Holding the coordinate within the frame is what keeps its neighbours from bleeding in.
+/// What a fragment hook can use. Samples are clamped to the frame, so that its neighbours in the atlas
+/// do not bleed in.
 const FRAGMENT_TYPES: &str = "
 precision SWARD_PRECISION float;
 struct Fragment { vec4 color; vec2 texel; vec2 size; vec2 position; vec3 data; };
@@ -87,7 +91,7 @@ vec4 frame(vec2 texel) {
     return sward_sample(texel) * float(all(greaterThanEqual(texel, vec2(0.0))) && all(lessThan(texel, sward_rect.zw)));
 }";
 
-/// The colour that it gives is premultiplied.
+/// Calls the fragment hook, applies the flash and the tint, and outputs premultiplied colour.
 const FRAGMENT_MAIN: &str = "
 void main() {
     vec2 texel = sward_texel_position.xy;
@@ -96,7 +100,8 @@ void main() {
     gl_FragColor = vec4(sward_tint.rgb * mix(color.rgb, color.aaa, sward_flash_data.x), color.a) * sward_tint.a;
 }";
 
-/// A material with its hooks, and without its textures or a hold on it.
+/// What a shader's text is made from. It has only the names of the material's uniforms and textures, so
+/// that it keeps neither the material nor its textures alive.
 #[derive(Default)]
 pub(super) struct Source {
     pub hooks: Hooks,
@@ -144,7 +149,7 @@ impl Source {
         ]
     }
 
-    /// All but the matrices.
+    /// The `vec4` uniforms, which are all but the matrices.
     pub fn vectors(&self) -> impl Iterator<Item = UniformDesc> {
         let names = ["sward_batch"].into_iter().chain(self.uniforms.iter().map(String::as_str));
         names.map(|name| UniformDesc::new(name, UniformType::Float4))
@@ -157,14 +162,15 @@ pub(super) fn batch_vector(batch: Batch, is_premultiplied: bool) -> [f32; 4] {
     [x, y, is_premultiplied.into(), batch.material.map_or(0, Material::padding).into()]
 }
 
-/// One pipeline for each of these.
+/// The blend modes that have a pipeline each. `Premultiplied` shares that of `Alpha`.
 pub(super) const BLENDS: [Blend; 3] = [Blend::Alpha, Blend::Additive, Blend::Multiply];
 
 pub(super) fn pipeline_of(blend: Blend) -> usize {
     BLENDS.iter().position(|&own| own == blend).unwrap_or(0)
 }
 
-/// A render target ends up premultiplied. Only what covers changes its alpha, so a glow in a clear one hides nothing.
+/// The blend state for premultiplied colour. Additive and multiplied sprites leave the target's alpha
+/// alone, so that a glow in a clear render target hides nothing when that target is drawn.
 pub(super) fn pipeline_params(blend: Blend) -> PipelineParams {
     let add = |own, behind| Some(BlendState::new(Equation::Add, own, behind));
     let uncovered = BlendFactor::OneMinusValue(BlendValue::SourceAlpha);

@@ -13,12 +13,13 @@ struct Upload {
     texture: Texture2D,
     /// False for an imported texture, which macroquad frees.
     owned: bool,
-    /// Dropping a render target deletes its texture, whoever else holds that.
+    /// Keeps an imported render target alive, since dropping one deletes its texture whoever else holds it.
     target: Option<RenderTarget>,
 }
 
+/// The textures that one batch is drawn with.
 pub(super) struct Uploaded {
-    /// The batch's own, and then its material's.
+    /// The batch's own texture, and then those of its material.
     pub textures: SmallVec<[TextureId; 8]>,
     pub is_premultiplied: bool,
 }
@@ -33,7 +34,8 @@ impl Upload {
 
 pub(super) struct Textures {
     uploads: HashMap<CacheKey, Upload>,
-    /// The render targets that have been painted into. miniquad never uses an id again.
+    /// The textures of the render targets that have been painted into, whose colours are therefore
+    /// premultiplied. An entry cannot come to mean another texture, since miniquad never reuses an id.
     painted: HashSet<TextureId>,
     filter: FilterMode,
     limit: u32,
@@ -49,6 +51,7 @@ impl Textures {
         }
     }
 
+    /// Uploads whichever of the batch's textures are new, and notes the target that it is drawn into.
     pub fn uploaded(&mut self, batch: Batch) -> Result<Uploaded, PaintError> {
         let target = with_gl(|gl| {
             Some(gl.quad_context.render_pass_texture(gl.quad_gl.get_active_render_pass()?))
@@ -76,7 +79,7 @@ impl Textures {
         if size > self.limit {
             return Err(PaintError::TextureTooLarge { size, limit: self.limit });
         }
-        // Not `Texture2D::from_rgba8`, which also lists it for good in macroquad's atlas builder.
+        // `Texture2D::from_rgba8` would leak, since it also lists the texture in macroquad's atlas builder.
         let id = with_gl(|gl| {
             gl.quad_context.new_texture_from_rgba8(
                 source.width() as u16,
@@ -105,9 +108,10 @@ impl Textures {
         Ok(source)
     }
 
+    /// Frees the uploads of the textures whose last clone has gone.
     pub fn free_unused(&mut self) {
         for (_, upload) in self.uploads.extract_if(|key, _| !key.is_alive()) {
-            // Queued quads may still name it.
+            // Queued quads may still use the texture.
             with_gl(|gl| gl.flush());
             upload.delete();
         }

@@ -18,8 +18,6 @@ impl<M> DrawList<M> {
         field: &Field<R>,
         mut effect: impl FnMut(Id<R>, &mut Instance),
     ) -> &mut Self {
-        self.add_with(field, |_| {})
-            .for_each_styled(|row, instance| effect(field.table.roster.id(row), instance));
-        self
+        self.add_with_rows(field, |row, instance| effect(field.table.roster.id(row), instance))
     }
 }

@@ -5,7 +5,13 @@ use glam::Vec2;
 
 /// An upright rectangle, edges included: a view, an arena, or a box to select by.
 ///
-/// One whose `min` is past its `max`, or that has a NaN, contains nothing.
+/// A rectangle whose `min` is past its `max`, or that has a NaN, contains nothing.
+///
+/// ```
+/// let view = sward::Bounds::centered([0.0, 0.0], [320.0, 180.0]);
+/// assert!(view.contains([160.0, 0.0]) && !view.contains([170.0, 0.0]));
+/// assert!(view.expand(10.0).contains([170.0, 0.0]));
+/// ```
 #[doc(alias = "aabb", alias = "rect")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
@@ -76,6 +82,12 @@ impl Bounds {
         Self { min: self.min.max(Self::FINITE.min), max: self.max.min(Self::FINITE.max) }
     }
 
+    /// Expanded by `margin` and cut to finite coordinates. An empty rectangle stays empty.
+    #[inline]
+    pub(crate) fn widened(self, margin: f32) -> Self {
+        if self.is_empty() { self } else { self.expand(margin) }.finite()
+    }
+
     /// Expanded by `reach`, and by enough more that no rounding can lose a hit.
     #[inline]
     pub(crate) fn loosened(self, reach: f32) -> Self {
@@ -89,10 +101,8 @@ impl Bounds {
             max: (self.max + slack).min(Self::FINITE.max),
         }
     }
-}
 
-impl Bounds {
-    /// With y negated.
+    /// Reflected in the x axis. Subtracting from zero avoids a negative zero.
     pub(crate) fn mirrored(self) -> Self {
         Self {
             min: Vec2::new(self.min.x, 0.0 - self.max.y),

@@ -19,7 +19,14 @@ use glam::{DVec2, Vec2};
 #[doc(alias = "collider")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hitbox {
-    // A box with rounded corners covers every kind with one set of tests.
+    // Every kind is a box with rounded corners, so one set of tests serves them all. A circle has a
+    // `half` of zero, a box a `radius` of zero, and a capsule a `half.y` of zero.
+    //
+    //                        .-------------.
+    //                       /  +---------+  \   <- `radius` beyond the inner box
+    //   position --offset---|--|--> c ---|--|--> axis
+    //                       \  +---------+  /   <- the inner box reaches `half` from its centre c
+    //                        '-------------'
     pub(crate) half: Vec2,
     pub(crate) radius: f32,
     /// From the position to the centre.
@@ -69,7 +76,8 @@ impl Hitbox {
         Self { offset, ..self }.along(turn.rotate(self.axis.as_dvec2()).normalize())
     }
 
-    /// Whatever is upright gets one form, so that equal hitboxes compare equal and take the quick tests.
+    /// Sets the axis. An upright hitbox always gets the axis `X`, so that equal hitboxes compare equal
+    /// and take the quick tests.
     fn along(self, axis: DVec2) -> Self {
         match axis.as_vec2() {
             _ if self.half == Vec2::ZERO => Self { axis: Vec2::X, ..self },
@@ -121,6 +129,7 @@ impl Hitbox {
             .loosened(0.0)
     }
 
+    /// The solid that it occupies when it stands at `position`.
     #[inline(always)]
     pub(crate) fn at(self, position: Vec2) -> RoundedBox {
         self.at_exactly(position.as_dvec2())
@@ -136,7 +145,7 @@ impl Hitbox {
         }
     }
 
-    /// From untrusted parts, if some hitbox has them.
+    /// Rebuilds a hitbox from a save. `None` if no constructor could have made these values.
     #[cfg(feature = "serde")]
     pub(crate) fn from_parts(half: Vec2, radius: f32, offset: Vec2, axis: Vec2) -> Option<Self> {
         let sizes = [half.x, half.y, radius].iter().all(|&size| length(size) == size);
@@ -156,11 +165,13 @@ impl Default for Hitbox {
     }
 }
 
+/// A size, with negative and NaN as zero and infinity as the greatest finite value.
 const fn length(value: f32) -> f32 {
     if value > 0.0 { value.min(f32::MAX) } else { 0.0 }
 }
 
-/// Without negative zeros too, which would compare equal to the default and yet hash differently.
+/// The value, or zero if it is not finite. Negative zeros are made positive, since they would compare
+/// equal to the default and yet hash differently.
 #[inline]
 fn finite(value: Vec2) -> Vec2 {
     if value.is_finite() { value + 0.0 } else { Vec2::ZERO }

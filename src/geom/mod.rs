@@ -1,6 +1,7 @@
 //! Shapes and their exact tests.
 //!
-//! The exact tests run in `f64`, where no product of two `f32` values overflows. The quick tests before them are in `f32`.
+//! The exact tests run in `f64`, where no product of two `f32` values overflows. The quick tests that
+//! filter candidates for them run in `f32`, and are padded so that rounding never loses a hit.
 //! Trigonometry comes from `libm`, which gives the same bits on every platform.
 
 mod bounds;

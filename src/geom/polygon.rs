@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2};
 
-/// Its upper end and then its lower.
+/// A side of a polygon: the end with the lesser y, and then the other.
 pub(crate) type Edge = [DVec2; 2];
 
 pub(crate) fn edges(corners: &[Vec2]) -> impl Iterator<Item = Edge> {
@@ -10,7 +10,8 @@ pub(crate) fn edges(corners: &[Vec2]) -> impl Iterator<Item = Edge> {
     ends.map(|(a, b)| if a.y < b.y { [a, b] } else { [b, a] }.map(|end| end.as_dvec2()))
 }
 
-/// By whether an odd number of edges are to its right. Of two polygons that share an edge, only one has the points on it.
+/// Whether `point` is inside, which it is if an odd number of edges lie to its right. A point on an
+/// edge that two polygons share is inside exactly one of them.
 #[inline]
 pub(crate) fn contains(edges: &[Edge], point: Vec2) -> bool {
     let at = point.as_dvec2();

@@ -21,8 +21,10 @@ pub struct Ray {
     origin: DVec2,
     /// The distance covered from time 0 to time 1.
     motion: DVec2,
+    /// The time at which the ray ends.
     end: f64,
-    /// What is swept. It keeps a bad radius, which makes the ray invalid.
+    /// What is swept. Unlike other hitboxes it can have a negative or NaN radius, which marks the ray
+    /// as invalid.
     body: Hitbox,
     edges: Edges,
 }
@@ -44,6 +46,7 @@ pub struct Hit<K = ()> {
 }
 
 impl<K> Hit<K> {
+    /// The same hit, with `target` as what was hit.
     pub(crate) fn on<T>(self, target: T) -> Hit<T> {
         Hit { target, time: self.time, position: self.position, normal: self.normal }
     }
@@ -115,7 +118,8 @@ impl Ray {
         self.hit_at_corner(point(position), hitbox).map(|(hit, _)| hit)
     }
 
-    /// The hit, and whether it is on a sharp corner, where the normal is one of two.
+    /// As [`hit`](Self::hit), and also says whether the ray met a sharp corner, where either face's
+    /// normal would do.
     pub(crate) fn hit_at_corner(&self, position: Vec2, hitbox: Hitbox) -> Option<(Hit, bool)> {
         if !(self.is_valid() && position.is_finite()) {
             return None;
@@ -149,7 +153,7 @@ impl Ray {
         (self.origin.as_vec2(), (self.origin + self.motion).as_vec2(), hitbox)
     }
 
-    /// The same path, hitting all that it touches.
+    /// Undoes [`entering`](Self::entering).
     pub(crate) fn touching(self) -> Self {
         Self { edges: Edges::Included, ..self }
     }
@@ -158,7 +162,7 @@ impl Ray {
         self.origin.is_finite() && self.motion.is_finite() && self.body.radius >= 0.0
     }
 
-    /// How far what is swept reaches from the path.
+    /// How far the swept hitbox extends from the path, along either axis.
     pub(crate) fn reach(&self) -> f32 {
         self.body.reach()
     }
@@ -173,13 +177,13 @@ impl Ray {
         distance / self.motion.length()
     }
 
-    /// When the path is within `margin` of `bounds`.
+    /// The times at which the path is within `margin` of `bounds`.
     pub(crate) fn times_near(&self, bounds: Bounds, margin: f32) -> Option<Range<f64>> {
         let bounds = Some(bounds.loosened(margin)).filter(|bounds| !bounds.is_empty())?;
         let (min, max) = (bounds.min.as_dvec2(), bounds.max.as_dvec2());
         let times =
             sweep::through_box(self.origin - (min + max) / 2.0, self.motion, (max - min) / 2.0)?;
-        // Wide enough for the rounding of a ray that starts from very far away.
+        // The range is widened to cover the rounding of a ray that starts from very far away.
         Some(times.start * (1.0 - 1e-12)..(times.end * (1.0 + 1e-12)).min(self.end))
     }
 

@@ -25,7 +25,8 @@ pub(crate) fn within(gap: DVec2, radius: f64) -> bool {
     gap.length_squared() <= radius * radius
 }
 
-/// One instruction, where `max` takes several over NaN.
+/// Replaces negative components with zero. This form is one instruction, where `max` takes several to
+/// handle NaN.
 #[inline(always)]
 pub(super) fn positive(value: DVec2) -> DVec2 {
     DVec2::from(value.to_array().map(|value| if value > 0.0 { value } else { 0.0 }))
@@ -37,7 +38,8 @@ pub(super) fn unturn(axis: DVec2, vector: DVec2) -> DVec2 {
     if axis == DVec2::X { vector } else { DVec2::new(axis.dot(vector), axis.perp_dot(vector)) }
 }
 
-/// From the upright box of half size `half` to the point `offset` from its centre. Zero inside.
+/// The shortest vector from an upright box of half size `half` to the point that lies `offset` from
+/// its centre. It is zero inside the box.
 #[inline(always)]
 pub(super) fn gap(half: DVec2, offset: DVec2) -> DVec2 {
     positive(offset.abs() - half).copysign(offset)
@@ -49,7 +51,8 @@ impl RoundedBox {
         Self { center, half: DVec2::ZERO, axis: DVec2::X, radius }
     }
 
-    /// The frame in which both are upright, if there is one. There, the pair is one box and a point.
+    /// The x axis of a frame in which both cores are upright, if there is one. In that frame, testing the
+    /// pair is the same as testing a point against one box that is the sum of their sizes.
     #[inline(always)]
     pub(super) fn shared_axis(&self, other: &Self) -> Option<DVec2> {
         if self.axis == other.axis || other.half == DVec2::ZERO {
@@ -66,13 +69,13 @@ impl RoundedBox {
             + self.radius
     }
 
-    /// From its edge to `point`. Zero inside.
+    /// The distance from its edge to `point`, or zero inside.
     #[inline]
     pub fn distance(&self, point: DVec2) -> f64 {
         (gap(self.half, unturn(self.axis, point - self.center)).length() - self.radius).max(0.0)
     }
 
-    /// It is symmetric, and false for one that is at NaN or infinity.
+    /// Whether the two overlap. The test is symmetric, and false if either is at NaN or infinity.
     #[inline(always)]
     pub fn meets(&self, other: &Self, edges: Edges) -> bool {
         let apart = other.center - self.center;
@@ -103,6 +106,7 @@ impl RoundedBox {
         (distance - (self.radius + other.radius), normal)
     }
 
+    /// As [`separation`](Self::separation), without the radii, for cores that are at different angles.
     fn between_turned_cores(&self, other: &Self) -> (f64, DVec2) {
         let apart = other.center - self.center;
         // Two boxes overlap unless one of their four axes parts them.
@@ -127,7 +131,7 @@ impl RoundedBox {
         (shortest.length(), shortest.try_normalize().unwrap_or(widest.1))
     }
 
-    /// Those of its core, from its centre.
+    /// The corners of its core, relative to its centre.
     pub(super) fn corners(&self) -> [DVec2; 4] {
         [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]]
             .map(|signs| self.axis.rotate(self.half * DVec2::from(signs)))

@@ -49,11 +49,12 @@ enum Kind {
     },
 }
 
-/// A test of many points that vectorises. It lets through all that the shape touches.
+/// A quick `f32` test that vectorises. Every point that the shape touches passes it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum PointTest {
     /// `f32` cannot tell on which side of the edge the closest points lie, so there are two squared
-    /// radii. What passes between them is in doubt, and needs the exact test.
+    /// radii. A point within `inner` is a hit, one beyond `outer` is a miss, and one between them needs
+    /// the exact test.
     Circle {
         center: Vec2,
         outer: f32,
@@ -149,8 +150,10 @@ impl Shape {
         }
     }
 
+    /// The exact test. Each kind of shape either answers directly, or becomes a rounded box and takes
+    /// the test between two of those.
     fn meets(&self, solid: &RoundedBox) -> bool {
-        // Where the shape's points lie in the frame of the hitbox, in which that is upright.
+        // Converts a point to the hitbox's own frame, in which the hitbox is upright at the origin.
         let local = |point: Vec2| unturn(solid.axis, point.as_dvec2() - solid.center);
         let crosses = |from, motion, radius| {
             sweep::entry(from, motion, solid.half, radius).is_some_and(|time| time <= 1.0)
@@ -162,7 +165,8 @@ impl Shape {
                 RoundedBox { center: center.as_dvec2(), half: half.as_dvec2(), axis, radius: 0.0 }
             }
             Kind::Rect(Bounds { min, max }) if solid.axis == DVec2::X => {
-                // By its sides, since one that is far away would swallow the other in a centre and a size.
+                // The sides are compared directly. In the form of a centre and a size, a very distant
+                // side would round away the position of the near one.
                 let apart = (local(min) - solid.half).max(-local(max) - solid.half);
                 let outside = apart.max(DVec2::ZERO);
                 return match self.edges {
@@ -171,7 +175,8 @@ impl Shape {
                 };
             }
             Kind::Rect(Bounds { min, max }) => {
-                // Cut to the neighbourhood of the hitbox, for the same reason.
+                // The hitbox is turned, so the rectangle does need a centre and a size. Cutting it to the
+                // neighbourhood of the hitbox first keeps those precise.
                 let reach = 2.0 * (solid.half.element_sum() + solid.radius);
                 if (min.as_dvec2() - solid.center).max(solid.center - max.as_dvec2()).max_element()
                     > reach
@@ -189,6 +194,7 @@ impl Shape {
                 }
             }
             Kind::Capsule { from, to, radius } => {
+                // A capsule touches whatever a circle meets on its way along the segment.
                 let motion = to.as_dvec2() - from.as_dvec2();
                 let touches = crosses(
                     local(from),
@@ -220,8 +226,8 @@ impl Shape {
                         solid.radius,
                     )
                 };
-                // What lies in the disc is convex: if it crosses neither straight edge, any one
-                // of its points tells whether all of it is in the wedge.
+                // The part of the hitbox that lies in the disc is convex. So if it crosses neither straight
+                // edge, any one of its points tells whether all of that part is in the wedge.
                 return within(nearest, radius + solid.radius)
                     && (nearest.dot(facing) >= nearest.length() * edge.x
                         || crosses_edge(1.0)
@@ -260,7 +266,8 @@ impl Shape {
         }
     }
 
-    /// The quick test for points, and whether it settles all that it is sure of.
+    /// The quick test for points, and whether passing it proves a hit, apart from a circle's thin
+    /// margin of rounding. If not, every point that passes needs the exact test.
     #[inline]
     pub(crate) fn point_test(&self) -> (PointTest, bool) {
         let settles = self.edges == Edges::Included;
@@ -285,7 +292,8 @@ impl PointTest {
         (1e-15..1e18).contains(&radius).then_some(test)
     }
 
-    /// A box round all of `bounds` that can pass. A circle from afar reaches only a thin lens of it.
+    /// A box round the part of `bounds` that can pass the test. For a large circle that only just
+    /// reaches into `bounds`, that is far smaller than the overlap of their boxes.
     pub(crate) fn within(self, bounds: Bounds) -> Bounds {
         let Self::Circle { center, outer, .. } = self else { return bounds };
         if bounds.is_empty() {

@@ -7,7 +7,7 @@ use glam::DVec2;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Impact {
     pub time: f64,
-    /// Out of the still one. Zero deep inside it.
+    /// The unit vector out of the still solid, or zero deep inside it.
     pub normal: DVec2,
     /// Whether it met a sharp corner head on, so that either face's normal would do.
     pub is_corner: bool,
@@ -34,8 +34,10 @@ pub(crate) fn impact(mover: &RoundedBox, motion: DVec2, target: &RoundedBox) -> 
     Some(Impact { time, normal: axis.rotate(normal) + 0.0, is_corner })
 }
 
-/// The face of a box is that of the slab entered last. The nearest face will not do: a ray along an
-/// edge is as near to the face that it runs along.
+/// The normal of the face through which a point enters a box, and whether it enters at a corner.
+///
+/// The point is inside once it is between both pairs of sides, so the face belongs to the pair that it
+/// reaches last. The nearest face would be wrong for a path that runs along an edge.
 fn face_entered(from: DVec2, motion: DVec2, half: DVec2) -> (DVec2, bool) {
     let [x, y] = [0, 1].map(|axis| match motion[axis] {
         0.0 => f64::NEG_INFINITY,
@@ -45,7 +47,8 @@ fn face_entered(from: DVec2, motion: DVec2, half: DVec2) -> (DVec2, bool) {
     (-motion.signum() * face, (x - y).abs() <= 1e-6 * x.max(y))
 }
 
-/// Two convex things first touch at a corner of one or the other.
+/// As [`impact`], for solids at different angles. Two convex solids first touch at a corner of one or
+/// the other, so each corner is swept against the other solid.
 fn between_turned(mover: &RoundedBox, motion: DVec2, target: &RoundedBox) -> Option<Impact> {
     let radius = mover.radius + target.radius;
     let corners_against = |moving: &RoundedBox, motion, still: &RoundedBox| {
@@ -68,7 +71,7 @@ fn between_turned(mover: &RoundedBox, motion: DVec2, target: &RoundedBox) -> Opt
     Some(Impact { time, normal: if is_deep { DVec2::ZERO } else { normal }, is_corner: false })
 }
 
-/// As [`impact`], but only if it then goes further in.
+/// As [`impact`], but only if the mover goes on into the target, and does not merely graze or leave it.
 pub(crate) fn penetration(
     mover: &RoundedBox,
     motion: DVec2,
@@ -82,7 +85,8 @@ pub(crate) fn penetration(
             return None;
         }
     }
-    // A position that an earlier hit gave has been rounded to `f32`, perhaps to just inside.
+    // The position that an earlier hit gave was rounded to `f32`, perhaps to just inside the target. So
+    // the hit counts only if it still happens with both solids shrunk by that much.
     let slop =
         (mover.center + motion * first.time).abs().max_element().max(mover.radius) * 2.5e-7 + 1e-30;
     let shrunk = |solid: &RoundedBox| {
@@ -124,7 +128,7 @@ fn enter_box(from: DVec2, motion: DVec2, half: DVec2) -> Option<f64> {
     through_box(from, motion, half).map(|times| times.start)
 }
 
-/// The times from zero on at which it is in the box.
+/// The times, from zero on, at which `from + motion * time` is in the box from `-half` to `half`.
 pub(crate) fn through_box(from: DVec2, motion: DVec2, half: DVec2) -> Option<std::ops::Range<f64>> {
     let (mut enter, mut leave) = (0.0_f64, f64::INFINITY);
     for axis in 0..2 {

@@ -1,17 +1,20 @@
 //! Changes the selected values of a column in place.
+//!
+//! A word of 64 rows that is only partly selected is still computed as vectors. Its unselected lanes compute on a
+//! *filler*, which is one of its selected values, so that they cannot hit a slow case such as a denormal.
+//!
+//! ```text
+//! values     a      x      b      y         a and b are selected, and a is the filler
+//! computed   op(a)  op(a)  op(b)  op(a)
+//! stored     op(a)  x      op(b)  y
+//! ```
 
+use super::tuning::{self, BYTES_PER_THREAD, SLOW_ROWS_PER_THREAD, WordPath};
 use super::{Input, Same, at_full_width};
 use crate::collections::{Rows, WORD, Word};
 use crate::parallel;
 use crate::work::Counter;
 use bytemuck::Pod;
-
-/// Below this many bytes per thread, waking the pool costs more than it saves.
-const GRAIN_BYTES: usize = 2 << 20;
-/// The same in rows, for [`in_pieces`].
-const SLOW_GRAIN: usize = 1 << 14;
-/// A word with fewer rows than this is walked bit by bit.
-const FEW_ROWS: u32 = 6;
 
 /// Each byte of a mask as eight lanes of all ones or all zeros.
 static LANE_MASKS: [[u32; 8]; 256] = {
@@ -34,16 +37,16 @@ pub(crate) fn update<T: Pod + Send>(
     combine(rows, values, Same(()), move |value, ()| op(value));
 }
 
-/// As [`update`], for all the live rows, so that the holes between them need not keep their values.
+/// As [`update`], where `rows` is all the live rows. The dead rows between them need not keep their values, which
+/// saves a third of the time in a half-empty table.
 #[inline]
 pub(crate) fn update_live<T: Pod + Send>(
     rows: Rows,
     values: &mut [T],
     op: impl Fn(T) -> T + Sync + Copy,
 ) {
-    let blend = move |mask: u32, stand_in, value, ()| {
-        op(if mask.cast_signed() < 0 { value } else { stand_in })
-    };
+    let blend =
+        move |mask: u32, filler, value, ()| op(if mask.cast_signed() < 0 { value } else { filler });
     run(rows, values, Same(()), move |value, ()| op(value), blend);
 }
 
@@ -67,15 +70,15 @@ pub(crate) fn combine_as<V: Copy + Send, T: Pod, I: Input>(
     (read, write): (impl Fn(V) -> T + Sync + Copy, impl Fn(T) -> V + Sync + Copy),
     op: impl Fn(T, I::Item) -> T + Sync + Copy,
 ) {
-    // Holes borrow a selected value, and their results are thrown away.
-    let blend = move |mask, stand_in, value, other| {
+    let blend = move |mask, filler, value, other| {
         let value = read(value);
-        write(select(mask, op(select(mask, value, read(stand_in)), other), value))
+        write(select(mask, op(select(mask, value, read(filler)), other), value))
     };
     run(rows, values, others, move |value, other| write(op(read(value), other)), blend);
 }
 
-/// `blend` is for the rows of a word with holes. It is also given all ones or all zeros, and a selected value.
+/// `change` gives the new value of a selected row. `blend` gives that of any row in a masked word, from its lane's
+/// mask, the filler, its value and its input. The mask is all ones if the row is selected, and else zero.
 #[inline]
 fn run<V: Copy + Send, I: Input>(
     rows: Rows,
@@ -94,14 +97,16 @@ fn run<V: Copy + Send, I: Input>(
     }
     let length = values.len().min(others.rows());
     let values = &mut values[..length];
-    let threads = parallel::threads_for(rows.work(), GRAIN_BYTES / size_of::<V>().max(1));
+    let threads = parallel::threads_for(rows.work(), BYTES_PER_THREAD / size_of::<V>().max(1));
     parallel::split(Piece { rows, first: 0, values }, threads, &Piece::halve, &|piece| {
         at_full_width!(|_| piece.run(others, change, blend));
     });
 }
 
-/// For work of some nanoseconds a row, with a result for each word. Gives `run` some of `rows`, the number of a word, and the part
-/// of `by_word` from that one on, on all threads.
+/// Shares out slow work among threads, where `by_word` has a result for each word of 64 rows.
+///
+/// Each call of `run` gets some of `rows`, the number of a word at or before the first of them, and the part of
+/// `by_word` that starts at that word. No word is split between two calls.
 pub(crate) fn in_pieces<T: Send>(
     rows: Rows,
     by_word: &mut [T],
@@ -121,13 +126,14 @@ pub(crate) fn in_pieces<T: Send>(
             Piece { rows: high, first: middle / WORD, values: values.1 },
         ))
     }
-    let threads = parallel::threads_for(rows.work(), SLOW_GRAIN);
+    let threads = parallel::threads_for(rows.work(), SLOW_ROWS_PER_THREAD);
     parallel::split(Piece { rows, first: 0, values: by_word }, threads, &halve, &|piece| {
         run(piece.rows, piece.first, piece.values)
     });
 }
 
-/// By bits, since a compiler turns the plain choice into masked stores, which some processors run slowly.
+/// `chosen` where `mask` is all ones, and `other` where it is zero. It uses bitwise operations, since the compiler
+/// turns an `if` into masked stores, which some processors run slowly.
 #[inline(always)]
 fn select<T: Pod>(mask: u32, chosen: T, other: T) -> T {
     let pick = |chosen: u32, other: u32| other ^ (chosen ^ other) & mask;
@@ -179,17 +185,13 @@ impl<V: Copy> Piece<'_, V> {
             Rows::Words(words) => {
                 for &word in words {
                     let values = &mut values[word.base - first..];
-                    match values.first_chunk_mut::<WORD>() {
-                        Some(values) if word.mask == u64::MAX => {
-                            zip(values, others.cut(word.base..word.base + WORD), change);
-                        }
-                        Some(values) if word.mask.count_ones() >= FEW_ROWS => {
-                            masked(
-                                word.mask,
-                                values,
-                                others.cut(word.base..word.base + WORD),
-                                blend,
-                            );
+                    let path = tuning::word_path(word, tuning::MIN_ROWS_TO_CHANGE);
+                    let block = word.base..word.base + WORD;
+                    // The last word of a column can be short, and then goes row by row.
+                    match (values.first_chunk_mut::<WORD>(), path) {
+                        (Some(values), WordPath::Full) => zip(values, others.cut(block), change),
+                        (Some(values), WordPath::Masked) => {
+                            masked(word.mask, values, others.cut(block), blend);
                         }
                         _ => {
                             for index in (Word { base: 0, ..word }) {
@@ -199,12 +201,12 @@ impl<V: Copy> Piece<'_, V> {
                     }
                 }
             }
-            Rows::List(_) => unreachable!("lists are not at_full_width"),
+            Rows::List(_) => unreachable!("a list is walked before any piece is made"),
         }
     }
 }
 
-/// `others` has a row for each of `values`.
+/// `value = op(value, other)` for every value. `others` has at least as many rows.
 #[inline(always)]
 pub(crate) fn zip<V: Copy, I: Input>(values: &mut [V], others: I, op: impl Fn(V, I::Item) -> V) {
     let others = others.cut(0..values.len());
@@ -217,6 +219,7 @@ pub(crate) fn zip<V: Copy, I: Input>(values: &mut [V], others: I, op: impl Fn(V,
     }
 }
 
+/// Applies `blend` to all 64 values of a word whose selected rows are `mask`.
 #[inline(always)]
 fn masked<V: Copy, I: Input>(
     mask: u64,
@@ -224,12 +227,13 @@ fn masked<V: Copy, I: Input>(
     others: I,
     blend: impl Fn(u32, V, V, I::Item) -> V,
 ) {
-    let stand_in = values[mask.trailing_zeros() as usize % WORD];
+    debug_assert!(mask != 0, "the filler is a selected value");
+    let filler = values[mask.trailing_zeros() as usize % WORD];
     let mut lanes = [[0; 8]; 8];
     for (lanes, byte) in lanes.iter_mut().zip(mask.to_le_bytes()) {
         *lanes = LANE_MASKS[usize::from(byte)];
     }
     zip(values, (lanes.as_flattened(), others), |value, (mask, other)| {
-        blend(mask, stand_in, value, other)
+        blend(mask, filler, value, other)
     });
 }

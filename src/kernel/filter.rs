@@ -1,11 +1,15 @@
 //! Finds the rows whose values pass a test, 64 at a time.
 
+use super::tuning::{self, WordPath};
 use super::{Same, Scalar, apply, at_full_width};
 use crate::collections::{Rows, WORD, Word};
 use fearless_simd::{prelude::*, u8x64};
 
-/// A word with fewer rows than this is tested bit by bit.
-const FEW_ROWS: u32 = 4;
+/// Whether a loop that reads the rows of `word` goes over all 64, as vectors.
+#[inline(always)]
+fn reads_all(word: Word) -> bool {
+    tuning::word_path(word, tuning::MIN_ROWS_TO_READ) != WordPath::RowByRow
+}
 
 /// One bit for each of 64 places, set where `test` holds.
 #[inline(always)]
@@ -41,7 +45,7 @@ pub(crate) fn passing_both<S: Simd, T: Copy, U: Copy>(
     let others = &others[word.base..];
     let mut mask = 0;
     match (values.first_chunk::<WORD>(), others.first_chunk::<WORD>()) {
-        (Some(values), Some(others)) if word.mask.count_ones() >= FEW_ROWS => {
+        (Some(values), Some(others)) if reads_all(word) => {
             mask = word.mask & gather_bits(simd, |index| test(values[index], others[index]));
         }
         _ => {
@@ -53,7 +57,8 @@ pub(crate) fn passing_both<S: Simd, T: Copy, U: Copy>(
     Word { mask, ..word }
 }
 
-/// Sets `out[index]` from the value of each row of `word`, and perhaps from the word's other values.
+/// Sets `out[row - word.base]` to `map` of the value of each row of `word`. It may do the same for the word's
+/// other rows.
 #[inline(always)]
 pub(crate) fn map_word<T: Copy, U>(
     word: Word,
@@ -62,7 +67,7 @@ pub(crate) fn map_word<T: Copy, U>(
     map: impl Fn(T) -> U,
 ) {
     match values[word.base..].first_chunk::<WORD>() {
-        Some(block) if word.mask.count_ones() > FEW_ROWS => {
+        Some(block) if reads_all(word) => {
             for (out, &value) in out.iter_mut().zip(block) {
                 *out = map(value);
             }
@@ -75,8 +80,8 @@ pub(crate) fn map_word<T: Copy, U>(
     }
 }
 
-/// Appends the rows of `word`. The first four are written whether or not they exist, since a
-/// branch on a random count costs more than the stores.
+/// Appends the rows of `word`. They are written four at a time and the excess is cut off, since a
+/// branch on a random count costs more than the extra stores.
 #[inline(always)]
 pub(crate) fn append(mut word: Word, out: &mut Vec<u32>) {
     if word.mask == u64::MAX {
@@ -137,6 +142,7 @@ pub(crate) fn count_down<T: Scalar>(rows: Rows, values: &mut [T], amount: T, out
                 }
             }
         }
+        // A span is changed and tested in one pass, while each block is in the cache.
         Rows::Span(start, end) => at_full_width!(|simd| {
             let (blocks, rest) = values[start..end].as_chunks_mut::<WORD>();
             for (index, block) in blocks.iter_mut().enumerate() {
@@ -156,7 +162,7 @@ pub(crate) fn count_down<T: Scalar>(rows: Rows, values: &mut [T], amount: T, out
     }
 }
 
-/// Keeps those from `start` on that pass, with no branch on the answer.
+/// As `Vec::retain` for the keys from index `start` on, but with no branch on the answer.
 #[inline]
 pub(crate) fn retain_from(start: usize, keys: &mut Vec<u32>, mut keep: impl FnMut(usize) -> bool) {
     let mut kept = start;

@@ -6,7 +6,7 @@ use std::ops::Range;
 pub(crate) trait Input: Copy + Send + Sync {
     type Item: Copy;
 
-    /// Just these rows, counted from the first. Cutting all inputs to one length removes their bounds checks.
+    /// The input for just these rows, whose first is then at index 0. Cutting all inputs to one length removes their bounds checks.
     fn cut(self, rows: Range<usize>) -> Self;
     fn at(self, index: usize) -> Self::Item;
     /// How many rows it has.

@@ -2,6 +2,8 @@
 //!
 //! Most loops here are plain scalar code, compiled once per vector level and chosen at run time.
 //! That keeps every level bit-identical: the compiler may not fuse or reorder float operations.
+//!
+//! `tuning.rs` has the thresholds by which these loops choose a path.
 
 pub(crate) mod apply;
 pub(crate) mod filter;
@@ -13,6 +15,7 @@ mod rank_sort;
 pub(crate) mod reduce;
 pub(crate) mod sort;
 pub(crate) mod trig;
+mod tuning;
 
 pub(crate) use input::{Input, Mapped, Same};
 pub(crate) use level::{at_full_width, at_levels, level, vectorised};

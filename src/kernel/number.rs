@@ -33,10 +33,11 @@ pub trait Scalar: Number + PartialOrd {
     fn rank(self) -> u64;
 }
 
+/// The sealed half of [`Number`]: the operations that the vector loops inline.
 pub trait Arithmetic: bytemuck::Pod + PartialEq + std::fmt::Debug + Send + Sync {
     /// Wide enough to add up a full table.
     type Total: Copy + Default + std::ops::Add<Output = Self::Total>;
-    /// Where a search for the least starts, and one for the greatest.
+    /// The starting values of a search for the least value, and of one for the greatest.
     const EXTREMES: (Self, Self);
 
     fn plus(self, other: Self) -> Self;

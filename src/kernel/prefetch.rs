@@ -1,5 +1,7 @@
 //! Asks for memory ahead of its use.
 
+use super::tuning::PREFETCH_DISTANCE;
+
 /// Starts to bring `values[index]` into the cache, without waiting for it. Any index is harmless.
 #[inline(always)]
 pub(crate) fn prefetch<T>(values: &[T], index: usize) {
@@ -18,10 +20,9 @@ fearless_simd::kernel!(
     }
 );
 
-/// Each row, with one that comes a little later, for the caller to [`prefetch`].
+/// Each row, paired with a row a little later in the list for the caller to [`prefetch`].
 #[inline(always)]
 pub(crate) fn with_later(rows: &[u32]) -> impl Iterator<Item = (usize, usize)> {
-    const AHEAD: usize = 24;
-    let later = |index: usize| rows[(index + AHEAD).min(rows.len() - 1)] as usize;
+    let later = |index: usize| rows[(index + PREFETCH_DISTANCE).min(rows.len() - 1)] as usize;
     rows.iter().enumerate().map(move |(index, &row)| (row as usize, later(index)))
 }

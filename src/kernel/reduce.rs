@@ -7,6 +7,7 @@ use crate::collections::Rows;
 /// the same bits at every vector width.
 const LANES: usize = 16;
 
+/// Joins `lift` of each selected value. Each lane begins at `start`, so that has to be an identity of `join`.
 pub(crate) fn fold<T: Copy, A: Copy>(
     rows: Rows,
     values: &[T],
@@ -16,6 +17,7 @@ pub(crate) fn fold<T: Copy, A: Copy>(
 ) -> A {
     let mut lanes = [start; LANES];
     at_full_width!(|_| {
+        // Each run of neighbouring rows is a head up to a multiple of `LANES`, whole blocks, and a tail.
         for run in rows.runs() {
             let aligned = run.start.next_multiple_of(LANES).min(run.end);
             for row in run.start..aligned {

@@ -1,14 +1,27 @@
 //! Radix sorting for depth keys and row lists.
 
+use super::tuning::{BUCKETS, DIGIT_BITS, sorts_by_counting};
 use super::vectorised;
 use fearless_simd::{prelude::*, u32x16};
 
-pub(super) const DIGIT_BITS: u32 = 11;
-pub(super) const BUCKETS: usize = 1 << DIGIT_BITS;
-/// Below this, clearing the buckets costs more than comparing.
-pub(super) const FEW: usize = 512;
+/// Packs a rank and an index into a *key*, with the rank in the high 32 bits. Keys sort by rank, and then by index.
+#[inline(always)]
+pub(crate) fn key(rank: u32, index: usize) -> u64 {
+    debug_assert!(u32::try_from(index).is_ok(), "an index fits in the low half of a key");
+    u64::from(rank) << 32 | index as u64
+}
 
-/// An integer that orders as `value` does, with both zeros equal and NaN last.
+#[inline(always)]
+pub(crate) fn rank_of(key: u64) -> u32 {
+    (key >> 32) as u32
+}
+
+#[inline(always)]
+pub(crate) fn index_of(key: u64) -> usize {
+    key as u32 as usize
+}
+
+/// The *rank* of a float: an integer that orders as `value` does, with both zeros equal and NaN last.
 #[inline(always)]
 pub(crate) fn rank(value: f32) -> u32 {
     let bits = (value + 0.0).to_bits();
@@ -18,7 +31,7 @@ pub(crate) fn rank(value: f32) -> u32 {
 /// Sorts rows ascending.
 #[inline]
 pub(crate) fn rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
-    if rows.len() < FEW {
+    if !sorts_by_counting(rows.len()) {
         rows.sort_unstable();
     } else if !rows.is_sorted() {
         radix(rows, spare, |row| row);
@@ -48,14 +61,14 @@ pub(crate) fn distinct_rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
 
 /// Sorts keys ascending, given that their low halves ascend already.
 pub(crate) fn by_high_half(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
-    if keys.len() < FEW {
+    if !sorts_by_counting(keys.len()) {
         keys.sort_unstable();
-    } else {
-        radix(keys, spare, |key| (key >> 32) as u32);
+    } else if !keys.is_sorted() {
+        radix(keys, spare, rank_of);
     }
 }
 
-/// Sorts keys ascending. Each high half should come only a few times.
+/// Sorts pairs of rows that are packed as keys. It is quickest if each first row is in only a few pairs.
 pub(crate) fn pairs(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
     if !keys.is_sorted() {
         by_high_half(keys, spare);
@@ -63,20 +76,21 @@ pub(crate) fn pairs(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
     }
 }
 
-/// Fills `keys` with each rank above its index, ascending, given that the ranks are runs of these lengths that ascend.
+/// Sorts `keys`, which are runs of these `lengths` that each ascend. Their low halves ascend throughout.
+///
+/// Two runs are merged directly, which saves a quarter of a frame of two moving fields. More are radix sorted.
 pub(crate) fn merge_runs(
-    ranks: &[u32],
-    lengths: impl Iterator<Item = usize>,
     keys: &mut Vec<u64>,
+    lengths: impl Iterator<Item = usize>,
     spare: &mut Vec<u64>,
 ) {
-    keys.clear();
-    keys.extend(ranks.iter().zip(0..).map(|(&rank, index)| u64::from(rank) << 32 | index));
     let mut lengths = lengths.filter(|&length| length > 0);
     let (Some(first), Some(second), None) = (lengths.next(), lengths.next(), lengths.next()) else {
         return by_high_half(keys, spare);
     };
-    // From both ends at once and with no branch, so that two chains of loads overlap.
+    debug_assert!(keys[..first].is_sorted() && keys[first..].is_sorted(), "each run ascends");
+    // Each turn takes the least key from the fronts and the greatest from the backs, with no branch. Those are
+    // two independent chains of loads, which the processor overlaps.
     spare.resize(keys.len(), 0);
     let (mut left, mut right) = (0..first, first..first + second);
     let (mut low, mut high) = (0, keys.len());
@@ -89,7 +103,7 @@ pub(crate) fn merge_runs(
         left = left.start + usize::from(a < b)..left.end - usize::from(y > z);
         right = right.start + usize::from(a > b)..right.end - usize::from(y < z);
     }
-    // At most one is left of one run, and it goes somewhere in the rest of the other.
+    // One run has at most one key left, which goes somewhere among the rest of the other.
     let (few, many) = if left.len() < right.len() {
         (&keys[left], &keys[right])
     } else {
@@ -103,13 +117,23 @@ pub(crate) fn merge_runs(
     std::mem::swap(keys, spare);
 }
 
+/// The length of the prefix of `keys` that passes, in time logarithmic in that length.
+#[inline]
+pub(crate) fn gallop(keys: &[u64], passes: impl Fn(u64) -> bool) -> usize {
+    let mut end = 1;
+    while end < keys.len() && passes(keys[end]) {
+        end *= 2;
+    }
+    end / 2 + keys[end / 2..end.min(keys.len())].partition_point(|&key| passes(key))
+}
+
 /// Replaces each count with the start of its bucket, and gives the end of the last.
 #[inline(always)]
 pub(crate) fn counts_to_starts(counts: &mut [u32], start: u32) -> u32 {
     counts.iter_mut().fold(start, |next, count| next + std::mem::replace(count, next))
 }
 
-/// Stable. Only the bits that differ between keys are sorted on.
+/// A stable radix sort, from the lowest digit up. It skips the low and high bits that all keys share.
 fn radix<T: Copy + Default>(items: &mut Vec<T>, spare: &mut Vec<T>, key: impl Fn(T) -> u32) {
     let first = key(items[0]);
     let differing = items.iter().fold(0, |bits, &item| bits | (key(item) ^ first));

@@ -1,6 +1,6 @@
 //! Trigonometry with no branch and no table, so that it vectorises and has the same bits everywhere.
 //!
-//! Each brings its argument near zero by a symmetry, and sums a Taylor series there, to about 2 × 10⁻⁷.
+//! Each function brings its argument near zero by a symmetry, and sums a Taylor series there, to about 2 × 10⁻⁷.
 
 use glam::Vec2;
 use std::f32::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, PI};
@@ -16,22 +16,26 @@ fn series<const N: usize>(x: f32, terms: [f32; N]) -> f32 {
 pub(crate) fn unit(angle: f32) -> Vec2 {
     // Adding this leaves the rounded value in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
-    // A quarter turn in two parts, of which the first has so few bits that its multiples are exact.
+    // A quarter turn is split in two parts, the first with so few bits that its multiples are exact.
     const QUARTER: [f32; 2] = [1.570_312_5, 4.838_268e-4];
     let angle = if angle.abs() < 1e5 { angle } else { 0.0 };
+    // Take off the nearest whole number of quarter turns, which leaves `x` within an eighth of a turn.
     let rounded = angle * FRAC_2_PI + ROUNDER;
     let quarters = rounded - ROUNDER;
     let x = angle - quarters * QUARTER[0] - quarters * QUARTER[1];
     let sin = x * series(x * x, [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0]);
     let cos = series(x * x, [1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0]);
+    // Put the quarter turns back: an odd one swaps the components, and each pair negates both.
     let is_odd = rounded.to_bits() & 1 != 0;
     let sign = if rounded.to_bits() & 2 != 0 { -1.0 } else { 1.0 };
     Vec2::new(if is_odd { -sin } else { cos }, if is_odd { cos } else { sin }) * sign
 }
 
-/// From x towards y, within ±π. `vector` must be finite and not zero.
+/// The angle of `vector` from x towards y, within ±π. For a zero or non-finite vector the result is meaningless,
+/// but harmless, so a vector loop can compute it for every lane and discard it.
 #[inline(always)]
 pub(crate) fn angle(vector: Vec2) -> f32 {
+    // Fold the vector into the first eighth of a turn, and unfold the angle at the end.
     let Vec2 { x, y } = vector.abs();
     let (short, long) = (if y > x { x } else { y }, if y > x { y } else { x });
     // Past a sixteenth of a turn, measure from the diagonal.

@@ -9,11 +9,14 @@
 //! | `rows/` | what a field stores so that its rows can be drawn |
 //! | `visible/` | the sprites of one field or tile layer that are in view, sorted and kept between frames |
 //! | `list/` | the draw list, which merges those and cuts them into batches |
+//!
+//! `tuning.rs` has the thresholds, and lists each choice between two paths.
 
 mod art;
 mod list;
 mod rows;
 mod tiles;
+mod tuning;
 mod visible;
 
 pub use art::{

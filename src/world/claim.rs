@@ -5,6 +5,7 @@ use super::resources::{Few, Members};
 use crate::type_name;
 use std::any::{Any, TypeId};
 
+/// A system's need to read or to write one type of resource.
 #[derive(Clone, Copy, Debug)]
 pub struct Claim {
     pub kind: TypeId,
@@ -17,6 +18,7 @@ impl Claim {
         Self { kind: TypeId::of::<T>(), name: std::any::type_name::<T>(), writes }
     }
 
+    /// Checks that a world of `R` has every claimed type, and that none is claimed twice.
     pub(super) fn check<R: Members>(claims: &[Self], system: &str) -> Result<(), WorldError> {
         let types = R::types();
         for (index, claim) in claims.iter().enumerate() {
@@ -34,6 +36,7 @@ impl Claim {
     }
 }
 
+/// How one resource has been lent out so far in a stage.
 #[derive(Debug)]
 enum Loan<'a> {
     Free(&'a mut dyn Any),
@@ -41,7 +44,8 @@ enum Loan<'a> {
     Taken,
 }
 
-/// Hands out each resource to one writer or to any number of readers. The claims have been checked.
+/// Hands out each resource to one writer or to any number of readers. It panics on claims that clash or
+/// that have not passed [`Claim::check`].
 #[derive(Debug)]
 pub struct Lender<'a> {
     loans: Few<(TypeId, Loan<'a>)>,
@@ -66,7 +70,7 @@ impl<'a> Lender<'a> {
     }
 }
 
-/// `&T` or `&mut T`.
+/// A parameter of a system: `&T` or `&mut T`.
 pub trait Param {
     type Item<'a>;
 
@@ -110,37 +114,37 @@ impl<T: 'static> Param for &mut T {
     }
 }
 
-/// A borrow on its way to another thread.
+/// A borrow of a resource with its type erased, in a form that can be sent to another thread.
 #[allow(missing_debug_implementations, reason = "not exported")]
-pub enum Parcel<'a> {
+pub enum SendBorrow<'a> {
     Read(&'a (dyn Any + Sync)),
     Write(&'a mut (dyn Any + Send)),
 }
 
 /// A [`Param`] that may go to another thread.
 pub trait SendParam: Param {
-    fn pack<'a>(lender: &mut Lender<'a>) -> Parcel<'a>;
-    fn unpack(parcel: Option<Parcel<'_>>) -> Option<Self::Item<'_>>;
+    fn pack<'a>(lender: &mut Lender<'a>) -> SendBorrow<'a>;
+    fn unpack(borrow: Option<SendBorrow<'_>>) -> Option<Self::Item<'_>>;
 }
 
 impl<T: Sync + 'static> SendParam for &T {
-    fn pack<'a>(lender: &mut Lender<'a>) -> Parcel<'a> {
-        Parcel::Read(<&T as Param>::borrow(lender))
+    fn pack<'a>(lender: &mut Lender<'a>) -> SendBorrow<'a> {
+        SendBorrow::Read(<&T as Param>::borrow(lender))
     }
 
-    fn unpack(parcel: Option<Parcel<'_>>) -> Option<&T> {
-        let Parcel::Read(value) = parcel? else { return None };
+    fn unpack(borrow: Option<SendBorrow<'_>>) -> Option<&T> {
+        let SendBorrow::Read(value) = borrow? else { return None };
         (value as &dyn Any).downcast_ref()
     }
 }
 
 impl<T: Send + 'static> SendParam for &mut T {
-    fn pack<'a>(lender: &mut Lender<'a>) -> Parcel<'a> {
-        Parcel::Write(<&mut T as Param>::borrow(lender))
+    fn pack<'a>(lender: &mut Lender<'a>) -> SendBorrow<'a> {
+        SendBorrow::Write(<&mut T as Param>::borrow(lender))
     }
 
-    fn unpack(parcel: Option<Parcel<'_>>) -> Option<&mut T> {
-        let Parcel::Write(value) = parcel? else { return None };
+    fn unpack(borrow: Option<SendBorrow<'_>>) -> Option<&mut T> {
+        let SendBorrow::Write(value) = borrow? else { return None };
         (value as &mut dyn Any).downcast_mut()
     }
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
 
-/// One per resource or per claim, on the stack.
+/// A list with an item for each resource or each claim, which stays on the stack.
 pub(crate) type Few<T> = SmallVec<[T; 32]>;
 
 /// A tuple of up to 32 values of different types. This trait is sealed.
@@ -14,13 +14,15 @@ pub(crate) type Few<T> = SmallVec<[T; 32]>;
 )]
 pub trait Resources: Members {}
 
+/// Access to a tuple's members by type.
 pub trait Members: 'static {
     fn types() -> Few<(TypeId, &'static str)>;
     fn member(&self, kind: TypeId) -> Option<&dyn Any>;
     fn members_mut(&mut self) -> Few<&mut dyn Any>;
 }
 
-// The standard library's tuples stop at twelve, and their `clone_from` reuses nothing.
+// These three traits replace `Clone`, `PartialEq` and `Debug`. The standard library has the last two only
+// for tuples of up to twelve, and its `clone_from` for tuples reuses no buffers.
 #[diagnostic::on_unimplemented(message = "a resource of this world is not `Clone`")]
 pub trait CloneMembers {
     fn cloned(&self) -> Self;

@@ -1,7 +1,7 @@
 //! Works out which systems may run side by side, and runs them.
 
 use super::claim::{Claim, Lender};
-use super::system::{Call, Parcels, SendCall};
+use super::system::{Call, SendBorrows, SendCall};
 use super::{LocalSystem, Resources, System, World, WorldError};
 use crate::parallel;
 use crate::type_name;
@@ -55,20 +55,25 @@ pub struct Schedule {
     checked: Option<TypeId>,
 }
 
+/// One system, and its place in the schedule.
 struct Entry {
     name: String,
     claims: Vec<Claim>,
     stage: usize,
-    /// The system that puts it in this stage, and that one's claim. No claim means that both are local.
+    /// The earlier system that keeps this one out of an earlier stage, and its claim that clashes. There
+    /// is no claim if the only clash is that both are local.
     waits_for: Option<(usize, Option<Claim>)>,
+    /// How long the last run took.
     time: Option<Duration>,
     runner: Runner,
 }
 
+/// How a system is called. For one that can run anywhere, `pack` borrows its resources on the calling
+/// thread, and `call` uses them on any thread.
 enum Runner {
     Anywhere {
-        pack: for<'a> fn(&mut Lender<'a>) -> Parcels<'a>,
-        call: Box<dyn FnMut(Parcels) + Send>,
+        pack: for<'a> fn(&mut Lender<'a>) -> SendBorrows<'a>,
+        call: Box<dyn FnMut(SendBorrows) + Send>,
     },
     Local(Box<dyn FnMut(&mut Lender)>),
 }
@@ -82,7 +87,7 @@ impl Schedule {
     /// Adds a system after those so far.
     #[must_use]
     pub fn with<P, F: System<P>>(self, mut system: F) -> Self {
-        let call = Box::new(move |parcels: Parcels| system.call_packed(parcels));
+        let call = Box::new(move |borrows: SendBorrows| system.call_packed(borrows));
         self.push::<P, F>(Runner::Anywhere { pack: <F as SendCall<P>>::pack, call })
     }
 
@@ -102,6 +107,7 @@ impl Schedule {
         self
     }
 
+    /// Puts a system in the stage after the last one that has a system which clashes with it.
     fn push<P, F: Call<P>>(mut self, runner: Runner) -> Self {
         let claims = F::claims().to_vec();
         let clashes = self.systems.iter().enumerate().filter_map(|(index, earlier)| {
@@ -125,7 +131,7 @@ impl Schedule {
         self
     }
 
-    /// Runs every system once.
+    /// Runs every system once. Beyond the systems themselves, it costs O(stages × (systems + resources)).
     ///
     /// # Errors
     /// If a system claims a type that the world lacks, or one type twice. Nothing has then run.
@@ -162,12 +168,13 @@ impl Schedule {
                 }
             }
         }
-        parallel::for_each(&mut jobs, &|(call, parcels, time)| {
-            timed(time, || call(std::mem::take(parcels)))
+        parallel::for_each(&mut jobs, &|(call, borrows, time)| {
+            timed(time, || call(std::mem::take(borrows)))
         });
     }
 
-    /// A system that has never run is taken to be slow.
+    /// Whether threads would have saved enough on the last run. They save at most the time of all the
+    /// systems but the longest. A system that has never run counts as slow. The choice changes no result.
     fn is_worth_threads(&self, stage: usize) -> bool {
         let movable = |system: &&Entry| {
             system.stage == stage && matches!(system.runner, Runner::Anywhere { .. })

@@ -1,10 +1,10 @@
 //! Functions as systems, and tuples of references as views.
 
-use super::claim::{Claim, Lender, Param, Parcel, SendParam};
+use super::claim::{Claim, Lender, Param, SendBorrow, SendParam};
 use super::resources::Few;
 use smallvec::SmallVec;
 
-pub(super) type Parcels<'a> = SmallVec<[Parcel<'a>; 12]>;
+pub(super) type SendBorrows<'a> = SmallVec<[SendBorrow<'a>; 12]>;
 
 /// A tuple of up to 12 `&T` and `&mut T`, for [`World::view`](super::World::view). This trait is sealed.
 #[diagnostic::on_unimplemented(
@@ -13,6 +13,7 @@ pub(super) type Parcels<'a> = SmallVec<[Parcel<'a>; 12]>;
 )]
 pub trait View: Params {}
 
+/// The sealed half of [`View`].
 pub trait Params {
     type Items<'a>;
 
@@ -53,14 +54,16 @@ pub trait LocalSystem<P>: Call<P> {}
 #[diagnostic::do_not_recommend]
 impl<P, F: Call<P>> LocalSystem<P> for F {}
 
+/// The sealed half of [`LocalSystem`].
 pub trait Call<P>: 'static {
     fn claims() -> Few<Claim>;
     fn call(&mut self, lender: &mut Lender<'_>);
 }
 
+/// The sealed half of [`System`].
 pub trait SendCall<P>: Call<P> + Send {
-    fn pack<'a>(lender: &mut Lender<'a>) -> Parcels<'a>;
-    fn call_packed(&mut self, parcels: Parcels<'_>);
+    fn pack<'a>(lender: &mut Lender<'a>) -> SendBorrows<'a>;
+    fn call_packed(&mut self, borrows: SendBorrows<'_>);
 }
 
 macro_rules! systems {
@@ -91,7 +94,7 @@ macro_rules! systems {
 
             #[inline]
             fn call(&mut self, _lender: &mut Lender<'_>) {
-                // Gives the compiler just one of the two signatures to call by.
+                // `F` has two `FnMut` bounds, which makes a direct call ambiguous. This picks one.
                 fn pinned<$($param,)*>(system: impl FnMut($($param),*)) -> impl FnMut($($param),*) {
                     system
                 }
@@ -103,16 +106,18 @@ macro_rules! systems {
         where
             F: FnMut($($param),*) + for<'a> FnMut($($param::Item<'a>),*) + Send + 'static,
         {
-            fn pack<'a>(_lender: &mut Lender<'a>) -> Parcels<'a> {
-                Parcels::from_iter([$($param::pack(_lender)),*])
+            fn pack<'a>(_lender: &mut Lender<'a>) -> SendBorrows<'a> {
+                SendBorrows::from_iter([$($param::pack(_lender)),*])
             }
 
-            fn call_packed(&mut self, parcels: Parcels<'_>) {
+            fn call_packed(&mut self, borrows: SendBorrows<'_>) {
                 fn pinned<$($param,)*>(system: impl FnMut($($param),*)) -> impl FnMut($($param),*) {
                     system
                 }
-                let mut _parcels = parcels.into_iter();
-                pinned::<$($param::Item<'_>,)*>(self)($($param::unpack(_parcels.next()).expect("it packed them itself")),*);
+                let mut _borrows = borrows.into_iter();
+                pinned::<$($param::Item<'_>,)*>(self)($(
+                    $param::unpack(_borrows.next()).expect("`pack` made one for each parameter")
+                ),*);
             }
         }
     };

@@ -28,6 +28,9 @@ fn a_clip_that_ends_stays_on_its_last_frame() {
         (strip(3, 1.0).once(), [0, 1, 2, 2, 2, 2, 2, 2], 3.0),
         (strip(3, 1.0).with_repeat(2), [0, 1, 2, 0, 1, 2, 2, 2], 6.0),
         (bouncing().once(), [0, 1, 2, 1, 0, 0, 0, 0], 5.0),
+        (strip(3, 1.0).once().with_direction(Direction::PingPong), [0, 1, 2, 1, 0, 0, 0, 0], 5.0),
+        (bouncing().once().with_direction(Direction::Forward), [0, 1, 2, 2, 2, 2, 2, 2], 3.0),
+        (bouncing().once().with_repeat(1), [0, 1, 2, 2, 2, 2, 2, 2], 3.0),
         (bouncing().with_repeat(1), [0, 1, 2, 2, 2, 2, 2, 2], 3.0),
         (bouncing().with_repeat(3), [0, 1, 2, 1, 0, 1, 2, 2], 7.0),
     ] {

@@ -1,6 +1,6 @@
-//! One draw list, kept over many frames of many fields, against a sort of plain structs.
+//! One draw list, kept over many frames of many fields, against a sort of plain structs and against a new list.
 
-use crate::dice::Dice;
+use crate::{dice::Dice, draw_list::instances};
 use std::collections::BTreeMap;
 use sward::{Command, Direction, Instance, prelude::*};
 
@@ -202,17 +202,21 @@ fn a_kept_list_agrees_with_a_sort_of_everything() {
             }
             let (view, alpha) =
                 (Bounds::centered(center, [300.0, 280.0]), [0.25, 1.0][dice.below(2) as usize]);
+            let mut fresh = DrawList::<()>::new();
             list.begin(view).interpolate(alpha);
+            fresh.begin(view).interpolate(alpha);
             let mut expected = Vec::new();
             for layer in &layers[usize::from(dice.below(20) == 0)..] {
-                match layer.how {
-                    How::Sorted => list.add(&layer.field),
-                    How::Styled => {
-                        list.add_with(&layer.field, |instance| instance.lean = tick as f32)
-                    }
-                    How::Flat(depth) => list.add_unsorted(&layer.field, depth),
-                    How::Grouped(depth) => list.add_grouped(&layer.field, depth),
-                };
+                for list in [&mut list, &mut fresh] {
+                    match layer.how {
+                        How::Sorted => list.add(&layer.field),
+                        How::Styled => {
+                            list.add_with(&layer.field, |instance| instance.lean = tick as f32)
+                        }
+                        How::Flat(depth) => list.add_unsorted(&layer.field, depth),
+                        How::Grouped(depth) => list.add_grouped(&layer.field, depth),
+                    };
+                }
                 expected.extend(layer.expected(&clips, tick, alpha));
             }
             let mark = (tick / 4) as f32;
@@ -220,6 +224,7 @@ fn a_kept_list_agrees_with_a_sort_of_everything() {
             if dice.below(15) == 0 {
                 continue;
             }
+            assert!(instances(&mut list) == instances(&mut fresh), "seed {seed}, tick {tick}");
             expected.sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap());
 
             // A list may have more margin than it needs, so the expected are skipped where they can be done without.

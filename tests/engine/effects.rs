@@ -85,6 +85,19 @@ fn a_fade_can_end_with_the_clip() {
 }
 
 #[test]
+fn a_shadow_fades_with_its_rows_own_clip() {
+    let (mut field, _) = walkers(1);
+    field.rules(Gait::Walking).after_clip(Despawn).fade_out(0.1);
+    let (shadow, mut list) = (strip(1, 0.05), DrawList::<()>::new());
+    let alphas = [(); 8].map(|()| {
+        let both = instances(list.begin(VIEW).add_as(&field, &shadow, f32::MAX).add(&field));
+        field.step(0.05);
+        [both[0].tint[3], both[1].tint[3]]
+    });
+    assert_eq!(alphas, [255, 255, 255, 255, 255, 255, 255, 128].map(|alpha| [alpha; 2]));
+}
+
+#[test]
 fn rows_that_a_rule_removes_are_listed_for_one_tick() {
     let (mut field, ids) = walkers(4);
     field.rules(Gait::Dying).after(0.1, Despawn);

@@ -12,6 +12,7 @@ mod crowds;
 mod dice;
 mod draw_list;
 mod draw_model;
+mod draw_paths;
 mod effects;
 mod field;
 mod field_model;
@@ -47,6 +48,7 @@ fn every_vector_level_agrees() {
         "history::",
         "field_model::",
         "draw_model::",
+        "draw_paths::",
         "crowds::agree",
         "crowds::the_bits",
         "neighbors::",

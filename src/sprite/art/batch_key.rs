@@ -2,7 +2,9 @@
 
 use super::{Blend, Material, Texture};
 
-/// What a batch has in common.
+/// The state that a draw call needs. Neighbouring sprites with equal keys are drawn as one batch.
+///
+/// A sprite refers to its key by a *batch id*, which is an index into a list of the distinct keys.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct BatchKey {
     pub texture: Texture,
@@ -11,7 +13,7 @@ pub(crate) struct BatchKey {
 }
 
 impl BatchKey {
-    /// The place of this batch in `known`, where it is added if it is new.
+    /// The index of this key in `known`, to which it is added if it is new.
     pub fn intern(
         texture: &Texture,
         blend: Blend,

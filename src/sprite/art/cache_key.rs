@@ -8,7 +8,7 @@ use std::{fmt, hash};
 pub struct CacheKey(Weak<dyn Send + Sync>);
 
 impl CacheKey {
-    /// A weak pointer also keeps its address from being used again.
+    /// The weak pointer keeps the address reserved, so a later texture or material can never get this key.
     pub(crate) fn of<T: Send + Sync + 'static>(shared: &Arc<T>) -> Self {
         Self(Arc::<T>::downgrade(shared))
     }

@@ -22,7 +22,7 @@ pub enum Direction {
 }
 
 impl Direction {
-    /// One cycle over `count` frames.
+    /// The frame indices of one cycle over `count` frames.
     pub(crate) fn cycle(self, count: usize) -> impl Iterator<Item = usize> {
         let back = if self.bounces() { 1..count.max(2) - 1 } else { 0..0 };
         let reversed = matches!(self, Self::Reverse | Self::PingPongReverse);
@@ -69,24 +69,32 @@ pub enum Blend {
 #[derive(Clone)]
 pub struct Clip(Arc<Timeline>);
 
-/// The frames as given, and one cycle of them laid out in playing order, so that a time maps to a step
-/// whatever the direction.
+/// The frames as given, and one cycle of them laid out in playing order as *steps*, so that a time maps
+/// to a step in the same way for every direction.
+///
+/// ```text
+/// frames   [ a ][  b  ][ c ]               played as a ping-pong
+/// steps    [ a ][  b  ][ c ][  b  ]
+///          0                      period
+/// ```
 #[derive(Clone)]
 struct Timeline {
     name: String,
     texture: Texture,
     frames: Vec<Frame>,
     direction: Direction,
-    /// Zero to loop.
+    /// How many times it plays, or zero to loop. Each way of a ping-pong counts as one.
     passes: u32,
+    /// Whether it plays one whole cycle, so that `passes` follows the direction.
+    is_once: bool,
     blend: Blend,
     material: Option<Material>,
-    // The rest follows from the above.
+    // The fields below are derived from those above, by `work_out`.
     steps: Vec<Step>,
     period: u64,
     /// The length of every step if they are all alike, which saves a search. Else zero.
     beat: u64,
-    /// When the last step starts and ends, unless it loops.
+    /// `None` for a loop.
     finish: Option<Finish>,
     reach: f32,
 }
@@ -104,7 +112,7 @@ struct Finish {
 pub(crate) struct Step {
     pub rect: [u16; 4],
     pub pivot: [f32; 2],
-    /// From the start of the cycle.
+    /// When it ends, in clock units from the start of the cycle.
     pub end: u64,
     frame: u32,
 }
@@ -140,6 +148,7 @@ impl Clip {
             frames,
             direction: Direction::Forward,
             passes: 0,
+            is_once: false,
             blend: Blend::Alpha,
             material: None,
             steps: Vec::new(),
@@ -167,19 +176,17 @@ impl Clip {
         )
     }
 
-    /// Plays one cycle and stays on its last frame. A ping-pong goes there and back, so set the
-    /// direction first.
+    /// Plays one cycle and stays on its last frame. A ping-pong goes there and back.
     #[must_use]
     pub fn once(self) -> Self {
-        let passes = if self.0.direction.bounces() { 2 } else { 1 };
-        self.with_repeat(passes)
+        self.changed(|timeline| timeline.is_once = true)
     }
 
     /// Plays this many times and stays on the last frame, or with 0 loops for ever. As in Aseprite,
     /// each way of a ping-pong counts as one.
     #[must_use]
     pub fn with_repeat(self, times: u32) -> Self {
-        self.changed(|timeline| timeline.passes = times)
+        self.changed(|timeline| (timeline.passes, timeline.is_once) = (times, false))
     }
 
     /// Sets the order of the frames.
@@ -254,12 +261,13 @@ impl Clip {
         clock::seconds(self.length())
     }
 
-    /// The index into [`frames`](Self::frames) that shows `seconds` after the start.
+    /// The index into [`frames`](Self::frames) that shows `seconds` after the start. It costs at most
+    /// O(log frames).
     pub fn frame_at(&self, seconds: impl Into<f64>) -> usize {
         self.step_at(clock::units(seconds)).0.frame as usize
     }
 
-    /// Whether it was made just as `other` was.
+    /// Whether it has the same frames, texture and settings as `other`.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         let (own, other) = (&*self.0, &*other.0);
         std::ptr::eq(own, other)
@@ -275,7 +283,7 @@ impl Clip {
                     )
     }
 
-    /// One cycle.
+    /// One cycle, in playing order.
     pub(crate) fn steps(&self) -> &[Step] {
         &self.0.steps
     }
@@ -285,6 +293,7 @@ impl Clip {
         self.0.finish.map(|finish| finish.start)
     }
 
+    /// [`duration`](Self::duration) in clock units.
     pub(crate) fn length(&self) -> u64 {
         self.0.finish.map_or(self.0.period, |finish| finish.end)
     }
@@ -331,8 +340,13 @@ impl Clip {
 }
 
 impl Timeline {
+    /// Computes the derived fields.
     fn work_out(&mut self) {
-        // A frame lasts at least one unit, and all together stay far from overflow.
+        if self.is_once {
+            self.passes = if self.direction.bounces() { 2 } else { 1 };
+        }
+        // Lay out one cycle. A frame lasts at least one clock unit, and is capped so that the sum cannot
+        // overflow.
         let length = |frame: &Frame| clock::units(frame.seconds).clamp(1, FOREVER >> 4);
         self.steps = Vec::new();
         self.period = 0;
@@ -354,6 +368,7 @@ impl Timeline {
         self.reach += self.material.as_ref().map_or(0.0, Material::margin);
         let beat = length(&self.frames[0]);
         self.beat = if self.frames.iter().all(|frame| length(frame) == beat) { beat } else { 0 };
+        // Find the step that it ends on. The passes of a ping-pong share the frame at which they turn.
         self.finish = (self.passes > 0).then(|| {
             let passes = u64::from(self.passes);
             let frames = self.frames.len() as u64;

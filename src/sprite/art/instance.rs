@@ -41,6 +41,7 @@ pub struct Instance {
 }
 
 impl Instance {
+    /// `down` is the sign of y down the screen.
     #[inline]
     pub(crate) fn new(position: Vec2, sprite: &Sprite, step: &Step, down: f32) -> Self {
         let &Sprite { scale, rotation, lean, tint, flash, data, .. } = sprite;
@@ -63,12 +64,13 @@ impl Instance {
         self.padded_corners(0.0)
     }
 
+    /// As [`corners`](Self::corners), with `padding` more pixels on every side.
     #[inline]
     pub(crate) fn padded_corners(&self, padding: f32) -> [Vec2; 4] {
         let size = Vec2::new(self.rect[2].into(), self.rect[3].into()) + 2.0 * padding;
         let (sin, cos) = match self.rotation {
             0.0 => (0.0, 1.0),
-            // Exactly, or there would be cracks round a turned tile.
+            // A quarter turn has to be exact, or there would be cracks round a turned tile.
             angle if angle.abs() == std::f32::consts::FRAC_PI_2 => (angle.signum(), 0.0),
             angle => libm::sincosf(angle),
         };

@@ -83,14 +83,15 @@ impl Sprite {
         with_data(data: [u8; 3]) = data;
     }
 
-    /// The most by which it can stretch its clip's reach.
+    /// The greatest factor by which its scale and lean can stretch its clip's reach.
     #[inline]
     pub(crate) fn max_scale(&self) -> f32 {
         let max_scale = self.scale.abs().max_element() * (1.0 + self.lean.abs());
         if max_scale.is_finite() { max_scale } else { 0.0 }
     }
 
-    /// `shift` is the clip time that earlier speeds have gained or lost.
+    /// How its age maps to time in `clip`. `shift` is the clip time that it gained or lost while it had
+    /// other speeds.
     #[inline]
     pub(crate) fn pace(&self, clip: &Clip, shift: i64) -> Pace {
         let phase = match clip.loop_period() {
@@ -101,6 +102,7 @@ impl Sprite {
         Pace { speed: self.rate(), head_start: shift.saturating_add_unsigned(phase) }
     }
 
+    /// Its speed, held within 0 to a million.
     #[inline]
     fn rate(&self) -> f32 {
         if self.speed > 0.0 { self.speed.min(1e6) } else { 0.0 }
@@ -133,7 +135,7 @@ impl Default for Sprite {
 }
 
 /// Turns a sprite's age into time in its clip.
-// Packed, so that a 32-bit neighbour fills what would be padding.
+// It is packed, so that a `u32` beside it can use what would be padding.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(Rust, packed(4))]
 pub(crate) struct Pace {
@@ -147,7 +149,8 @@ impl Pace {
         played(self.speed, age).saturating_add(self.head_start).max(0) as u64
     }
 
-    /// What shows at `age`, and a time within which it will not change.
+    /// The step that shows at `age`, and a span of age for which it is sure to stay. The span may be a
+    /// little too short, which only makes the caller look again.
     #[inline]
     pub fn step_at(self, clip: &Clip, age: u64) -> (&Step, u64) {
         if let Some(step) = clip.still() {

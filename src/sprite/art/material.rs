@@ -35,7 +35,7 @@ impl Material {
     /// The most extra textures in one.
     pub const MAX_TEXTURES: usize = 4;
 
-    /// With no parameters. Errors call it by `name`.
+    /// A material with no parameters. Errors call it by `name`.
     pub fn new(name: impl Into<String>) -> Self {
         let (uniforms, values, textures) = Default::default();
         Self(Arc::new(Parameters {
@@ -118,7 +118,7 @@ impl Material {
         self.0.values.lock().unwrap_or_else(PoisonError::into_inner)[place] = value.into();
     }
 
-    /// How much further than their frames its sprites reach.
+    /// How many pixels beyond their frames its sprites can be drawn, which culling has to allow for.
     pub(crate) fn margin(&self) -> f32 {
         self.0.reach + f32::from(self.0.padding) * std::f32::consts::SQRT_2
     }
@@ -126,7 +126,7 @@ impl Material {
 
 /// For renderers.
 impl Material {
-    /// What it was made with.
+    /// The name that it was made with.
     pub fn name(&self) -> &str {
         &self.0.name
     }
@@ -136,7 +136,7 @@ impl Material {
         self.0.uniforms.iter().map(String::as_str)
     }
 
-    /// Their values, and then zeros.
+    /// The values of its uniforms, in order, followed by zeros.
     pub fn values(&self) -> [[f32; 4]; Self::MAX_UNIFORMS] {
         *self.0.values.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -146,12 +146,12 @@ impl Material {
         self.0.textures.iter().map(|(name, texture)| (name.as_str(), texture))
     }
 
-    /// In pixels.
+    /// The clear pixels to draw round each frame.
     pub fn padding(&self) -> u16 {
         self.0.padding
     }
 
-    /// What to keep its shader under.
+    /// The key under which a renderer can keep its shader, to free that when the last clone has gone.
     pub fn key(&self) -> CacheKey {
         CacheKey::of(&self.0)
     }
@@ -198,7 +198,7 @@ pub struct Hooks {
 }
 
 impl Hooks {
-    /// Neither, which draws as no material would.
+    /// No hooks, which draws sprites as if they had no material.
     pub fn new() -> Self {
         Self::default()
     }

@@ -9,6 +9,12 @@ use std::{fmt, hash};
 /// It needs no window and can go to any thread. A renderer uploads it when it first meets it in a
 /// draw list. Two textures are equal only if one is a clone of the other, so it can key a map of
 /// uploads.
+///
+/// ```
+/// let red_and_clear = sward::Texture::new(2, 1, [255, 0, 0, 255, 0, 0, 0, 0])?;
+/// assert_eq!(red_and_clear.clone(), red_and_clear);
+/// # Ok::<(), sward::SpriteError>(())
+/// ```
 #[derive(Clone)]
 pub struct Texture(Arc<Pixels>);
 
@@ -44,18 +50,19 @@ impl Texture {
         Ok(Self(Arc::new(Pixels { width, height, rgba: None })))
     }
 
+    /// The bytes that an image of this size takes, if the size is allowed.
     pub(crate) fn bytes_for(width: u32, height: u32) -> Result<usize, SpriteError> {
         let fits = [width, height].iter().all(|side| (1..=Self::MAX_SIZE).contains(side));
         fits.then(|| width as usize * height as usize * 4)
             .ok_or(SpriteError::TextureSize { width, height })
     }
 
-    /// In pixels.
+    /// Its width in pixels.
     pub fn width(&self) -> u32 {
         self.0.width
     }
 
-    /// In pixels.
+    /// Its height in pixels.
     pub fn height(&self) -> u32 {
         self.0.height
     }
@@ -65,7 +72,7 @@ impl Texture {
         self.0.rgba.as_deref()
     }
 
-    /// What a renderer can keep its upload under, to free it when the last clone has gone.
+    /// The key under which a renderer can keep its upload, to free that when the last clone has gone.
     pub fn key(&self) -> CacheKey {
         CacheKey::of(&self.0)
     }

@@ -1,9 +1,10 @@
 //! The draw list.
 
 use super::merge::{Cut, Merge};
+use super::singles::Singles;
 use crate::clock;
 use crate::geom::{Bounds, point};
-use crate::kernel::{sort, vectorised};
+use crate::kernel::sort;
 use crate::sprite::art::{BatchKey, Blend, Clip, Instance, Material, Sprite, Texture};
 use crate::sprite::rows::{DrawSource, Drawable};
 use crate::sprite::tiles::TileLayer;
@@ -13,12 +14,12 @@ use std::fmt;
 
 /// One frame's sprites from back to front, in batches: plain data for any renderer.
 ///
-/// It merges tile layers, fields, loose sprites, and marks of type `M` at which the game draws something itself.
+/// It merges tile layers, fields, single sprites, and marks of type `M` at which the game draws something itself.
 /// Depth is `-y` unless a sprite sets its own. At equal depth, tile layers come first and then fields, each in the order added and
-/// with rows in row order, then loose sprites, then marks.
+/// with rows in row order, then single sprites, then marks.
 ///
 /// Keep one list for each view and reuse it. It remembers each field's visible sprites in order, so
-/// a frame costs only those that changed.
+/// a frame costs only those that changed. What it lists is always what a new list would.
 ///
 /// ```
 /// use sward::{Command, prelude::*};
@@ -45,35 +46,35 @@ use std::fmt;
 #[doc(alias = "sprite batch", alias = "y-sort", alias = "culling")]
 pub struct DrawList<M = ()> {
     view: Bounds,
+    /// What [`interpolate`](Self::interpolate) was given.
     alpha: f32,
     /// The sign of y down the screen.
     down: f32,
-    /// The first `added` are this frame's, in order.
-    caches: Vec<VisibleCache>,
-    added: usize,
-    /// The same for tile layers.
-    tiles: Vec<VisibleTiles>,
-    tiles_added: usize,
-    tiles_merged: usize,
-    spare_styled: Vec<Vec<Instance>>,
-    loose: Loose,
+    runs: Runs,
     marks: Vec<M>,
+    /// For each mark, the rank of its depth and its index.
     mark_keys: Vec<u64>,
     merge: Merge,
+    /// Whether `merge` has all that has been added.
     is_merged: bool,
 }
 
-/// The sprites that are in no field.
+/// The sorted runs of sprites that a list merges. Each tile layer and each field has a cache that outlives the frame.
+///
+/// ```text
+/// run       0       1           2       3            4
+///         [ tiles   tiles ]   [ field   field | .. ]   singles
+///                                             ^ caches from the last frame that have not been added again
+/// ```
 #[derive(Default)]
-struct Loose {
-    /// The depth rank above the index into `given`.
-    keys: Vec<u64>,
-    given: Vec<(Instance, u32)>,
-    batch_keys: Vec<BatchKey>,
-    instances: Vec<Instance>,
-    batch_ids: Vec<u32>,
-    /// The keys, batch_keys and batch indices of the last merge, to tell whether the order still holds.
-    merged: (Vec<u64>, Vec<BatchKey>, Vec<u32>),
+struct Runs {
+    tiles: Vec<VisibleTiles>,
+    tiles_added: usize,
+    /// What `tiles_added` was at the last merge.
+    tiles_merged: usize,
+    fields: Vec<VisibleCache>,
+    fields_added: usize,
+    singles: Singles,
 }
 
 /// One step of drawing a [`DrawList`].
@@ -106,13 +107,7 @@ impl<M> DrawList<M> {
             view: Bounds::NOTHING,
             alpha: 1.0,
             down: 1.0,
-            caches: Vec::new(),
-            added: 0,
-            tiles: Vec::new(),
-            tiles_added: 0,
-            tiles_merged: 0,
-            spare_styled: Vec::new(),
-            loose: Loose::default(),
+            runs: Runs::default(),
             marks: Vec::new(),
             mark_keys: Vec::new(),
             merge: Merge::default(),
@@ -130,24 +125,12 @@ impl<M> DrawList<M> {
     pub fn begin(&mut self, view: impl Into<Bounds>) -> &mut Self {
         self.view = view.into();
         self.alpha = 1.0;
+        // A list that was not drawn in the last frame lets go of its older textures.
         if !std::mem::take(&mut self.is_merged) {
             self.merge.release();
-            self.loose.merged.1.clear();
+            self.runs.singles.release();
         }
-        self.caches[self.added..].iter_mut().for_each(VisibleCache::release);
-        self.tiles[std::mem::take(&mut self.tiles_added)..]
-            .iter_mut()
-            .for_each(VisibleTiles::release);
-        for cache in self.caches.iter_mut().rev() {
-            if let Some(styled) = cache.styled.take() {
-                self.spare_styled.push(styled);
-                cache.was_styled = true;
-            }
-        }
-        self.added = 0;
-        self.loose.keys.clear();
-        self.loose.given.clear();
-        self.loose.batch_keys.clear();
+        self.runs.begin();
         self.marks.clear();
         self.mark_keys.clear();
         self
@@ -161,85 +144,112 @@ impl<M> DrawList<M> {
         self
     }
 
-    /// Adds the rows of a field that are in view and whose state has a clip. It costs the rows that changed or
-    /// move, plus at most those in view.
+    /// Adds the rows of a field that are in view and whose state has a clip.
+    ///
+    /// It costs O(rows that changed or move), and at most O(rows in view) more. On one core of a server, that is
+    /// about 40 µs for 20,000 animated sprites that stand still, and 2 ms for 100,000 that all move.
     pub fn add(&mut self, field: &impl Drawable) -> &mut Self {
         self.add_source(field.draw_source(), Order::ByDepth);
         self
     }
 
-    /// Adds a field as one flat layer at `depth`, with no sorting by place: for bullets, sparks and decals. The rows
-    /// that entered their state last are on top, and those that did so in one tick go by row. Their own depths are
-    /// ignored. `f32::MIN` is in front of everything, and `f32::MAX` behind. It costs what [`add`](Self::add) does.
+    /// Adds a field as one flat layer at `depth`, with no sorting by place: for bullets, sparks and decals.
+    /// `f32::MIN` is in front of everything, and `f32::MAX` behind.
+    ///
+    /// The rows that entered their state last are on top, and those that did so in one tick go by row. Their
+    /// own depths are ignored. It costs O(rows that changed or move), and at most O(rows in view) more: about
+    /// 1 ms for 100,000 that all move, or 2 ms if their ages are mixed.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Dot {} enum Life { Alive } }
+    /// # let (grass, sparks, view) = (Field::<Dot>::new(16.0), Field::<Dot>::new(16.0), Bounds::default());
+    /// # let mut list = DrawList::<()>::new();
+    /// list.begin(view).add(&grass).add_unsorted(&sparks, f32::MIN);
+    /// ```
     #[doc(alias = "particles")]
     pub fn add_unsorted(&mut self, field: &impl Drawable, depth: f32) -> &mut Self {
-        self.add_source(
-            field.draw_source(),
-            Order::Flat { rank: sort::rank(-depth), is_grouped: false },
-        );
+        self.add_source(field.draw_source(), Order::flat(depth, false));
         self
     }
 
-    /// As [`add_unsorted`](Self::add_unsorted), with one batch for each texture, blend mode and material, however the rows
-    /// mix them. The batches come in the order of the states and clips that first use them.
+    /// As [`add_unsorted`](Self::add_unsorted), with one batch for each texture, blend mode and material,
+    /// however the rows mix them. The batches come in the order of the states and clips that first use them.
     pub fn add_grouped(&mut self, field: &impl Drawable, depth: f32) -> &mut Self {
-        self.add_source(
-            field.draw_source(),
-            Order::Flat { rank: sort::rank(-depth), is_grouped: true },
-        );
+        self.add_source(field.draw_source(), Order::flat(depth, true));
         self
     }
 
-    /// Adds a field again, as a flat layer at `depth` in which every row that is drawn shows `clip`: for shadows. Each keeps its
-    /// [`Sprite`] and its fades, but not its timed flash. It costs what [`add`](Self::add) does.
+    /// Adds a field again, as a flat layer at `depth` in which every row that is drawn shows `clip`: for shadows.
+    ///
+    /// Each row keeps its [`Sprite`] and its fades, but not its timed flash. It costs O(rows that changed or
+    /// move), and at most O(rows in view) more.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Dot {} enum Life { Alive } }
+    /// # let (monsters, view) = (Field::<Dot>::new(16.0), Bounds::default());
+    /// # let (mut list, shadow) = (DrawList::<()>::new(), Clip::strip(&Texture::external(8, 4)?, 1, 1.0)?);
+    /// list.begin(view).add_as(&monsters, &shadow, f32::MAX).add(&monsters);
+    /// # Ok::<(), sward::SpriteError>(())
+    /// ```
     #[doc(alias = "shadows")]
     pub fn add_as(&mut self, field: &impl Drawable, clip: &Clip, depth: f32) -> &mut Self {
         let (source, view) = (self.placed(field.draw_source()), self.view);
-        let order = Order::Flat { rank: sort::rank(-depth), is_grouped: false };
+        let order = Order::flat(depth, false);
         self.cache_for(&source, order).update_as(&source, clip, view, order);
         self
     }
 
-    /// For the field that was added last, with an effect.
-    pub(crate) fn for_each_styled(&mut self, visit: impl FnMut(usize, &mut Instance)) {
-        self.caches[self.added - 1].for_each_styled(visit);
-    }
-
-    /// As [`add`](Self::add), and lets `effect` alter each visible sprite for this frame only: wind,
-    /// a wave, a flash. Order and culling are not affected. It costs every visible sprite.
+    /// As [`add`](Self::add), and lets `effect` alter each visible sprite for this frame only: wind, a wave,
+    /// a flash. It costs a copy and a call for every visible sprite.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Dot {} enum Life { Alive } }
+    /// # let (grass, view, gust) = (Field::<Dot>::new(16.0), Bounds::default(), 0.3);
+    /// # let mut list = DrawList::<()>::new();
+    /// list.begin(view.expand(8.0)).add_with(&grass, |tuft| tuft.lean = gust);
+    /// ```
+    ///
+    /// Sprites are culled and sorted before the effect runs, so widen the view by as far as it moves them.
     pub fn add_with(
         &mut self,
         field: &impl Drawable,
         mut effect: impl FnMut(&mut Instance),
     ) -> &mut Self {
-        let mut styled = self.spare_styled.pop().unwrap_or_default();
         let cache = self.add_source(field.draw_source(), Order::ByDepth);
-        styled.clear();
-        vectorised!(|_| {
-            // In pieces that are still in the cache when the effect runs.
-            for piece in cache.shown.instances.chunks(256) {
-                let start = styled.len();
-                styled.extend_from_slice(piece);
-                styled[start..].iter_mut().for_each(&mut effect);
-            }
-        });
-        cache.styled = Some(styled);
+        cache.style(false, |_, instance| effect(instance));
         self
     }
 
-    /// Adds the tiles of a layer that are in view, `seconds` into their animations. It costs those tiles in a frame in which the
-    /// layer has been edited, an animation moves on or the view reaches other cells, and else nothing.
+    /// As [`add_with`](Self::add_with), and tells `effect` the row of each sprite.
+    pub(crate) fn add_with_rows(
+        &mut self,
+        field: &impl Drawable,
+        effect: impl FnMut(usize, &mut Instance),
+    ) -> &mut Self {
+        self.add_source(field.draw_source(), Order::ByDepth).style(true, effect);
+        self
+    }
+
+    /// Adds the tiles of a layer that are in view, `seconds` into their animations. [`TileLayer`] has an example.
+    ///
+    /// It costs O(tiles in view) in a frame in which the layer has been edited, an animation moves on or the
+    /// view reaches other cells. In any other frame it is O(1).
     #[doc(alias = "tilemap")]
     pub fn add_tiles(&mut self, layer: &TileLayer, seconds: impl Into<f64>) -> &mut Self {
-        if self.tiles_added == self.tiles.len() {
-            self.tiles.push(VisibleTiles::default());
+        let Runs { tiles, tiles_added, .. } = &mut self.runs;
+        if *tiles_added == tiles.len() {
+            tiles.push(VisibleTiles::default());
         }
-        self.tiles[self.tiles_added].update(layer, self.view, clock::units(seconds), self.down);
-        self.tiles_added += 1;
+        tiles[*tiles_added].update(layer, self.view, clock::units(seconds), self.down);
+        *tiles_added += 1;
         self.is_merged = false;
         self
     }
 
+    /// The field as this list draws it: with the list's interpolation and its direction of y.
     fn placed<'a>(&self, source: DrawSource<'a>) -> DrawSource<'a> {
         DrawSource { down: self.down, ..source.interpolated(self.alpha) }
     }
@@ -251,25 +261,39 @@ impl<M> DrawList<M> {
         cache
     }
 
+    /// Adds a cache to this frame: the one that had this field in the last frame, or else a free or a new one.
     fn cache_for(&mut self, source: &DrawSource, order: Order) -> &mut VisibleCache {
-        let waiting = &self.caches[self.added..];
+        let Runs { fields, fields_added, .. } = &mut self.runs;
+        let waiting = &fields[*fields_added..];
         let kept = waiting.iter().position(|cache| cache.follows(source, order));
-        let offset = kept
-            .or_else(|| waiting.iter().position(VisibleCache::is_free))
-            .unwrap_or(waiting.len());
+        let free = || waiting.iter().position(VisibleCache::is_free);
+        let offset = kept.or_else(free).unwrap_or(waiting.len());
         if offset == waiting.len() {
-            self.caches.push(VisibleCache::default());
+            fields.push(VisibleCache::default());
         }
-        self.caches.swap(self.added, self.added + offset);
+        // The merge knows runs by their index, so it has to start again if they change places.
         if offset > 0 {
+            fields.swap(*fields_added, *fields_added + offset);
             self.merge.release();
         }
-        self.added += 1;
+        *fields_added += 1;
         self.is_merged = false;
-        &mut self.caches[self.added - 1]
+        &mut fields[*fields_added - 1]
     }
 
-    /// Adds one sprite that is in no field, such as the player, `seconds` into its clip, in O(1).
+    /// Adds one sprite that is in no field, such as the player, `seconds` into its clip.
+    ///
+    /// It costs O(textures among such sprites), and a sort of all such sprites in each frame.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # let walk = Clip::strip(&Texture::external(64, 16)?, 4, 0.1)?;
+    /// let mut list = DrawList::<()>::new();
+    /// list.begin(Bounds::new([0.0, 0.0], [320.0, 180.0]));
+    /// list.sprite(&walk, 0.25, [100.0, 90.0], Sprite::new().with_scale([-1.0, 1.0]));
+    /// assert_eq!(list.len(), 1);
+    /// # Ok::<(), sward::SpriteError>(())
+    /// ```
     pub fn sprite(
         &mut self,
         clip: &Clip,
@@ -278,24 +302,10 @@ impl<M> DrawList<M> {
         sprite: Sprite,
     ) -> &mut Self {
         let position = point(position);
-        if !self.view.is_empty()
-            && self.view.expand(clip.reach() * sprite.max_scale()).finite().contains(position)
-        {
+        if self.view.widened(clip.reach() * sprite.max_scale()).contains(position) {
             let (step, _) = sprite.pace(clip, 0).step_at(clip, clock::units(seconds));
-            let loose = &mut self.loose;
-            loose.keys.push(
-                u64::from(Ranking::by_depth(position.y * self.down, sprite.depth)) << 32
-                    | loose.given.len() as u64,
-            );
-            loose.given.push((
-                Instance::new(position, &sprite, step, self.down),
-                BatchKey::intern(
-                    clip.texture(),
-                    clip.blend(),
-                    clip.material(),
-                    &mut loose.batch_keys,
-                ),
-            ));
+            let rank = Ranking::by_depth(position.y * self.down, sprite.depth);
+            self.runs.singles.push(rank, Instance::new(position, &sprite, step, self.down), clip);
             self.is_merged = false;
         }
         self
@@ -303,7 +313,7 @@ impl<M> DrawList<M> {
 
     /// Asks to be handed `mark` at the depth of something that stands at `y`, in O(1).
     pub fn mark(&mut self, y: f32, mark: M) -> &mut Self {
-        self.mark_keys.push(u64::from(sort::rank(y * self.down)) << 32 | self.marks.len() as u64);
+        self.mark_keys.push(sort::key(sort::rank(y * self.down), self.marks.len()));
         self.marks.push(mark);
         self.is_merged = false;
         self
@@ -311,9 +321,7 @@ impl<M> DrawList<M> {
 
     /// The number of sprites.
     pub fn len(&self) -> usize {
-        self.caches[..self.added].iter().map(|cache| cache.shown.len()).sum::<usize>()
-            + self.tiles[..self.tiles_added].iter().map(VisibleTiles::len).sum::<usize>()
-            + self.loose.keys.len()
+        (0..self.runs.count()).map(|index| self.runs.get(index).keys.len()).sum()
     }
 
     /// Whether there are no sprites.
@@ -322,23 +330,17 @@ impl<M> DrawList<M> {
     }
 
     /// What to draw, in order. Batches are cut only where the texture, the blend mode or the material changes, and
-    /// at marks. The first call in a frame does the merging, which costs nothing for one field, the changed sprites while no order
-    /// changes, and at most a sort of all that are listed.
+    /// at marks.
+    ///
+    /// The first call in a frame does the merging. That copies no sprite if only one field or layer has any, and
+    /// otherwise costs at most O(sprites listed). While interleaved fields keep their order, it costs
+    /// O(sprites that changed).
     pub fn commands(&mut self) -> impl Iterator<Item = Command<'_, M>> {
         if !std::mem::replace(&mut self.is_merged, true) {
             self.merge();
         }
         let instances = match self.merge.only {
-            Some(only) => {
-                source(
-                    &self.tiles[..self.tiles_added],
-                    &self.caches[..self.added],
-                    &self.loose,
-                    only,
-                    Changed::Order,
-                )
-                .instances
-            }
+            Some(only) => self.runs.get(only).instances,
             None => &self.merge.instances,
         };
         let marks = &self.marks;
@@ -352,90 +354,43 @@ impl<M> DrawList<M> {
             Cut::Mark(index) => Command::Mark(&marks[*index]),
         })
     }
-}
 
-impl<M> DrawList<M> {
     fn merge(&mut self) {
-        let loose_change = self.loose.sort();
+        let runs = &mut self.runs;
+        runs.singles.sort();
         self.mark_keys.sort_unstable();
-        let caches = &self.caches[..self.added];
-        let tiles = &self.tiles[..self.tiles_added];
-        // Or a layer that came as a field went would take over its places.
-        if std::mem::replace(&mut self.tiles_merged, tiles.len()) != tiles.len() {
+        // If a tile layer came as a field went, the number of runs is the same, but their indices are not.
+        if std::mem::replace(&mut runs.tiles_merged, runs.tiles_added) != runs.tiles_added {
             self.merge.release();
         }
-        self.merge.update(
-            tiles.len() + caches.len() + 1,
-            |index| source(tiles, caches, &self.loose, index, loose_change),
-            &self.mark_keys,
-        );
-        self.tiles[..self.tiles_added].iter_mut().for_each(|tiles| tiles.changed = Changed::Listed);
-        for cache in &mut self.caches[..self.added] {
-            cache.changed = Changed::Listed;
-            cache.touched.clear();
-            cache.was_styled = false;
-        }
+        self.merge.update(runs.count(), |index| runs.get(index), &self.mark_keys);
+        runs.tiles[..runs.tiles_added]
+            .iter_mut()
+            .for_each(|tiles| tiles.changed = Changed::Touched);
+        runs.fields[..runs.fields_added].iter_mut().for_each(VisibleCache::mark_merged);
     }
 }
 
-/// The tile layers and the fields in order, and then the loose sprites.
-fn source<'a>(
-    tiles: &'a [VisibleTiles],
-    caches: &'a [VisibleCache],
-    loose: &'a Loose,
-    index: usize,
-    loose_change: Changed,
-) -> Run<'a> {
-    if let Some(tiles) = tiles.get(index) {
-        return tiles.source();
+impl Runs {
+    /// Empties the frame, and releases the caches that the last frame did not use.
+    fn begin(&mut self) {
+        let unused_tiles = &mut self.tiles[std::mem::take(&mut self.tiles_added)..];
+        unused_tiles.iter_mut().for_each(VisibleTiles::release);
+        let unused_fields = &mut self.fields[std::mem::take(&mut self.fields_added)..];
+        unused_fields.iter_mut().for_each(VisibleCache::release);
+        self.singles.clear();
     }
-    let Some(cache) = caches.get(index - tiles.len()) else {
-        let Loose { keys, instances, batch_ids, batch_keys, .. } = loose;
-        return Run {
-            keys,
-            flat: None,
-            instances,
-            batch_ids,
-            batch_keys,
-            changed: loose_change,
-            touched: &[],
-        };
-    };
-    let is_styled = cache.styled.is_some() || cache.was_styled;
-    Run {
-        keys: &cache.shown.keys,
-        flat: if let Order::Flat { rank, .. } = cache.ranking.order { Some(rank) } else { None },
-        instances: cache.styled.as_ref().unwrap_or(&cache.shown.instances),
-        batch_ids: &cache.shown.batch_ids,
-        batch_keys: &cache.clip_table.batch_keys,
-        changed: if is_styled && cache.changed == Changed::Listed {
-            Changed::Looks
-        } else {
-            cache.changed
-        },
-        touched: &cache.touched,
-    }
-}
 
-impl Loose {
-    /// Says how they differ from the last time.
-    fn sort(&mut self) -> Changed {
-        self.keys.sort_unstable();
-        let sorted = self.keys.iter().map(|&key| self.given[key as u32 as usize]);
-        self.instances.clear();
-        self.batch_ids.clear();
-        for (instance, batch) in sorted {
-            self.instances.push(instance);
-            self.batch_ids.push(batch);
+    fn count(&self) -> usize {
+        self.tiles_added + self.fields_added + 1
+    }
+
+    fn get(&self, index: usize) -> Run<'_> {
+        match index.checked_sub(self.tiles_added) {
+            None => self.tiles[index].run(),
+            Some(field) if field < self.fields_added => self.fields[field].run(),
+            Some(_) => self.singles.run(),
         }
-        let (keys, batch_keys, indices) = &mut self.merged;
-        if (&*keys, &*batch_keys, &*indices) == (&self.keys, &self.batch_keys, &self.batch_ids) {
-            return if keys.is_empty() { Changed::Listed } else { Changed::Looks };
-        }
-        keys.clone_from(&self.keys);
-        batch_keys.clone_from(&self.batch_keys);
-        indices.clone_from(&self.batch_ids);
-        Changed::Order
     }
 }
 

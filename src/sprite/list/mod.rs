@@ -2,5 +2,6 @@
 
 mod draw_list;
 mod merge;
+mod singles;
 
 pub use draw_list::{Batch, Command, DrawList};

@@ -3,25 +3,35 @@
 use super::Fade;
 use super::frame_table::FrameTable;
 use crate::sprite::art::{BatchKey, Clip, Material, Sprite};
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
-/// It is shared with draw lists and snapshots, and replaced whole when a rule changes.
+/// A field's clips, with what drawing needs of them worked out ahead.
+///
+/// ```text
+/// states          [ 0..2 ]  [ 2..2 ]  [ 2..3 ]      the second state is not drawn
+/// clips           [ sway a ][ sway b ][ burn ]      a sprite's variant picks one of its state's
+/// batch_of_clip   [ 0      ][ 0      ][ 1    ]      indices into `batch_keys`
+/// ```
+///
+/// It is shared with draw lists and snapshots, and replaced whole when a rule changes. So a list can tell by
+/// its address that the clips are the same.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ClipTable {
-    /// Each state's variants, one state after another.
+    states: Vec<Range<u32>>,
     pub(crate) clips: Vec<Clip>,
     pub(crate) batch_of_clip: Vec<u32>,
     pub(crate) batch_keys: Vec<BatchKey>,
-    states: Vec<Range<u32>>,
-    /// By state, and empty until one fades.
+    /// The fade of each state. It is empty until one is set.
     fades: Vec<Fade>,
-    /// The different reaches of the clips.
+    /// The distinct reaches of the clips, ascending.
     pub(crate) reaches: Vec<f32>,
     pub(crate) frame_table: FrameTable,
-    /// Whether every state has a clip.
+    /// Whether every state has a clip, so that culling need not read the states.
     pub(crate) shows_all: bool,
-    /// For the clips that have none.
+    /// The field's material, for the clips that have none of their own.
     pub material: Option<Material>,
+    /// The field's own table, if this one [overrides](Self::overridden) it.
+    original: Option<Arc<Self>>,
 }
 
 impl ClipTable {
@@ -40,12 +50,30 @@ impl ClipTable {
         self.rebuilt(material, |state| self.clips_of(state))
     }
 
-    /// A copy in which each state that is drawn has only `clip`. It keeps the reaches, since the field's margins go by those.
-    pub(crate) fn drawn_as(&self, clip: &Clip) -> Self {
+    /// A table in which each state that is drawn shows `clip`. It has this table's reaches, since the field's
+    /// margins are based on those.
+    pub(crate) fn overridden(self: &Arc<Self>, clip: &Clip) -> Self {
         let clips = |state| &std::slice::from_ref(clip)[..self.clips_of(state).len().min(1)];
-        Self { reaches: self.reaches.clone(), ..self.rebuilt(None, clips) }
+        Self {
+            reaches: self.reaches.clone(),
+            original: Some(self.clone()),
+            ..self.rebuilt(None, clips)
+        }
     }
 
+    /// Whether this table is `original.overridden(clip)`.
+    pub(crate) fn is_override(&self, original: &Arc<Self>, clip: &Clip) -> bool {
+        self.original.as_ref().is_some_and(|own| Arc::ptr_eq(own, original))
+            && self.clips.first().is_none_or(|own| own.is_same(clip))
+    }
+
+    /// The field's own table, which is this one unless it is an override.
+    #[inline]
+    pub(crate) fn original(&self) -> &Self {
+        self.original.as_deref().unwrap_or(self)
+    }
+
+    /// A table with the same states and fades, and the clips that `clips` gives for each state.
     fn rebuilt<'a>(
         &self,
         material: Option<&Material>,
@@ -85,18 +113,19 @@ impl ClipTable {
         self.fades[state] = fade;
     }
 
-    /// False only if no state fades.
+    /// If false, no state fades. It stays true once a fade has been set.
     #[inline]
     pub(crate) fn has_fades(&self) -> bool {
         !self.fades.is_empty()
     }
 
-    /// How many clips `state` has. That of a free row has none.
+    /// How many clips `state` has. The state byte of a dead row has none.
     #[inline]
     pub(crate) fn variants(&self, state: u8) -> usize {
         self.states.get(usize::from(state)).map_or(0, Range::len)
     }
 
+    /// The reach of `clip`, with the margin of the field's material if it uses that.
     #[inline]
     fn reach(&self, clip: &Clip) -> f32 {
         clip.reach()
@@ -118,6 +147,7 @@ impl ClipTable {
         &self.clips[start as usize..end as usize]
     }
 
+    /// The index into `clips` of what a sprite shows, if its state is drawn. Variants wrap round.
     #[inline]
     pub(crate) fn index_of(&self, state: u8, variant: u16) -> Option<u32> {
         let Range { start, end } = *self.states.get(usize::from(state))?;

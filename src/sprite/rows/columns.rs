@@ -8,21 +8,28 @@ use glam::Vec2;
 
 const ONE: u32 = 1.0_f32.to_bits();
 
-/// Eight bytes of a sprite, as their difference from the default, so that the default is zero.
+/// Eight bytes of a sprite. Each value is XORed with its default, so that a default sprite is all zeros, which a
+/// lazy column does not store.
 pub(crate) type Part = [u32; 2];
 
-/// A sprite in six parts, each a column that exists only once some row needs it. Most fields use two
-/// or three, and so a draw list reads half as much as whole sprites would take.
+/// Each row's sprite in six parts. Each part is a column that exists only once some row needs it. Most fields
+/// use two or three, so a draw list reads half of what whole sprites would take.
+///
+/// ```text
+///           first u32          second u32
+/// colors    tint               variant in bits 0..16, flash in bits 16..24
+/// scales    x                  y
+/// turns     rotation           lean
+/// timings   speed              phase
+/// depths    1 if it has one    depth
+/// data      three bytes        unused
+/// ```
 #[derive(Debug, Default)]
 pub(crate) struct SpriteColumns {
-    /// The tint, then the variant below the flash.
     pub(crate) colors: LazyColumn<Part>,
     pub(crate) scales: LazyColumn<Part>,
-    /// The rotation and the lean.
     pub(crate) turns: LazyColumn<Part>,
-    /// The speed and the phase.
     pub(crate) timings: LazyColumn<Part>,
-    /// Whether it has a depth, and the depth.
     pub(crate) depths: LazyColumn<Part>,
     pub(crate) data: LazyColumn<Part>,
 }
@@ -75,7 +82,8 @@ pub(crate) fn data(data: Part) -> [u8; 3] {
     bytes
 }
 
-/// Without a negative zero, which compares equal to zero and yet hashes differently.
+/// The bits of `value`. A negative zero is made positive, since it compares equal to zero and yet would hash
+/// differently.
 #[inline(always)]
 fn bits(value: f32) -> u32 {
     (value + 0.0).to_bits()
@@ -101,7 +109,7 @@ impl SpriteColumns {
         }
     }
 
-    /// `capacity` is that of the dense columns beside these.
+    /// `capacity` is how many rows the field has room for, which a part reserves when it is first written.
     #[inline(always)]
     pub fn set(&mut self, row: usize, sprite: &Sprite, capacity: usize) {
         self.colors.set(row, color(sprite.tint, sprite.flash, sprite.variant), capacity);
@@ -116,13 +124,14 @@ impl SpriteColumns {
         );
     }
 
+    /// Negates the x scale of `row`.
     #[inline(always)]
     pub fn mirror(&mut self, row: usize, capacity: usize) {
         let old = self.scales.get(row);
         self.scales.set(row, [bits(-scale(old).x) ^ ONE, old[1]], capacity);
     }
 
-    /// Gives the rows that it changed.
+    /// Sets the rotation of each row of `word`, and returns the rows whose rotation changed.
     #[inline(always)]
     pub fn set_rotations(&mut self, word: Word, rotations: &[f32; WORD], capacity: usize) -> Word {
         let turns = &mut self.turns.first_rows_mut(word.base + WORD, capacity)[word.base..][..WORD];
@@ -151,7 +160,7 @@ impl SpriteColumns {
         }
     }
 
-    /// True only if all are the default.
+    /// If true, every row has the default sprite.
     pub fn is_blank(&self) -> bool {
         [&self.colors, &self.scales, &self.turns, &self.timings, &self.depths, &self.data]
             .iter()

@@ -1,4 +1,4 @@
-//! Flashes and fades, which follow from the clock as frames do.
+//! Flashes and fades. Like frames, they are computed from the clock when a sprite is drawn, and never ticked.
 
 use crate::clock::FOREVER;
 use crate::collections::LazyColumn;
@@ -13,16 +13,16 @@ pub(crate) enum Wait {
     ClipEnd,
 }
 
-/// How the rows of one state come and go.
+/// How the rows of one state fade in and out. The lengths are in clock units, and zero for no fade.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Fade {
     pub fade_in: u64,
     pub fade_out: u64,
-    /// When the fade out ends.
+    /// When the fade out ends: the state's own wait, or `Never` if there is no fade out.
     pub exit: Wait,
 }
 
-/// A row's timed flash.
+/// A row's timed flash, which weakens evenly from full strength to nothing at `end`. Both are in clock units.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Flash {
     pub end: u64,
@@ -56,14 +56,7 @@ impl Flashes {
         self.0.set(row, flash.map_or([0; 2], |flash| [flash.end, flash.length]), capacity);
     }
 
-    #[inline(always)]
-    pub fn prefetch(&self, row: usize) {
-        if !self.is_blank() {
-            crate::kernel::prefetch(self.0.written(), row);
-        }
-    }
-
-    /// True only if no row has one.
+    /// If true, no row has a flash. It can stay false after the last flash has ended.
     #[inline]
     pub fn is_blank(&self) -> bool {
         self.0.is_blank()
@@ -75,15 +68,16 @@ impl Flashes {
 }
 
 impl Flash {
-    /// The strength at `now`, which is before its end.
+    /// The strength at `now`, from 0 to 255.
     #[inline]
     pub fn strength(self, now: u64) -> u8 {
+        debug_assert!(now < self.end, "the flash is over");
         share(255, self.end - now, self.length)
     }
 }
 
 impl Fade {
-    /// Fades `alpha`, and gives a time within which it will not change.
+    /// Fades `alpha` for a row of this age, and returns a span of time for which the result will not change.
     #[inline]
     pub fn apply(
         self,
@@ -109,7 +103,7 @@ impl Fade {
     }
 }
 
-/// `part` of `whole` of `value`, rounded.
+/// `value × part / whole`, rounded.
 #[inline]
 fn share(value: u8, part: u64, whole: u64) -> u8 {
     ((u64::from(value) * part + whole / 2) / whole) as u8

@@ -1,24 +1,26 @@
 //! A field's clips laid out so that finding the frames of many sprites is vector arithmetic.
 //!
-//! Each clip is cut into equal *beats*, the greatest time that divides all its frames, with a picture for each.
+//! Each clip is cut into equal *beats*, the longest time that divides all its frames, with a picture for each.
 //!
 //! ```text
 //! frames    [ a: 200 ms ][ b: 100 ]        a beat is 100 ms
 //! pictures  [ a  ][  a  ][   b    ]        picture = first + time / beat % beats
 //! ```
+//!
+//! A clip whose beats would be too many has one picture for each step, and is searched instead.
 
 use super::columns::{self, Part};
 use crate::clock::{FOREVER, UNITS_PER_SECOND};
 use crate::collections::WORD;
-use crate::sprite::art::{Clip, Sprite};
+use crate::sprite::art::{Clip, Pace};
+use crate::sprite::tuning;
 
-/// A clip that would take more beats than this for each of its steps is left to [`FrameTable::exact`].
-const MOST_BEATS_PER_STEP: u64 = 64;
-/// A picture's number shares a word with a byte.
+/// A picture's index has 24 bits, since a rebuild packs it into a `u32` with the flash.
 const MOST_PICTURES: usize = 1 << 24;
-/// The vector form is exact for times below this, which is six years.
+/// The arithmetic is exact for times below this many clock units, which is six years.
 const MOST_TIME: f64 = (FOREVER / 2) as f64;
-/// Adding this leaves a whole number in the low bits, and unlike a cast it vectorises.
+/// Adding this to a whole number leaves that number in the low bits of the sum. Unlike a cast between `f64`
+/// and a 64-bit integer, that vectorises.
 const ROUNDER: f64 = (3_u64 << 51) as f64;
 
 /// What a frame puts into an instance.
@@ -29,25 +31,29 @@ pub(crate) struct Picture {
     pub rect: [u16; 4],
 }
 
-/// One clip.
+/// The numbers that turn a time into one of a clip's pictures. They are `f64`s, to be used in vectors.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Timing {
-    /// Units for each second of phase, which only a loop has.
+    /// Clock units for each second of a sprite's phase. It is zero unless the clip loops.
     per_phase: f64,
-    /// Zero for a clip that has no beat, and so has one picture for each step.
+    /// One over the length of a beat, or zero for a clip that is searched.
     per_beat: f64,
+    /// The beats in a cycle, and one over that.
     beats: f64,
     per_cycle: f64,
     /// The time at which it stops, which is infinite for a loop.
     rest: f64,
+    /// The index of its first picture.
     first: f64,
 }
 
+/// The pictures of all of a field's clips, one clip after another.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FrameTable {
+    /// One for each clip.
     pub timings: Vec<Timing>,
     pub pictures: Vec<Picture>,
-    /// That of each picture.
+    /// The batch id of each picture.
     pub batch_ids: Vec<u32>,
 }
 
@@ -60,8 +66,7 @@ impl FrameTable {
         let steps = clip.steps();
         let beat = steps.iter().fold(0, |beat, step| gcd(step.end, beat));
         let beats = steps[steps.len() - 1].end / beat;
-        let has_beat = beats <= MOST_BEATS_PER_STEP * steps.len() as u64
-            && self.pictures.len() as u64 + beats <= 1 << 18;
+        let has_beat = tuning::tabulates_clip(beats, steps.len(), self.pictures.len());
         let first = self.pictures.len();
         assert!(
             first + steps.len() < MOST_PICTURES,
@@ -82,10 +87,11 @@ impl FrameTable {
         self.batch_ids.resize(self.pictures.len(), batch);
     }
 
-    /// The picture of any sprite, by way of its clip, which is number `index`.
-    pub fn exact(&self, index: u32, clip: &Clip, sprite: &Sprite, age: u64, shift: i64) -> u32 {
-        let timing = self.timings[index as usize];
-        let (step, _) = sprite.pace(clip, shift).step_at(clip, age);
+    /// The picture that a sprite of this pace and age shows, by a search that works for any clip. `index` is the
+    /// number of `clip` in the table.
+    pub fn search(&self, index: usize, clip: &Clip, pace: Pace, age: u64) -> u32 {
+        let timing = self.timings[index];
+        let (step, _) = pace.step_at(clip, age);
         let offset = if !timing.has_beat() {
             clip.steps().partition_point(|earlier| earlier.end < step.end) as u32
         } else {
@@ -95,7 +101,7 @@ impl FrameTable {
     }
 }
 
-/// For a value that fits 51 bits.
+/// `value as f64` in a form that vectorises, for a value that fits in 51 bits.
 #[inline(always)]
 fn float(value: i64) -> f64 {
     f64::from_bits(ROUNDER.to_bits().wrapping_add_signed(value)) - ROUNDER
@@ -107,18 +113,23 @@ pub(crate) struct Playheads<'a> {
     pub since: &'a [u64; WORD],
     /// `None` if all are zero.
     pub shifts: Option<&'a [i64; WORD]>,
+    /// Each sprite's speed and phase.
     pub timings: &'a [Part; WORD],
 }
 
 impl Playheads<'_> {
-    /// As [`FrameTable::exact`] for each, given the timing of its clip, unless that has no beat. It says whether it could, which it
-    /// cannot for absurd ages and speeds, or negative ones. Each step is a loop of its own, since short loops overlap better.
+    /// Finds the same pictures as [`FrameTable::search`], for 64 sprites whose clips all have a beat. `timing`
+    /// gives that of each one's clip.
+    ///
+    /// It returns false, and finds none, if any time is too large for the arithmetic to be exact, or any speed or
+    /// phase is negative. Each step is a loop of its own, since the processor overlaps short loops better.
     #[inline(always)]
     pub fn find_pictures(
         &self,
         timing: impl Fn(usize) -> Timing,
         pictures: &mut [u32; WORD],
     ) -> bool {
+        // Bound the greatest time. ORing values together gives at least their maximum, and is quicker.
         let ages = self.since.iter().fold(0, |bits, since| bits | self.now.wrapping_sub(*since));
         let shifts = self
             .shifts
@@ -140,6 +151,7 @@ impl Playheads<'_> {
             return false;
         }
 
+        // Turn each age into time in the clip: scale it by the speed, and add the phase and the shift.
         let mut times = [0.0; WORD];
         for (time, since) in times.iter_mut().zip(self.since) {
             *time = float(self.now.wrapping_sub(*since) as i64);
@@ -156,7 +168,9 @@ impl Playheads<'_> {
         for (time, &shift) in times.iter_mut().zip(self.shifts.into_iter().flatten()) {
             *time = (*time + float(shift)).max(0.0);
         }
-        // The halves keep a product that should be whole from rounding to just below it.
+
+        // Divide by the beat, and take the remainder by the cycle. Both multiply by a reciprocal, and adding a half
+        // first keeps a quotient that should be whole from rounding to just below it.
         for (lane, time) in times.iter_mut().enumerate() {
             let Timing { rest, per_beat, .. } = timing(lane);
             *time = ((if *time < rest { *time } else { rest } + 0.5) * per_beat).floor();

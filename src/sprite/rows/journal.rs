@@ -1,13 +1,10 @@
 //! The recent changes to a field, from which each draw list patches what it kept.
 
 use crate::collections::{Bits, WORD, Word};
+use crate::sprite::tuning::{JOURNAL_ENTRIES_PER_WORD, MIN_JOURNAL_ENTRIES};
 use std::sync::Arc;
 
-/// A list that has missed more changes than the ring holds starts afresh. It holds at least this many, and
-/// enough for every row of the field to change in bulk several times.
-const LEAST_CAPACITY: usize = 1 << 14;
-
-/// Something happened to some of 64 rows.
+/// One entry of a journal: some of 64 neighbouring rows have changed.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Change {
     mask: u64,
@@ -23,23 +20,35 @@ impl Change {
     }
 }
 
+/// A ring buffer of changes. The field writes to it without knowing its readers, and each draw list has a
+/// [`Bookmark`]. A list whose next entry has been overwritten is rebuilt. With no readers, nothing is written.
+///
+/// ```text
+/// entry number    4   5 | 6   7   8   9   10  11  12  13 |     written = 14
+///           overwritten |<------- a ring of 8 ---------->|
+/// a bookmark      ^ rebuilds              ^ patches from entries 10 to 13
+/// ```
 #[derive(Debug, Default)]
 pub(crate) struct Journal {
-    /// Each reader holds a clone, which both names the journal and shows that it is being read.
+    /// Each bookmark holds a clone. Its address identifies the journal, and its count tells whether any list
+    /// is reading.
     token: Arc<()>,
-    /// Its length is a power of two.
+    /// Entry `n` is at `n % ring.len()`. The length is a power of two.
     ring: Vec<Change>,
-    /// The changes ever written, and how many of those are out of reach whatever the ring holds.
+    /// How many entries have ever been written.
     written: u64,
+    /// The entries before this one cannot be read, even if the ring is long enough to hold them.
     lost: u64,
 }
 
 impl Journal {
+    /// Notes that these rows look different, but have the same position and depth.
     #[inline]
     pub fn restyled(&mut self, rows: Word) {
         self.write(rows, false);
     }
 
+    /// Notes that these rows came, went, moved or changed depth.
     #[inline]
     pub fn moved(&mut self, rows: Word) {
         self.write(rows, true);
@@ -52,6 +61,7 @@ impl Journal {
         }
     }
 
+    /// Makes every list rebuild its sprites of this field.
     pub fn all_changed(&mut self) {
         self.written += 1;
         self.lost = self.written;
@@ -65,7 +75,7 @@ impl Journal {
     #[inline]
     fn write(&mut self, rows: Word, is_move: bool) {
         if self.is_read() {
-            if self.ring.len() <= 4 * rows.base / WORD {
+            if self.ring.len() <= JOURNAL_ENTRIES_PER_WORD * rows.base / WORD {
                 self.grow(rows.base);
             }
             let index = self.written as usize & (self.ring.len() - 1);
@@ -74,14 +84,15 @@ impl Journal {
         }
     }
 
-    /// Repeating the old entries leaves each where the longer ring looks for it.
+    /// Makes the ring long enough for a field that has this row. It doubles by repeating its contents, which
+    /// leaves each entry at the index where the longer ring looks for it.
     #[cold]
     fn grow(&mut self, row: usize) {
         if self.ring.is_empty() {
-            self.ring.resize(LEAST_CAPACITY, Change::default());
+            self.ring.resize(MIN_JOURNAL_ENTRIES, Change::default());
         }
         self.lost = self.lost.max(self.written.saturating_sub(self.ring.len() as u64));
-        while self.ring.len() <= 4 * row / WORD {
+        while self.ring.len() <= JOURNAL_ENTRIES_PER_WORD * row / WORD {
             self.ring.extend_from_within(..);
         }
     }
@@ -109,7 +120,7 @@ impl Journal {
     }
 }
 
-/// A clone is another field, and a restored field has changed throughout.
+/// A clone belongs to another field, which no list has read. After `clone_from`, any row may have changed.
 impl Clone for Journal {
     fn clone(&self) -> Self {
         Self::default()
@@ -120,6 +131,7 @@ impl Clone for Journal {
     }
 }
 
+/// How far one draw list has read one journal.
 #[derive(Debug)]
 pub(crate) struct Bookmark {
     token: Arc<()>,

@@ -1,21 +1,27 @@
 //! How far a field's sprites reach from their positions, which is the margin that culling needs.
 //!
-//! While all are of like size, one margin serves and nothing is kept by row. Otherwise rows are in size classes, a
-//! doubling each, and a class of far larger sprites than most is culled by itself.
+//! While all sprites are of like size, one margin serves, and nothing is stored for each row. Once they are
+//! *mixed*, each row is in a size class, and a class of far larger sprites than most is culled by itself.
+//!
+//! ```text
+//! class    4..8       8..16     512..1024
+//! rows     90,000     2,000     3
+//!          |-- usual margin --| |-- a margin of its own
+//! ```
+//!
+//! A margin is only an upper bound, and can stay wide after its sprites have shrunk or gone. That lists more
+//! sprites that are out of view, and changes no pixel.
 
 use super::ClipTable;
 use crate::collections::Bits;
 use crate::reuse::clone_reusing;
-
-/// Sprites that differ by no more than this share a margin.
-const ALIKE: f32 = 4.0;
-/// All that is smaller is one class, so that a shrinking sprite does not pass through dozens.
-const LEAST_REACH: f32 = 1.0 / 64.0;
+use crate::sprite::tuning::{LEAST_REACH, SHARED_MARGIN_FACTOR};
 
 /// The least and the greatest of some values. With none, the first is infinite and the second zero.
 type Spread = [f32; 2];
 const NO_VALUES: Spread = [f32::INFINITY, 0.0];
 
+/// The rows whose reach lies between two powers of two.
 #[derive(Debug, Default)]
 pub(crate) struct SizeClass {
     pub rows: Bits,
@@ -26,13 +32,14 @@ pub(crate) struct SizeClass {
 
 clone_reusing!(for SizeClass { rows, reach, exponent });
 
+/// The culling margins of one field.
 #[derive(Debug)]
 pub(crate) struct Reaches {
     is_mixed: bool,
-    /// Until then: the reaches of the clips, and the scales that rows have had.
+    /// Until it is mixed: the spread of the reaches of the clips, and that of the scales that rows have had.
     clips: Spread,
     scales: Spread,
-    /// From then on: every row that has a clip is in one.
+    /// Once it is mixed, every row that has a clip is in one of these.
     classes: Vec<SizeClass>,
 }
 
@@ -50,6 +57,7 @@ impl Clone for Reaches {
     }
 }
 
+/// The exponent bits of a reach, which name its size class.
 fn exponent(reach: f32) -> u32 {
     reach.max(LEAST_REACH).to_bits() >> 23
 }
@@ -64,7 +72,7 @@ impl Reaches {
         }
     }
 
-    /// For a field that has lost all its rows.
+    /// Starts again, for a field that has lost all its rows.
     pub fn clear(&mut self, clip_table: &ClipTable) {
         let mut classes = std::mem::take(&mut self.classes);
         classes.iter_mut().for_each(|class| class.rows.clear());
@@ -77,6 +85,7 @@ impl Reaches {
         self.is_mixed
     }
 
+    /// Notes the greatest scale of a sprite that has been stored. `live` is the rows of the field.
     #[inline(always)]
     pub fn note_scale(&mut self, scale: f32, live: &Bits) {
         let [least, most] = self.scales;
@@ -91,10 +100,12 @@ impl Reaches {
         }
     }
 
+    /// Takes on new spreads, and becomes mixed if one margin no longer suits every sprite.
     #[cold]
     fn widen(&mut self, clips: Spread, scales: Spread, live: &Bits) {
-        if clips[1] * scales[1] > ALIKE * clips[0] * scales[0] {
-            // A class is only an upper bound, so the rows so far can all go in one with no look at them.
+        if clips[1] * scales[1] > SHARED_MARGIN_FACTOR * clips[0] * scales[0] {
+            // A class's reach is only an upper bound, so the rows so far can all go in the class of the old
+            // margin without being read.
             self.is_mixed = true;
             let reach = self.clips[1] * self.scales[1];
             self.class_for(reach).rows.insert_all(live);
@@ -103,6 +114,7 @@ impl Reaches {
         self.scales = scales;
     }
 
+    /// The class for `reach`, which is made or widened as needed.
     #[inline]
     fn class_for(&mut self, reach: f32) -> &mut SizeClass {
         let exponent = exponent(reach);
@@ -118,8 +130,9 @@ impl Reaches {
         class
     }
 
-    /// A reach of zero is that of a row that is not drawn.
+    /// Moves `row` to the class for `reach`. A row that is not drawn has a reach of zero, and no class.
     pub fn set(&mut self, row: usize, reach: f32) {
+        debug_assert!(self.is_mixed, "only a mixed field has classes");
         if reach > 0.0 && self.class_for(reach).rows.contains(row) {
             return;
         }
@@ -138,12 +151,13 @@ impl Reaches {
         self.classes.iter().filter(|class| class.rows.len() > 0)
     }
 
-    /// The margin for all rows but those of [`larger_than`](Self::larger_than) it.
+    /// The margin that most rows share: that of the fullest class, and of any that are not far larger. The other
+    /// rows are in the classes that are [`larger_than`](Self::larger_than) it.
     pub(crate) fn usual(&self, clip_table: &ClipTable) -> f32 {
         if !self.is_mixed {
             return self.clips[1] * self.scales[1];
         }
-        let limit = ALIKE
+        let limit = SHARED_MARGIN_FACTOR
             * self
                 .filled()
                 .max_by_key(|class| (class.rows.len(), class.exponent))
@@ -167,7 +181,7 @@ impl Reaches {
         self.filled().filter(move |class| class.reach > usual)
     }
 
-    /// The least margin that `row` is sure of.
+    /// The margin that culling gives `row` at the least.
     pub fn margin_of(&self, row: usize) -> f32 {
         let own =
             self.filled().find(|class| class.rows.contains(row)).map_or(0.0, |class| class.reach);

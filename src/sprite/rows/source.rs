@@ -4,7 +4,6 @@ use super::{ClipTable, Fade, Flashes, Journal, Reaches, SpriteColumns};
 use crate::clock::FOREVER;
 use crate::collections::{Bits, LazyColumn};
 use crate::geom::Bounds;
-use crate::kernel::prefetch;
 use glam::Vec2;
 use std::sync::Arc;
 
@@ -14,6 +13,7 @@ pub trait Drawable: AsDrawSource {}
 
 impl<T: AsDrawSource> Drawable for T {}
 
+/// The sealed half of [`Drawable`].
 pub(crate) trait AsDrawSource {
     fn draw_source(&self) -> DrawSource<'_>;
 }
@@ -31,6 +31,7 @@ impl<T: AsDrawSource> AsDrawSource for &mut T {
     }
 }
 
+/// What drawing needs of a field's grid.
 pub(crate) trait Locate: Sync {
     /// Appends the rows whose position is in `area`, in any order.
     fn locate(&self, area: Bounds, out: &mut Vec<u32>);
@@ -38,15 +39,18 @@ pub(crate) trait Locate: Sync {
     fn cost_of(&self, area: Bounds) -> usize;
 }
 
+/// All that a draw list reads of a field. The slices are columns, indexed by row.
 #[derive(Clone, Copy)]
 pub(crate) struct DrawSource<'a> {
     pub(crate) live: &'a Bits,
     pub(crate) states: &'a [u8],
     pub(crate) positions: &'a [Vec2],
-    /// The rows that are drawn on their way from `previous`.
+    /// The rows that are drawn part of the way from `previous` to `positions`.
     pub(crate) travelling: &'a Bits,
-    /// The rows whose moves are not in the journal yet, those among them.
+    /// The rows that are moving, which include the travelling ones. Their moves are written in the journal only
+    /// once they stop, so until then a list treats them as moved in every frame.
     pub(crate) unsettled: [&'a Bits; 2],
+    /// Where each travelling row stood before its move. It is meaningless for other rows.
     pub(crate) previous: &'a [Vec2],
     /// How far between `previous` and `positions` to draw.
     pub(crate) alpha: f32,
@@ -57,6 +61,7 @@ pub(crate) struct DrawSource<'a> {
     pub(crate) reaches: &'a Reaches,
     /// When each row entered its state.
     pub(crate) since: &'a [u64],
+    /// The clip time that each row gained or lost while it had other speeds.
     pub(crate) shifts: &'a LazyColumn<i64>,
     pub(crate) now: u64,
     pub(crate) clip_table: &'a Arc<ClipTable>,
@@ -71,17 +76,22 @@ pub(crate) fn between(previous: Vec2, position: Vec2, alpha: f32) -> Vec2 {
 }
 
 impl DrawSource<'_> {
-    /// Any `alpha` is held within 0 to 1, and NaN is 1.
+    /// The same, drawn `alpha` of the way through each move. `alpha` is held within 0 to 1, and NaN is 1.
     pub(crate) fn interpolated(self, alpha: f32) -> Self {
         Self { alpha: if alpha < 1.0 { alpha.max(0.0) } else { 1.0 }, ..self }
     }
 
-    /// Those of the 64 rows from `base` that are not drawn where they stand.
+    pub(crate) fn moving_count(&self) -> usize {
+        self.unsettled.iter().map(|rows| rows.len()).sum()
+    }
+
+    /// The mask of those of the 64 rows from `base` that are not drawn where they stand.
     #[inline(always)]
     pub(crate) fn travelling_at(&self, base: usize) -> u64 {
         if self.alpha == 1.0 { 0 } else { self.travelling.mask_at(base) }
     }
 
+    /// Where `row` is drawn.
     #[inline(always)]
     pub(crate) fn position(&self, row: usize) -> Vec2 {
         let position = self.positions[row];
@@ -92,31 +102,14 @@ impl DrawSource<'_> {
         }
     }
 
-    /// Asks ahead for all that a sprite is made from, which in a large field is as many cache misses.
-    #[inline(always)]
-    pub(crate) fn prefetch(&self, row: usize) {
-        let SpriteColumns { colors, scales, turns, timings, depths, .. } = self.sprites;
-        for column in
-            [colors, scales, turns, timings, depths].into_iter().filter(|column| !column.is_blank())
-        {
-            prefetch(column.written(), row);
-        }
-        prefetch(self.positions, row);
-        prefetch(self.since, row);
-        prefetch(self.states, row);
-        if !self.shifts.is_blank() {
-            prefetch(self.shifts.written(), row);
-        }
-        self.flashes.prefetch(row);
-    }
-
     /// Whether any sprite may flash or fade.
     #[inline]
     pub(crate) fn has_effects(&self) -> bool {
         self.clip_table.has_fades() || !self.flashes.is_blank()
     }
 
-    /// Gives the tint and the flash of a row their timed effects, and a time within which those will not change.
+    /// Applies a row's fade to `tint`, and its timed flash to `flash`. Returns a span of time for which neither
+    /// will change.
     #[inline]
     pub(crate) fn apply_effects(&self, row: usize, tint: &mut [u8; 4], flash: &mut u8) -> u64 {
         let state = self.states[row];
@@ -124,7 +117,8 @@ impl DrawSource<'_> {
         let mut steady = FOREVER;
         if fade != Fade::default() {
             let sprite = self.sprites.get(row);
-            if let Some(clip) = self.clip_table.clip(state, sprite.variant) {
+            // A fade can end with the row's own clip, even while the row is drawn as another.
+            if let Some(clip) = self.clip_table.original().clip(state, sprite.variant) {
                 steady = fade.apply(
                     self.now - self.since[row],
                     (&sprite, clip, self.shifts.get(row)),

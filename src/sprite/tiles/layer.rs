@@ -39,26 +39,36 @@ pub struct TileLayer {
     pub(crate) parallax_center: Vec2,
     /// Whether columns, and rows, are drawn from last to first.
     pub(crate) is_reversed: [bool; 2],
-    /// Each row's tiles by column, so that a view costs a search for each of its rows. Empty rows take nothing.
+    /// Each row's tiles, sorted by column, so that a view costs one search for each of its rows. Empty rows
+    /// and empty cells take no memory.
+    ///
+    /// ```text
+    /// row -1   (column 4, tile) (column 5, tile)
+    /// row  7   (column 0, tile) (column 9, stacked 0) (column 9, stacked 1)
+    /// ```
     pub(crate) rows: BTreeMap<i32, Vec<Placed>>,
-    /// In the order of drawing.
+    /// The tiles that need more than a [`Placed`] can hold, in the order of drawing.
     pub(crate) stacked: Vec<StackedTile>,
-    /// A box round every picture, from the bottom left of its cell and before `scale`.
+    /// A box that holds any of its pictures, measured from the bottom left of that picture's cell, before
+    /// `scale`. Culling uses it as a margin.
     pub(crate) reach: Bounds,
-    /// A draw list keeps a clone, and any change makes a new one, so its address says whether the list is up to date.
+    /// Identifies this version of the layer. A draw list keeps a clone, and any change to the layer makes a
+    /// new stamp, so comparing their addresses tells whether the list is up to date.
     pub(crate) stamp: Arc<()>,
 }
 
+/// A tile in a row.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placed {
     pub column: i32,
-    /// The bits of a [`Tile`], or with [`STACKED`] a place in the list of those.
+    /// The bits of a [`Tile`]. If [`STACKED`] is set, the tile's index is one into `TileLayer::stacked`.
     bits: u32,
 }
 
+/// The bit that a [`Tile`] leaves free between its flips and its index.
 const STACKED: u32 = 1 << 3;
 
-/// A tile that may share its cell, be out of place or be see-through.
+/// A tile from a level file that shares its cell, is offset from it or is see-through.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StackedTile {
     pub tile: Tile,
@@ -157,7 +167,8 @@ impl TileLayer {
         last.filter(|placed| placed.column == column).map(|&placed| self.unpack(placed).1.tile)
     }
 
-    /// Replaces what is in a cell with a tile, or with `None`. It costs the tiles to its right in that row.
+    /// Replaces what is in a cell with a tile, or with `None`. It costs O(log rows), plus moving the
+    /// tiles to its right in that row.
     pub fn set(&mut self, [column, row]: [i32; 2], tile: impl Into<Option<Tile>>) {
         let tile = tile.into();
         tile.inspect(|&tile| self.make_room_for(tile, Vec2::ZERO));
@@ -165,13 +176,13 @@ impl TileLayer {
             self.stamp = Arc::default();
         }
         let placed = tile.map(|tile| Placed { column, bits: tile.0 });
-        let row = self.rows.entry(row).or_default();
-        if row.last().is_none_or(|last| last.column < column) {
-            return row.extend(placed);
+        let tiles = self.rows.entry(row).or_default();
+        let cell = tiles.partition_point(|placed| placed.column < column)
+            ..tiles.partition_point(|placed| placed.column <= column);
+        tiles.splice(cell, placed);
+        if tiles.is_empty() {
+            self.rows.remove(&row);
         }
-        let cell = row.partition_point(|placed| placed.column < column)
-            ..row.partition_point(|placed| placed.column <= column);
-        row.splice(cell, placed);
     }
 
     /// Every tile and its cell, row by row.
@@ -191,7 +202,7 @@ impl TileLayer {
         )
     }
 
-    /// With its place in the order of stacked tiles. The others come after those.
+    /// A tile's place in the order of drawing, and its details. Plain tiles come after all stacked ones.
     #[inline]
     pub(crate) fn unpack(&self, placed: Placed) -> (u32, StackedTile) {
         let number = placed.bits >> Tile::INDEX_SHIFT;
@@ -203,6 +214,7 @@ impl TileLayer {
         }
     }
 
+    /// Widens `reach` to hold this tile, however it is flipped.
     #[inline]
     fn make_room_for(&mut self, tile: Tile, offset: Vec2) {
         if let Some(picture) = self.tileset.0.pictures.get(tile.index() as usize) {
@@ -218,19 +230,19 @@ impl TileLayer {
 /// For the readers of level files, which fill a layer before they know all of its tileset, and before any list has seen it.
 #[cfg(feature = "level")]
 impl TileLayer {
-    /// Adds a tile in any order. [`finish`](Self::finish) follows.
+    /// Adds a tile without keeping its row sorted, which is left to [`finish`](Self::finish).
     #[inline]
     pub(crate) fn push(&mut self, [column, row]: [i32; 2], tile: Tile) {
         self.rows.entry(row).or_default().push(Placed { column, bits: tile.0 });
     }
 
-    /// As [`push`](Self::push), on top of all that there is.
+    /// As [`push`](Self::push), for a tile that is drawn over those stacked so far.
     pub(crate) fn stack(&mut self, cell: [i32; 2], tile: Tile, offset: Vec2, alpha: u8) {
         self.push(cell, Tile(Tile::new(self.stacked.len() as u32).0 | STACKED));
         self.stacked.push(StackedTile { tile, offset, alpha });
     }
 
-    /// Gives it its tileset, and counts its cells from `first` without moving them.
+    /// Sets the tileset and sorts the rows. Cell `first` becomes `[0, 0]`, and stays where it is in the world.
     pub(crate) fn finish(&mut self, tileset: &Tileset, first: [i32; 2], is_reversed: [bool; 2]) {
         self.tileset = tileset.clone();
         self.origin = self.bounds_of(first).min;

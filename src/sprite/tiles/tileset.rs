@@ -10,7 +10,7 @@ use std::{fmt, ops::Range, sync::Arc};
 pub struct Tile(pub(crate) u32);
 
 impl Tile {
-    /// The low bits are the three flips, in the order of [`flips`](Self::flips).
+    /// The index is in the bits from this one up. Bits 0 to 2 are the [`flips`](Self::flips).
     pub(crate) const INDEX_SHIFT: u32 = 4;
 
     /// The tile at this place in its tileset. One that is past the end draws nothing.
@@ -48,22 +48,27 @@ impl fmt::Debug for Tile {
 #[derive(Clone, Default)]
 pub struct Tileset(pub(crate) Arc<Pictures>);
 
+/// The contents of a [`Tileset`].
 #[derive(Clone, Default)]
 pub(crate) struct Pictures {
     pub textures: Vec<Texture>,
     pub pictures: Vec<Picture>,
-    /// The frames of every animation: which picture shows, and until when.
+    /// The frames of every animation, one animation after another: which picture shows, and when it ends,
+    /// in clock units from the start of the loop.
     frames: Vec<(u32, u64)>,
 }
 
+/// How one tile looks.
 #[derive(Clone, Debug)]
 pub(crate) struct Picture {
+    /// An index into [`Pictures::textures`].
     pub texture: u32,
     /// Empty for a tile with no picture.
     pub rect: [u16; 4],
     /// How large it is drawn, and how far its bottom left is from that of its cell.
     pub size: Vec2,
     pub offset: Vec2,
+    /// Its part of [`Pictures::frames`].
     frames: Range<u32>,
 }
 
@@ -133,6 +138,7 @@ impl Tileset {
 }
 
 impl Pictures {
+    /// Makes tile `index` loop through these tiles, each for its seconds.
     pub fn animate(
         &mut self,
         index: u32,
@@ -161,7 +167,7 @@ impl Pictures {
         &self.frames[picture.frames.start as usize..picture.frames.end as usize]
     }
 
-    /// What `picture` shows at `now`. It narrows `lasts` to the times at which that is so.
+    /// The picture that an animated tile shows at `now`. It narrows `lasts` to the span of that frame.
     #[inline]
     pub fn shown<'a>(
         &'a self,

@@ -1,42 +1,55 @@
 //! Which rows of a field are in view.
+//!
+//! The grid knows positions and not sprites, so a view is widened by as far as a sprite can reach from its
+//! position. Most rows share the *usual* margin. Each size class of far larger sprites has its own.
+//!
+//! ```text
+//! +------------------------------+   the area for a class of large sprites
+//! |    +--------------------+    |
+//! |    |  +--------------+  | <------ the area for the usual margin
+//! |    |  |     view     |  |    |
+//! ```
 
 use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
-use crate::kernel::{filter, prefetch, vectorised};
+use crate::kernel::{filter, vectorised};
 use crate::sprite::rows::{DrawSource, between};
+use crate::sprite::tuning;
 use crate::work::Counter;
 use fearless_simd::Simd;
 
-/// A view of one field. A row is in it when it has a clip and is drawn within its size class's margin.
+/// A view of one field. A row is in it if it has a clip, and is drawn within its size class's area.
 #[derive(Clone, Copy)]
-pub(crate) struct Cull<'a> {
-    source: &'a DrawSource<'a>,
+pub(super) struct Cull<'a> {
+    pub source: &'a DrawSource<'a>,
     view: Bounds,
-    usual: f32,
+    usual_margin: f32,
     /// The view with the usual margin.
     pub area: Bounds,
 }
 
-fn widen(view: Bounds, margin: f32) -> Bounds {
-    if view.is_empty() { view } else { view.expand(margin) }.finite()
+/// The rows that have to be tested against the view.
+#[derive(Debug, Default)]
+pub(super) struct Candidates {
+    pub rows: Bits,
+    /// Working space for the grid's answers.
+    found: Vec<u32>,
 }
 
 impl<'a> Cull<'a> {
     pub fn new(source: &'a DrawSource<'a>, view: Bounds) -> Self {
-        let usual = source.reaches.usual(source.clip_table);
-        Self { source, view, usual, area: widen(view, usual) }
+        let usual_margin = source.reaches.usual(source.clip_table);
+        Self { source, view, usual_margin, area: view.widened(usual_margin) }
     }
 
-    /// The rows of each class of larger sprites, and its area.
+    /// The rows of each size class that needs more than the usual margin, and its area.
     #[inline]
-    fn larger(self) -> impl Iterator<Item = (&'a Bits, Bounds)> {
-        self.source
-            .reaches
-            .larger_than(self.usual)
-            .map(move |class| (&class.rows, widen(self.view, class.reach)))
+    fn large_classes(self) -> impl Iterator<Item = (&'a Bits, Bounds)> {
+        let classes = self.source.reaches.larger_than(self.usual_margin);
+        classes.map(move |class| (&class.rows, self.view.widened(class.reach)))
     }
 
-    /// Those of `word` that are in view.
+    /// The rows of `word` that are in view.
     #[inline(always)]
     pub fn visible<S: Simd>(self, simd: S, word: Word) -> Word {
         let source = self.source;
@@ -45,7 +58,7 @@ impl<'a> Cull<'a> {
             return word;
         }
         let mut mask = self.drawn_in(simd, word, self.area);
-        for (rows, area) in self.larger() {
+        for (rows, area) in self.large_classes() {
             mask |= self.drawn_in(simd, word.and(rows.mask_at(word.base) & !mask), area);
         }
         let word = word.and(mask);
@@ -55,16 +68,15 @@ impl<'a> Cull<'a> {
         filter::passing(simd, word, source.states, |state| source.clip_table.variants(state) > 0)
     }
 
+    /// The mask of the rows of `word` whose interpolated position is in `area`.
     #[inline(always)]
     fn drawn_in<S: Simd>(self, simd: S, word: Word, area: Bounds) -> u64 {
         let DrawSource { previous, positions, alpha, .. } = *self.source;
         let travelling = word.and(self.source.travelling_at(word.base));
         let mut mask = 0;
         if travelling != word {
-            mask |= filter::passing(simd, word.and(!travelling.mask), positions, |at| {
-                area.contains(at)
-            })
-            .mask;
+            let standing = word.and(!travelling.mask);
+            mask |= filter::passing(simd, standing, positions, |at| area.contains(at)).mask;
         }
         if travelling.mask != 0 {
             let inside = |from, to| area.contains(between(from, to, alpha));
@@ -73,69 +85,59 @@ impl<'a> Cull<'a> {
         mask
     }
 
-    /// Makes `shown` all the rows in view. `found` and `suspects` are working space.
-    pub fn all(self, shown: &mut Bits, found: &mut Vec<u32>, suspects: &mut Bits) {
+    /// Replaces `shown` with all the rows in view.
+    pub fn find_all(self, shown: &mut Bits, candidates: &mut Candidates) {
         let source = self.source;
-        let moving = source.unsettled[0].len() + source.unsettled[1].len();
-        suspects.clear();
-        let among = if 2 * moving < source.live.len() {
-            self.add_located(self.area, found, suspects);
-            self.add_larger(found, suspects);
-            source.unsettled.iter().for_each(|rows| suspects.insert_all(rows));
-            &*suspects
+        let tested = if tuning::culls_by_grid(source.moving_count(), source.live.len()) {
+            candidates.rows.clear();
+            self.add_located(self.area, candidates);
+            self.add_large(candidates);
+            // A moving row may be drawn in the view while it stands outside it.
+            source.unsettled.iter().for_each(|rows| candidates.rows.insert_all(rows));
+            &candidates.rows
         } else {
             source.live
         };
-        Counter::RowsVisited.add(among.len());
+        Counter::RowsVisited.add(tested.len());
         shown.clear();
         vectorised!(|simd| {
-            for word in among.words() {
+            for word in tested.words() {
                 shown.insert_word(self.visible(simd, word));
             }
         });
-        suspects.clear();
     }
 
     /// Adds the rows that stand in `area`.
-    pub fn add_located(self, area: Bounds, found: &mut Vec<u32>, rows: &mut Bits) {
+    pub fn add_located(self, area: Bounds, Candidates { rows, found }: &mut Candidates) {
         found.clear();
         self.source.locator.locate(area, found);
-        for row in found.iter().map(|&row| row as usize) {
-            prefetch(self.source.positions, row);
-            rows.insert(row);
-        }
+        found.iter().for_each(|&row| rows.insert(row as usize));
     }
 
-    /// Adds the rows of larger sprites that stand in view, from their lists or by place, whichever is cheaper.
-    pub fn add_larger(self, found: &mut Vec<u32>, rows: &mut Bits) {
+    /// Adds the rows with large sprites that stand in their class's area.
+    pub fn add_large(self, Candidates { rows, found }: &mut Candidates) {
         let source = self.source;
-        for (members, area) in self.larger() {
+        for (members, area) in self.large_classes() {
             found.clear();
-            if members.len() < source.locator.cost_of(area) {
+            if tuning::scans_size_class(members.len(), source.locator.cost_of(area)) {
                 Counter::RowsVisited.add(members.len());
-                filter::collect_words(
-                    members.words(),
-                    source.positions,
-                    move |at| area.contains(at),
-                    found,
-                );
+                let is_inside = move |at| area.contains(at);
+                filter::collect_words(members.words(), source.positions, is_inside, found);
             } else {
                 source.locator.locate(area, found);
             }
-            found
-                .iter()
-                .map(|&row| row as usize)
-                .filter(|&row| members.contains(row))
-                .for_each(|row| rows.insert(row));
+            let found = found.iter().map(|&row| row as usize);
+            found.filter(|&row| members.contains(row)).for_each(|row| rows.insert(row));
         }
     }
 
-    /// Adds those of `shown` that have larger sprites.
-    pub fn add_shown_larger(self, shown: &Bits, rows: &mut Bits) {
-        for (members, _) in self.larger() {
+    /// Replaces `large` with the rows of `shown` that have large sprites.
+    pub fn find_large_among(self, shown: &Bits, large: &mut Bits) {
+        large.clear();
+        for (members, _) in self.large_classes() {
             let [few, many] =
                 if members.len() < shown.len() { [members, shown] } else { [shown, members] };
-            few.words().for_each(|word| rows.insert_word(word.and(many.mask_at(word.base))));
+            few.words().for_each(|word| large.insert_word(word.and(many.mask_at(word.base))));
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The sprites of one field or tile layer that are in view, sorted and kept between frames.
 
+mod block;
 mod cache;
 mod cull;
 mod order;
+mod patch;
 mod run;
 mod sorted;
 mod staging;
@@ -11,5 +13,4 @@ mod tiles;
 pub(super) use cache::VisibleCache;
 pub(super) use order::{Order, Ranking};
 pub(super) use run::{Changed, Run};
-pub(super) use sorted::gallop;
 pub(super) use tiles::VisibleTiles;

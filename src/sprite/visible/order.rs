@@ -1,54 +1,90 @@
 //! The order of one field's sprites.
 
 use crate::kernel::sort;
-use crate::sprite::rows::ClipTable;
+use crate::sprite::rows::{ClipTable, DrawSource};
 
-/// Ages are ranked in steps of this many bits, which is 1.4 ms.
-const AGE_STEP: u32 = 10;
-/// A list keeps its times as 32 bits from its epoch, so it starts afresh after this: some 50 minutes.
-pub(crate) const EPOCH_LENGTH: u64 = 1 << 31;
+/// The low bits of a time that a flat layer ignores. Ages are ranked in steps of 2¹⁰ clock units, or 1.4 ms.
+const AGE_STEP_BITS: u32 = 10;
+/// The clock is cut into *epochs* of this many units, which is some 50 minutes. A list stores times as
+/// 32 bits from the start of the epoch, and is rebuilt when the next one begins.
+const EPOCH_LENGTH: u64 = 1 << 31;
+/// If a batch id takes more bits of a rank than this, the steps of age grow, so that the bits that are left
+/// still span three hours.
+const FREE_BATCH_BITS: u32 = 9;
 
 /// How a field was added to a list.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Order {
     #[default]
     ByDepth,
-    /// All at the depth of this rank, with the newest on top.
+    /// All at the depth that has this rank, with the newest on top. If grouped, by batch key first.
     Flat { rank: u32, is_grouped: bool },
 }
 
-/// Gives each sprite the *rank* that it is sorted on. Equal ranks go by row.
-#[derive(Clone, Copy, Debug, Default)]
+impl Order {
+    pub fn flat(depth: f32, is_grouped: bool) -> Self {
+        Self::Flat { rank: sort::rank(-depth), is_grouped }
+    }
+}
+
+/// Gives each sprite the *rank* that it is sorted on: a `u32` that grows towards the front. Equal ranks go
+/// by row. It depends only on the field's present state, so a kept list ranks as a new one does.
+///
+/// ```text
+/// by depth   [ the bits of -depth, in integer order             ]
+/// flat       [ when the row entered its state                   ]
+/// grouped    [ batch id ][ when the row entered its state       ]
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Ranking {
     pub order: Order,
+    /// When the present epoch began.
     pub epoch: u64,
-    /// How many of a flat rank's top bits hold the batch.
+    /// How many of a flat rank's high bits hold the batch id.
     batch_bits: u32,
 }
 
 impl Ranking {
-    pub fn new(order: Order, clip_table: &ClipTable, epoch: u64) -> Self {
+    pub fn new(order: Order, clip_table: &ClipTable, now: u64) -> Self {
         let batch_bits = match order {
             Order::Flat { is_grouped: true, .. } => {
                 clip_table.batch_keys.len().next_power_of_two().ilog2()
             }
             _ => 0,
         };
-        Self { order, epoch, batch_bits }
+        Self { order, epoch: now - now % EPOCH_LENGTH, batch_bits }
     }
 
+    /// The rank of a row that has a clip.
+    #[inline]
+    pub fn of_row(self, source: &DrawSource, row: usize) -> u32 {
+        let sprite = source.sprites.get(row);
+        if self.order == Order::ByDepth {
+            return Self::by_depth(source.position(row).y * source.down, sprite.depth);
+        }
+        let clip_table = source.clip_table;
+        let clip = clip_table.index_of(source.states[row], sprite.variant).expect("it has a clip");
+        self.by_age(source.since[row], clip_table.batch_of_clip[clip as usize])
+    }
+
+    /// `y` is measured down the screen, and is used if the sprite has no depth of its own.
     #[inline(always)]
     pub fn by_depth(y: f32, depth: Option<f32>) -> u32 {
         sort::rank(depth.map_or(y, |depth| -depth))
     }
 
-    /// Rows that are older than the bits can tell, which takes an hour at the least, count as equally old.
+    /// The rank in a flat layer of a row that entered its state at `since`. Rows that are too old for the
+    /// bits to tell apart count as equally old. That takes 70 days, or in a grouped layer at least 2 hours.
     #[inline(always)]
     pub fn by_age(self, since: u64, batch: u32) -> u32 {
-        let latest = u32::MAX >> self.batch_bits;
-        let steps = ((self.epoch + EPOCH_LENGTH) >> AGE_STEP).wrapping_sub(since >> AGE_STEP);
-        let steps = steps >> self.batch_bits.saturating_sub(9);
+        let newest = u32::MAX >> self.batch_bits;
+        // The age that the row will have at the end of the epoch does not change from frame to frame.
+        let end = self.epoch + EPOCH_LENGTH;
+        let age = (end >> AGE_STEP_BITS).wrapping_sub(since >> AGE_STEP_BITS);
+        let age = age >> self.batch_bits.saturating_sub(FREE_BATCH_BITS);
+        // This saturates to 32 bits without a 64-bit `min`, which AVX2 lacks.
+        let age = (age | (age >> 32).wrapping_neg() >> 32) as u32;
         let group = if self.batch_bits == 0 { 0 } else { batch << (32 - self.batch_bits) };
-        group | (latest - ((steps | (steps >> 32).wrapping_neg() >> 32) as u32).min(latest))
+        group | (newest - age.min(newest))
     }
 }

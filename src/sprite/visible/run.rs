@@ -2,28 +2,30 @@
 
 use crate::sprite::art::{BatchKey, Instance};
 
-/// One field, or the loose sprites.
+/// The sprites of one field, of one tile layer, or the single sprites, from back to front.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Run<'a> {
-    /// The high halves are the ranks of their depths, unless it is flat.
+    /// One for each sprite. Unless the run is flat, its high half is the rank of that sprite's depth.
     pub keys: &'a [u64],
-    /// The rank of all of them, if it is.
+    /// The rank of the depth of all its sprites, if the run is a flat layer.
     pub flat: Option<u32>,
     pub instances: &'a [Instance],
-    /// Ignored if it has only one batch.
+    /// For each sprite, an index into `batch_keys`. It may be empty if there is only one key.
     pub batch_ids: &'a [u32],
     pub batch_keys: &'a [BatchKey],
     pub changed: Changed,
+    /// The indices of the instances that have changed, if `changed` is [`Changed::Touched`].
     pub touched: &'a [u32],
 }
 
-/// What has changed since the list last merged its sources.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+/// How much of a run has changed since the list last merged it, from least to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Changed {
-    /// The instances that [`Run::touched`] lists.
-    Listed,
-    /// Any instance, but not their order or their batch_keys.
+    /// Only the instances in [`Run::touched`], which may be none.
+    Touched,
+    /// Any instance, but not their order or their batch keys.
     Looks,
+    /// Anything.
     #[default]
     Order,
 }

@@ -1,57 +1,64 @@
 //! Sprites in drawing order, with what it takes to keep them animating.
 
 use crate::collections::Word;
-use crate::kernel::{filter, vectorised};
+use crate::kernel::{filter, sort, vectorised};
 use crate::sprite::art::{Instance, Pace};
 use crate::sprite::rows::DrawSource;
+use crate::sprite::tuning::PLAYHEAD_BLOCK;
 use crate::work::Counter;
 use std::ops::Range;
 
-/// Reading this many before using any lets their cache misses overlap.
-const BLOCK: usize = 32;
-/// How many sprites early a row is asked for.
-const AHEAD: usize = 8;
-/// In place of a clip: the sprite has to be worked out from its row.
+/// A [`Playhead::clip`] which says that the sprite has to be refilled from its row when it is due, because it
+/// is flashing or fading or has no playhead yet.
 const FROM_ROW: u32 = u32::MAX;
+/// The due time of a sprite whose look does not change in this epoch.
+const NEVER: u32 = u32::MAX;
 
-/// Copied out of the field, where it would be three cache misses away.
+/// All that is needed to find a sprite's next frame. It is a copy, since reading it from the field's columns
+/// would take three cache misses.
 #[derive(Clone, Copy, Debug, Default)]
 struct Playhead {
     since: u64,
     pace: Pace,
+    /// An index into the clip table.
     clip: u32,
 }
 
-/// Parallel arrays, ascending by key. The last two are empty until the sprites are kept for a second frame.
+/// One field's visible sprites, as parallel arrays from back to front.
+///
+/// ```text
+/// keys        (y 3, row 9)  (y 5, row 2)  (y 5, row 7)
+/// instances   [48 bytes]    [48 bytes]    [48 bytes]       what is drawn
+/// due         120           NEVER         95               at time 100, only the last is looked at
+/// playheads   ...           ...           ...
+/// ```
+///
+/// `due` and `playheads` are empty from a rebuild until the first patch.
 #[derive(Debug, Default)]
-pub(crate) struct SortedSprites {
-    /// The rank above the row, so that equal ranks keep row order.
+pub(super) struct SortedSprites {
+    /// The rank in the high half and the row in the low half, so that equal ranks go by row.
     pub keys: Vec<u64>,
     pub instances: Vec<Instance>,
-    /// May be empty while the field has only one.
+    /// It may be empty if the field has only one batch key.
     pub batch_ids: Vec<u32>,
-    /// When its look may next change, counted from the owner's epoch.
+    /// When each sprite's look may next change, in clock units from the start of the epoch.
     due: Vec<u32>,
     playheads: Vec<Playhead>,
-    /// None is due before this.
+    /// No sprite is due before this, so until then a frame need not look at `due`.
     next_due: u32,
 }
 
-/// Some sprites that stay together through a splice.
+/// Neighbouring sprites that a splice moves together.
 #[derive(Clone, Debug)]
-pub(crate) struct Segment {
+pub(super) struct Segment {
     from: Range<usize>,
     to: usize,
 }
 
-#[inline]
-pub(crate) fn row_of(key: u64) -> usize {
-    key as u32 as usize
-}
-
+/// The due time of a look that stays the same for `steady` from `now`.
 #[inline]
 fn due(now: u64, steady: u64, epoch: u64) -> u32 {
-    (now - epoch + steady).min(u32::MAX.into()) as u32
+    (now - epoch + steady).min(NEVER.into()) as u32
 }
 
 impl SortedSprites {
@@ -59,33 +66,46 @@ impl SortedSprites {
         self.keys.len()
     }
 
-    /// Gives the arrays to fill with `len` sprites.
-    pub fn start_afresh(
-        &mut self,
-        len: usize,
-        has_batches: bool,
-    ) -> (&mut Vec<u64>, &mut [Instance], &mut [u32]) {
+    /// Sizes the arrays for a rebuild of `len` sprites, which overwrites them.
+    pub fn reset(&mut self, len: usize, has_batches: bool) {
+        self.keys.resize(len, 0);
         self.instances.resize(len, Instance::default());
         self.batch_ids.resize(if has_batches { len } else { 0 }, 0);
         self.due.clear();
         self.playheads.clear();
-        (&mut self.keys, &mut self.instances, &mut self.batch_ids)
     }
 
-    /// Starts to keep time for sprites that were filled afresh. Each gets its playhead when next animated.
-    pub fn keep(&mut self, source: &DrawSource) {
+    /// Adds the arrays that a rebuild leaves out. Unless nothing in the field can animate, every sprite is due
+    /// at once, and gets its playhead from its row then.
+    pub fn prepare_for_patches(&mut self, source: &DrawSource) {
+        Counter::SpritesCopied.add(self.len());
         let is_still = !source.has_effects()
             && source.clip_table.clips.iter().all(|clip| clip.still().is_some());
-        self.next_due = if is_still { u32::MAX } else { 0 };
+        self.next_due = if is_still { NEVER } else { 0 };
         self.batch_ids.resize(self.len(), 0);
         self.due.resize(self.len(), self.next_due);
         self.playheads.resize(self.len(), Playhead { clip: FROM_ROW, ..Playhead::default() });
     }
 
-    /// Works out everything else from the key at `index`.
+    /// Replaces `indices` with the index of each of `keys`, which ascend and are all present.
+    pub fn find(&self, keys: &[u64], indices: &mut Vec<u32>) {
+        let mut index = 0;
+        indices.clear();
+        indices.extend(keys.iter().map(|&key| {
+            index += sort::gallop(&self.keys[index..], |shown| shown < key);
+            debug_assert_eq!(
+                self.keys.get(index),
+                Some(&key),
+                "a shown row has the rank noted for it"
+            );
+            index as u32
+        }));
+    }
+
+    /// Computes the sprite at `index` from the row in its key.
     #[inline]
     fn refill(&mut self, index: usize, source: &DrawSource, epoch: u64) {
-        let row = row_of(self.keys[index]);
+        let row = sort::index_of(self.keys[index]);
         let sprite = source.sprites.get(row);
         let clip_table = &**source.clip_table;
         let number = clip_table
@@ -101,7 +121,7 @@ impl SortedSprites {
         let mut instance = Instance::new(source.position(row), &sprite, step, source.down);
         if source.has_effects() {
             let lasts = source.apply_effects(row, &mut instance.tint, &mut instance.flash);
-            if due(source.now, lasts, epoch) < u32::MAX {
+            if due(source.now, lasts, epoch) < NEVER {
                 steady = steady.min(lasts);
                 playhead.clip = FROM_ROW;
             }
@@ -113,14 +133,11 @@ impl SortedSprites {
         self.playheads[index] = playhead;
     }
 
-    /// As [`refill`](Self::refill) for each, and says whether any has another batch now.
+    /// As [`refill`](Self::refill) for each, and says whether any has a new batch key.
     pub fn refill_all(&mut self, indices: &[u32], source: &DrawSource, epoch: u64) -> bool {
         Counter::SpritesFilled.add(indices.len());
         let mut is_changed = false;
-        for (number, index) in indices.iter().map(|&index| index as usize).enumerate() {
-            if let Some(&later) = indices.get(number + AHEAD) {
-                source.prefetch(row_of(self.keys[later as usize]));
-            }
+        for index in indices.iter().map(|&index| index as usize) {
             let batch = self.batch_ids[index];
             self.refill(index, source, epoch);
             is_changed |= self.batch_ids[index] != batch;
@@ -128,12 +145,13 @@ impl SortedSprites {
         is_changed
     }
 
-    /// Brings the sprites whose look has changed up to date, and adds their indices to `late`. `from_rows` is working space.
+    /// Shows the present frame of each sprite that is due, and appends its index to `touched`. `from_rows` is
+    /// working space.
     pub fn animate(
         &mut self,
         source: &DrawSource,
         epoch: u64,
-        late: &mut Vec<u32>,
+        touched: &mut Vec<u32>,
         from_rows: &mut Vec<u32>,
     ) {
         let now = source.now;
@@ -142,21 +160,25 @@ impl SortedSprites {
             return;
         }
         Counter::SpritesCopied.add(self.len());
-        from_rows.clear();
-        let start = late.len();
+
+        // Scan for the sprites that are due. If there are none, `next_due` was too early, so correct it.
+        let start = touched.len();
         filter::collect_words(
             Word::covering(0..self.len()),
             &self.due,
             move |due| due <= elapsed,
-            late,
+            touched,
         );
-        if late.len() == start {
+        if touched.len() == start {
             self.next_due =
-                vectorised!(|_| self.due.iter().fold(u32::MAX, |least, &due| least.min(due)));
+                vectorised!(|_| self.due.iter().fold(NEVER, |least, &due| least.min(due)));
         }
+
+        // Advance them, a block at a time, and set aside those that have to be refilled.
+        from_rows.clear();
         let clips = source.clip_table.clips.as_slice();
-        let mut playheads = [Playhead::default(); BLOCK];
-        for indices in late[start..].chunks(BLOCK) {
+        let mut playheads = [Playhead::default(); PLAYHEAD_BLOCK];
+        for indices in touched[start..].chunks(PLAYHEAD_BLOCK) {
             playheads
                 .iter_mut()
                 .zip(indices)
@@ -176,8 +198,9 @@ impl SortedSprites {
         self.refill_all(from_rows, source, epoch);
     }
 
-    /// Takes out the sprites at `outgoing` and puts in `incoming`, both ascending, and leaves in `outgoing` where the
-    /// new ones are, for the caller to [`refill_all`](Self::refill_all). Only what lies between a gap and a newcomer moves.
+    /// Takes out the sprites at the indices in `outgoing`, and makes places for the keys in `incoming`. It
+    /// replaces `outgoing` with the indices of those places, for the caller to [`refill_all`](Self::refill_all).
+    /// Only the sprites between a gap and a newcomer move.
     ///
     /// ```text
     /// before   a b X c d e f        X goes, and Y comes after d
@@ -189,13 +212,21 @@ impl SortedSprites {
         incoming: &[u64],
         segments: &mut Vec<Segment>,
     ) {
+        debug_assert!(
+            outgoing.is_sorted() && incoming.is_sorted(),
+            "a splice goes from back to front"
+        );
         let (old_len, going) = (self.len(), outgoing.len());
         let new_len = old_len - going + incoming.len();
+
+        // Walk the old order (`read`) and the new one (`written`) together, from one gap or newcomer to the next,
+        // and note each segment whose index differs between them. The new places are appended to `outgoing`.
         segments.clear();
         let (mut read, mut written, mut gone) = (0, 0, 0);
         for newcomer in incoming.iter().map(Some).chain([None]) {
-            let place = newcomer
-                .map_or(old_len, |&key| read + gallop(&self.keys[read..], |shown| shown < key));
+            let place = newcomer.map_or(old_len, |&key| {
+                read + sort::gallop(&self.keys[read..], |shown| shown < key)
+            });
             while read < place {
                 let gap = outgoing[gone..going]
                     .first()
@@ -212,8 +243,11 @@ impl SortedSprites {
             outgoing.push(written as u32);
             written += 1;
         }
+        // The last turn of the loop had no newcomer.
         outgoing.pop();
         outgoing.drain(..going);
+
+        // Move those segments in every array.
         Counter::SpritesCopied.add(segments.iter().map(|segment| segment.from.len()).sum());
         shift(&mut self.keys, segments, new_len);
         shift(&mut self.instances, segments, new_len);
@@ -224,21 +258,12 @@ impl SortedSprites {
     }
 }
 
-/// Those that move down go first to last, and those that move up last to first, so that none is overwritten.
+/// Moves segments in place. Those that move down go first to last, and those that move up go last to first, so
+/// that none is overwritten before it has moved.
 fn shift<T: Copy + Default>(values: &mut Vec<T>, segments: &[Segment], new_len: usize) {
     values.resize(values.len().max(new_len), T::default());
     let down = segments.iter().filter(|segment| segment.to < segment.from.start);
     let up = segments.iter().rev().filter(|segment| segment.to > segment.from.start);
     down.chain(up).for_each(|segment| values.copy_within(segment.from.clone(), segment.to));
     values.truncate(new_len);
-}
-
-/// The length of the prefix that passes, in time logarithmic in that length.
-#[inline]
-pub(crate) fn gallop(keys: &[u64], passes: impl Fn(u64) -> bool) -> usize {
-    let mut end = 1;
-    while end < keys.len() && passes(keys[end]) {
-        end *= 2;
-    }
-    end / 2 + keys[end / 2..end.min(keys.len())].partition_point(|&key| passes(key))
 }

@@ -9,33 +9,35 @@ use crate::work::Counter;
 use glam::Vec2;
 use std::{f32::consts::FRAC_PI_2, ops::Range, sync::Arc};
 
-/// They are kept until the layer changes, the view reaches other cells or an animation moves on.
+/// The instances of the tiles in view. They are kept until the layer changes, the view reaches other cells or
+/// an animation moves on, and are then all made again.
 #[derive(Debug, Default)]
 pub(crate) struct VisibleTiles {
+    /// The version of the layer that they were made from.
     stamp: Option<Arc<()>>,
     /// The view rounded out to cells, and where parallax has put the layer.
     place: (Bounds, Vec2),
+    /// The times at which every animated tile shows the frame that it has here.
     lasts: Range<u64>,
+
+    // These are the parts of a `Run`.
     flat: Option<u32>,
     pub changed: Changed,
-
     keys: Vec<u64>,
     instances: Vec<Instance>,
     batch_ids: Vec<u32>,
     batch_keys: Vec<BatchKey>,
-    /// For each of the tileset's textures, 1 + its place in `batch_keys`, and which of them are not 0.
+
+    /// For each of the tileset's textures, its batch id plus one, or zero if it is not in view.
     batch_of: Vec<u32>,
+    /// The textures in view, so that clearing `batch_of` does not cost the whole tileset.
     textures: Vec<u32>,
     /// The tiles near the view, with their rows.
     found: Vec<(i32, Placed)>,
 }
 
 impl VisibleTiles {
-    pub fn len(&self) -> usize {
-        self.keys.len()
-    }
-
-    pub fn source(&self) -> Run<'_> {
+    pub fn run(&self) -> Run<'_> {
         let Self { keys, flat, instances, batch_ids, batch_keys, changed, .. } = self;
         Run { keys, flat: *flat, instances, batch_ids, batch_keys, changed: *changed, touched: &[] }
     }
@@ -46,7 +48,9 @@ impl VisibleTiles {
         self.batch_keys.clear();
     }
 
+    /// Brings the instances up to date. `down` is the sign of y down the screen.
     pub fn update(&mut self, layer: &TileLayer, view: Bounds, now: u64, down: f32) {
+        // Tiles are laid out with y down, so for a world with y up, mirror the view and then the result.
         let view = if down < 0.0 { view.mirrored() } else { view };
         let drift = (view.finite().center() - layer.parallax_center) * (1.0 - layer.parallax);
         let origin = if layer.parallax == Vec2::ONE { layer.origin } else { layer.origin + drift };
@@ -72,6 +76,7 @@ impl VisibleTiles {
         }
     }
 
+    /// Lists the tiles whose cells are near enough to the view for a picture to reach it, in drawing order.
     fn find(&mut self, layer: &TileLayer) {
         self.found.clear();
         let (cells, _) = self.place;
@@ -91,6 +96,7 @@ impl VisibleTiles {
                     .map(|&placed| (row, placed)),
             );
         }
+        // They were found row by row, which is the order of drawing unless the level file asked for another.
         if !layer.stacked.is_empty() || layer.is_reversed != [false; 2] {
             let along = |cell: i32, axis: usize| if layer.is_reversed[axis] { !cell } else { cell };
             self.found.sort_unstable_by_key(|&(row, placed)| {
@@ -104,6 +110,7 @@ impl VisibleTiles {
         }
     }
 
+    /// Makes an instance of each tile that was found and does reach the view.
     fn fill(&mut self, layer: &TileLayer, now: u64) {
         Counter::SpritesFilled.add(self.found.len());
         let tileset = &*layer.tileset.0;
@@ -119,6 +126,8 @@ impl VisibleTiles {
         for &(row, placed) in &self.found {
             let StackedTile { tile, offset, alpha } = layer.unpack(placed).1;
             let Some(picture) = tileset.pictures.get(tile.index() as usize) else { continue };
+
+            // Place the picture on the bottom left of its cell, and skip it if that is out of view.
             let [flips_x, flips_y, is_diagonal] = tile.flips();
             let half =
                 if is_diagonal { Vec2::new(picture.size.y, picture.size.x) } else { picture.size }
@@ -130,6 +139,8 @@ impl VisibleTiles {
             if !((center + half).cmpgt(least).all() && (center - half).cmplt(most).all()) {
                 continue;
             }
+
+            // An animation's frames are stretched to the size of the tile's own picture.
             let shown = tileset.shown(picture, now, &mut self.lasts);
             let pixels = Vec2::new(shown.rect[2].into(), shown.rect[3].into());
             if pixels.min_element() == 0.0 {
@@ -149,6 +160,8 @@ impl VisibleTiles {
                 ..Instance::default()
             };
             instance.tint[3] = ((u32::from(layer.tint[3]) * u32::from(alpha) + 127) / 255) as u8;
+
+            // Give its texture a batch id, if it is the first tile to use that.
             let batch = &mut self.batch_of[shown.texture as usize];
             if *batch == 0 {
                 self.batch_keys.push(BatchKey {
@@ -160,7 +173,7 @@ impl VisibleTiles {
                 *batch = self.batch_keys.len() as u32;
             }
             self.batch_ids.push(*batch - 1);
-            self.keys.push(u64::from(sort::rank(foot.y)) << 32 | self.instances.len() as u64);
+            self.keys.push(sort::key(sort::rank(foot.y), self.instances.len()));
             self.instances.push(instance);
         }
     }
