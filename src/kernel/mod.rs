@@ -14,6 +14,7 @@ mod prefetch;
 mod rank_sort;
 pub(crate) mod reduce;
 pub(crate) mod sort;
+pub(crate) mod sort_network;
 pub(crate) mod trig;
 mod tuning;
 

@@ -1,8 +1,8 @@
 //! Radix sorting for depth keys and row lists.
 
+use super::sort_network::{self, MOST_KEYS};
 use super::tuning::{BUCKETS, DIGIT_BITS, sorts_by_counting};
 use super::vectorised;
-use fearless_simd::{prelude::*, u32x16};
 
 /// Packs a rank and an index into a *key*, with the rank in the high 32 bits. Keys sort by rank, and then by index.
 #[inline(always)]
@@ -38,25 +38,30 @@ pub(crate) fn rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
     }
 }
 
-/// Sorts rows that are all different, as a query's are. Up to 32 are placed by counting the smaller
-/// ones, since a comparison sort of so few is mostly mispredicted branches.
+/// As [`rows`], and quicker for the few that a query usually finds.
 #[inline]
 pub(crate) fn distinct_rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
+    if !few_rows(rows) {
+        self::rows(rows, spare);
+    }
+}
+
+/// Sorts rows ascending if they are few enough to need no spare buffer, and says whether they were.
+#[inline]
+pub(crate) fn few_rows(rows: &mut Vec<u32>) -> bool {
     match rows.len() {
         0 | 1 => {}
         2 => (rows[0], rows[1]) = (rows[0].min(rows[1]), rows[0].max(rows[1])),
-        3..=32 => vectorised!(|simd| {
-            let mut given = [u32::MAX; 32];
-            given[..rows.len()].copy_from_slice(rows);
-            let (low, high) =
-                (u32x16::from_slice(simd, &given[..16]), u32x16::from_slice(simd, &given[16..]));
-            for &row in &given[..rows.len()] {
-                let smaller = low.simd_lt(row).to_bitmask() | high.simd_lt(row).to_bitmask() << 16;
-                rows[smaller.count_ones() as usize] = row;
-            }
+        len @ 3..=MOST_KEYS => vectorised!(|simd| {
+            rows.extend_from_slice(&[0; MOST_KEYS]);
+            let sorted = rows.first_chunk_mut().expect("it has just been padded");
+            let given = *sorted;
+            sort_network::sort(simd, &given, len, sorted);
+            rows.truncate(len);
         }),
-        _ => self::rows(rows, spare),
+        _ => return false,
     }
+    true
 }
 
 /// Sorts keys ascending, given that their low halves ascend already.

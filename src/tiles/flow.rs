@@ -1,7 +1,6 @@
 //! Flow fields: when routes are searched, and which ones are followed meanwhile.
 
-use super::routes::{NOWHERE, Routes, Rules};
-use super::ways::Lookup;
+use super::routes::{Lookup, NOWHERE, Routes, Rules};
 use super::{Sidesteps, TileMap};
 use crate::collections::{LazyColumn, Rows, WORD};
 use crate::geom::Layers;

@@ -1,9 +1,10 @@
 //! Evenly spread points.
 //!
 //! The plane is cut into square blocks, and each takes one of a few patterns by a hash of its place. The patterns share the
-//! points along their rim, which wraps round, so any two fit side by side. Darts are thrown only to make the patterns.
+//! points along their rim, which wraps round, so any two fit side by side. The patterns are made by dart throwing: a random
+//! point is kept if it is far enough from all the others.
 
-use super::TileMap;
+use super::{map::TileMap, mask::Mask};
 use crate::geom::{Bounds, Hitbox, Shape, point, polygon};
 use glam::{DVec2, Vec2};
 
@@ -114,7 +115,7 @@ impl Scatter {
     /// The points on these tiles of `map`.
     #[track_caller]
     pub fn in_tiles(self, map: &TileMap, tiles: impl IntoIterator<Item = [i32; 2]>) -> Vec<Vec2> {
-        let (mut chosen, mut bounds) = (super::mask::Mask::new(map.size), Bounds::NOTHING);
+        let (mut chosen, mut bounds) = (Mask::new(map.size), Bounds::NOTHING);
         for tile in tiles.into_iter().filter(|&tile| map.contains(tile)) {
             chosen.set(tile, true);
             bounds = Bounds::new(
@@ -130,14 +131,14 @@ impl Scatter {
         })
     }
 
-    /// `keep` is given a box round each block, and its points to thin out.
+    /// The points of every block that `bounds` touches. `keep` is given each block's box, and its points to thin out.
     #[track_caller]
     fn collect(self, bounds: Bounds, mut keep: impl FnMut(Bounds, &mut Vec<Vec2>)) -> Vec<Vec2> {
         if bounds.is_empty() {
             return Vec::new();
         }
         let side = self.spacing * f64::from(SIDE);
-        // Or every seed would have its rims in the same places.
+        // The blocks are shifted by the seed, or every seed would have its rims in the same places.
         let mut dice = fastrand::Rng::with_seed(self.seed);
         let shift = DVec2::new(share(&mut dice).into(), share(&mut dice).into());
         let [first, last] =
@@ -149,6 +150,7 @@ impl Scatter {
             self.spacing,
             Self::MAX_POINTS
         );
+        // Make the shared rim first. Each pattern is filled in round it when a block first needs that pattern.
         let mut rim = throw_darts(&mut dice, Vec::new(), 0.0);
         rim.retain(|at| at.min_element() < 1.0 || at.max_element() > SIDE - 1.0);
         let mut patterns = [const { Vec::new() }; PATTERNS];
@@ -174,6 +176,7 @@ impl Scatter {
     }
 }
 
+/// A hash of both numbers.
 fn mixed(seed: u64, number: u64) -> u64 {
     fastrand::Rng::with_seed(seed ^ number.wrapping_mul(0x9e37_79b9_7f4a_7c15)).u64(..)
 }

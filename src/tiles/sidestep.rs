@@ -2,11 +2,10 @@
 //!
 //! Every shortest route touches the inside of each bend, and a queue has no pressure to spread it, so a crowd that kept to its
 //! routes would pass each corner in single file. Here the rows are counted by tile, and those that are held up veer down the slope
-//! of the counts. Only the part across a row's way is used, so it never turns back.
+//! of the counts. Only the part of the slope across a row's heading is used, so it never turns back.
 
-use super::floor_within;
+use super::math::{floor_within, pick};
 use super::walls::Walls;
-use super::ways::pick;
 use crate::collections::{LazyColumn, Rows, WORD, Word};
 use crate::kernel::{filter, vectorised};
 use glam::Vec2;
@@ -16,23 +15,28 @@ const SHARPEST: f32 = 8.0;
 /// Added to the rows on both sides, so that one or two make little difference.
 const FEW: f32 = 2.0;
 
-/// A bit above every count.
+/// The flag of a solid tile, in the high bit of its count.
 const WALL: u16 = 1 << 15;
 /// A vector pass over the whole map is quicker once one tile in this many has rows.
 const DENSE: usize = 16;
 
-/// By tile, line by line, with an empty rim so that every tile has four neighbours.
+/// How crowded each tile is. The arrays go line by line, with an empty rim so that every tile has four neighbours.
+///
+/// ```text
+/// counts    0   9   4   0
+/// slope x      -85  104          (left - right) / (left + right + FEW), in 127ths
+/// ```
 #[derive(Debug, Default)]
 pub(crate) struct Sidesteps {
     /// Zero between calls.
     counts: LazyColumn<u16>,
-    /// The way to more room, in 127ths. It is stale where no row stands.
+    /// The direction of more room, in 127ths. It is stale where no row stands.
     slopes: LazyColumn<[i8; 2]>,
     /// The tiles with a count, so that nothing costs the whole map.
     occupied: Vec<u32>,
 }
 
-/// Finished slopes, as positions see them.
+/// Finished slopes, with what it takes to find the tile under a position.
 #[derive(Clone, Copy)]
 pub(super) struct Slopes<'a> {
     slopes: &'a [[i8; 2]],
@@ -48,7 +52,7 @@ struct Tiling {
 }
 
 impl Tiling {
-    /// Of the nearest tile on the map.
+    /// Where the map's nearest tile is in the arrays.
     #[inline(always)]
     fn index(self, position: Vec2) -> u32 {
         let tiles = (position - self.origin) * self.per_unit;
@@ -56,9 +60,38 @@ impl Tiling {
             + floor_within(tiles.x, self.last.x)
             + 1
     }
+
+    /// Adds each row to the count of its tile. It lists the tiles with a count in `occupied`, and gives how many.
+    #[inline(always)]
+    fn count(
+        self,
+        rows: Rows,
+        positions: &[Vec2],
+        counts: &mut [u16],
+        occupied: &mut [u32],
+    ) -> usize {
+        let (mut indices, mut found) = ([0; WORD], 0);
+        rows.for_each_word(
+            #[inline(always)]
+            |word| {
+                filter::map_word(word, positions, &mut indices, |position| self.index(position));
+                // This local copy can stay in a register.
+                let mut listed = found;
+                word.for_each(|row| {
+                    let count = &mut counts[indices[row % WORD] as usize];
+                    occupied[listed] = indices[row % WORD];
+                    listed += usize::from(*count == 0);
+                    *count = (*count + 1).min(WALL - 1);
+                });
+                found = listed;
+            },
+        );
+        found
+    }
 }
 
-/// A wall has no room, and is no crowd to get away from either, so it counts as the tile itself.
+/// The slope along one axis, from the counts of a tile and its two neighbours. A wall should neither attract nor
+/// repel, so it is given the tile's own count.
 #[inline(always)]
 fn slope(own: u16, before: u16, after: u16) -> i8 {
     let rows = |count: u16| f32::from(pick(count >= WALL, own & !WALL, count));
@@ -67,6 +100,7 @@ fn slope(own: u16, before: u16, after: u16) -> i8 {
 }
 
 impl Sidesteps {
+    /// Counts `rows` by tile, and works out the slope of each tile that has any.
     pub(super) fn survey(&mut self, walls: Walls, rows: Rows, positions: &[Vec2]) -> Slopes<'_> {
         let [columns, lines] = walls.map.size();
         let tiling = Tiling {
@@ -79,22 +113,8 @@ impl Sidesteps {
         let (counts, slopes) =
             (self.counts.first_rows_mut(tiles, tiles), self.slopes.first_rows_mut(tiles, tiles));
         self.occupied.resize(self.occupied.len().max(rows.work().min(tiles) + 1), 0);
-        let (mut indices, mut found, occupied) = ([0; WORD], 0, self.occupied.as_mut_slice());
-        vectorised!(|_| rows.for_each_word(
-            #[inline(always)]
-            |word| {
-                filter::map_word(word, positions, &mut indices, |position| tiling.index(position));
-                // A copy, which can stay in a register.
-                let mut listed = found;
-                word.for_each(|row| {
-                    let count = &mut counts[indices[row % WORD] as usize];
-                    occupied[listed] = indices[row % WORD];
-                    listed += usize::from(*count == 0);
-                    *count = (*count + 1).min(WALL - 1);
-                });
-                found = listed;
-            }
-        ));
+        let found = vectorised!(|_| tiling.count(rows, positions, counts, &mut self.occupied));
+        // Both branches give the same slopes, and leave the counts at zero.
         if found * DENSE > tiles {
             walls.for_each_between([0, 0], walls.map.size, |[x, y]| {
                 counts[(y + 1) as usize * stride + x as usize + 1] |= WALL
@@ -154,7 +174,8 @@ impl Slopes<'_> {
                 heading.perp_dot(Vec2::new(x.into(), y.into())) / (127.0 * heading.length());
             // Squared, so that the chance differences within a crowd turn nobody.
             let turned = heading + heading.perp() * (SHARPEST * aside * aside.abs());
-            // A heading of no length gives NaN. One that does not turn keeps its very bits, as it would if nobody had ever queued.
+            // A heading of no length gives NaN, which fails the last test. A row that does not turn keeps the exact
+            // bits of its heading, so it makes no difference whether this pass is skipped while no row is slow.
             let turns = (slowness[lane] > 0.0) & (aside != 0.0) & (aside.abs() < 2.0);
             headings[lane] =
                 Vec2::new(pick(turns, turned.x, heading.x), pick(turns, turned.y, heading.y));

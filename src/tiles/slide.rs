@@ -6,12 +6,12 @@
 //! | is a circle that took a short step | a push out of the nearest tiles, since its centre cannot have crossed one |
 //! | anything else | exact sweeps, from one wall to the next |
 
+use super::map::TileMap;
 use super::mask::Mask;
+use super::math::{floor_within, ring};
 use super::walls::Walls;
-use super::{TileMap, floor_within, ring};
 use crate::collections::WORD;
-use crate::geom::Layers;
-use crate::geom::{Edges, Hitbox, Ray, RoundedBox, point};
+use crate::geom::{Edges, Hitbox, Layers, Ray, RoundedBox, point};
 use glam::{DVec2, Vec2};
 
 /// The most walls that one move slides along, and bounces off. The rest of the move is dropped.
@@ -33,8 +33,8 @@ fn reflected(vector: DVec2, normal: DVec2, restitution: f32) -> DVec2 {
     vector - normal * vector.dot(normal).min(0.0) * (1.0 + f64::from(restitution))
 }
 
-/// For one loose body, such as the player. The ray is its move in this tick, from [`Ray::between`], with its radius or its
-/// hitbox. These cost the tiles along the way.
+/// Moving a single body that is in no field, such as the player. The ray is its move in this tick, from [`Ray::between`], with its radius or its
+/// hitbox. Each call costs O(tiles that the body sweeps).
 ///
 /// A body that starts in a wall is first put out by the shortest way, if there is room for it within 64 tiles, or less for one over 4 tiles wide. A move with a NaN
 /// or an infinity in it is left as it is.
@@ -56,6 +56,15 @@ impl TileMap {
 
     /// Where a body ends that bounces off the walls that it meets, and its velocity then. It keeps `restitution` of its speed
     /// into each.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// let mut walls = TileMap::new([8, 8], [16.0, 16.0]);
+    /// walls.fill((0..8).map(|x| [x, 4]), Layers::ALL);
+    /// let step = Ray::between([8.0, 40.0], [8.0, 80.0]).with_radius(4.0);
+    /// let (position, velocity) = walls.bounce(step, Layers::ALL, [0.0, 100.0], 0.5);
+    /// assert_eq!((position.y, velocity.y), (50.0, -50.0));
+    /// ```
     pub fn bounce(
         &self,
         step: Ray,
@@ -123,7 +132,8 @@ impl TileMap {
         Some((from.as_dvec2() + motion * touch.time).as_vec2())
     }
 
-    /// Shows `visit`, for each group of `layers`, a bit for each path that may come near a tile that is solid on them.
+    /// The quick test that spares most rows a sweep. For each mask that is solid on any of `layers`, it calls `visit`
+    /// with the mask's layers and a bit for each path that may come near one of its walls.
     #[inline(always)]
     pub(crate) fn find_near_walls(
         &self,
@@ -135,7 +145,8 @@ impl TileMap {
         let scale = self.tile_size.recip();
         let last = self.size.map(|side| (side - 1) as f32);
         let stride = Mask::stride_for(self.size[0]) as u32;
-        // For each path: the bytes at which its top, middle and bottom lines start, and its tiles within those.
+        // First, as vector code, find the box of tiles round each path: the mask's byte at the left of its top,
+        // middle and bottom lines, and which bits from there on it covers. A box of over 16 × 3 tiles counts as near.
         let (mut lines, mut tiles, mut too_large) = ([[0; WORD]; 3], [0_u32; WORD], [0_u32; WORD]);
         for lane in 0..WORD {
             let reach = paths.radii[lane] + slack;
@@ -155,6 +166,7 @@ impl TileMap {
             tiles[lane] = ((2 << (width % 16)) - 1) << (left % 8);
             too_large[lane] = u32::from((width >= 16) | (bottom.wrapping_sub(top) > 2));
         }
+        // Then three loads from each mask tell whether the box holds a wall.
         for (own, mask) in self.masks.iter().filter(|(own, _)| own.intersects(layers)) {
             let mut near = 0;
             for lane in 0..WORD {
@@ -169,12 +181,14 @@ impl TileMap {
 }
 
 impl Walls<'_> {
-    /// The quick way for a circle, if it is sure to be right.
+    /// Slides a circle by pushing it out of the nearest wall, a few times over. It gives `None` where only a sweep
+    /// is sure to be right: for a long step, another shape, or a centre that is in a wall.
     #[inline]
     fn slide_disc(self, from: Vec2, to: Vec2, hitbox: Hitbox) -> Option<Vec2> {
         let TileMap { origin, tile_size, size, .. } = *self.map;
         let radius = hitbox.radius;
-        // One that is wider than a tile could also hop through a gap that is too narrow for it.
+        // After a step shorter than its radius, the centre cannot have crossed a wall. A circle that is wider than
+        // a tile could still hop through a gap that is too narrow for it, so its limit is lower.
         let longest =
             if 2.0 * radius <= tile_size.min_element() { radius * 0.99 } else { radius / 4.0 };
         if hitbox.half != Vec2::ZERO
@@ -210,7 +224,8 @@ impl Walls<'_> {
         None
     }
 
-    /// Sweeps from wall to wall. `respond` is given the rest of the move and a normal, and gives the new rest, if any.
+    /// Sweeps from wall to wall. At each, `respond` is given what is left of the move and the wall's normal, and
+    /// returns the move to go on with, or `None` to stop.
     fn travel(
         self,
         from: Vec2,
@@ -231,6 +246,7 @@ impl Walls<'_> {
         let mut rest = to.as_dvec2() - from.as_dvec2();
         for walls_met in 0..most_walls {
             let Some(touch) = self.first_touch(&body, rest, 1.0, Edges::Excluded) else {
+                // An unhindered body ends exactly at `to`, with no rounding through `f64`.
                 if walls_met == 0 && body.center == start.center {
                     return to;
                 }
@@ -285,7 +301,8 @@ impl Walls<'_> {
         let extent = body.extent();
         for _ in 0..2 * MOST_SLIDES {
             let home = Some(self.tile_at(body.center)).filter(|&home| !self.is_solid(home))?;
-            // Tiles in line with it go first and push straight, or the corner of the next one would push it along the wall.
+            // Tiles in the body's own row or column go first, and push straight. Otherwise the corner of the next
+            // tile of a flat wall would push the body along that wall.
             let mut deepest = ((false, 0.0), None);
             self.for_each_in(body.center - extent, body.center + extent, |tile| {
                 let solid = self.solid_of(tile);

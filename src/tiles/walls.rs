@@ -1,9 +1,8 @@
 //! Exact tests and sweeps against the solid tiles.
 
-use super::TileMap;
+use super::map::TileMap;
 use super::mask::RUN;
-use crate::geom::Layers;
-use crate::geom::{Edges, Hit, Hitbox, Ray, RoundedBox, point, sweep};
+use crate::geom::{Edges, Hit, Hitbox, Layers, Ray, RoundedBox, point, sweep};
 use crate::work::Counter;
 use glam::{DVec2, Vec2};
 
@@ -30,14 +29,22 @@ pub(super) struct Touch {
 /// Queries. Each sees the tiles that are solid on any of `layers`.
 impl TileMap {
     /// The first wall that `ray` hits. The normal is never that of a seam between two tiles, and nothing passes along one,
-    /// or between two tiles that touch at a corner. It costs the tiles along the ray, as far as the hit.
+    /// or between two tiles that touch at a corner. It costs O(tiles along the ray, as far as the hit).
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// let mut walls = TileMap::new([8, 8], [16.0, 16.0]);
+    /// walls.set_solid([4, 0], Layers::ALL);
+    /// let hit = walls.cast(Ray::new([8.0, 8.0], [1.0, 0.0]), Layers::ALL).unwrap();
+    /// assert_eq!((hit.target, hit.position.x, hit.normal), ([4, 0], 64.0, Vec2::NEG_X));
+    /// ```
     #[doc(alias = "raycast", alias = "sweep")]
     pub fn cast(&self, ray: Ray, layers: Layers) -> Option<Hit<[i32; 2]>> {
         let (from, motion, hitbox, edges) = ray.parts()?;
         let walls = self.walls(layers);
         let hitbox = if edges == Edges::Excluded { walls.thickened(hitbox) } else { hitbox };
         let body = hitbox.at_exactly(from);
-        // Within a wall, to leave one tile is only to enter the next.
+        // A ray that starts inside a wall hits it at once. A sweep would miss that, since it ignores seams.
         let [tile, next] = [0.0, 8.0].map(|slops| {
             walls.tile_at(body.center + motion.normalize_or_zero() * slops * f64::from(walls.slop))
         });
@@ -56,7 +63,7 @@ impl TileMap {
         })
     }
 
-    /// Whether the line between two points touches no wall. It costs what [`cast`](Self::cast) does.
+    /// Whether the line between two points touches no wall. It costs O(tiles along the line).
     #[doc(alias = "line of sight")]
     pub fn is_in_sight(
         &self,
@@ -84,7 +91,7 @@ impl TileMap {
 }
 
 impl Walls<'_> {
-    /// As [`Mask::run`](super::mask::Mask::run).
+    /// A bit for `tile` and for each of at least [`RUN`] tiles from it rightwards, set where they are solid.
     #[inline(always)]
     pub fn run(self, tile: [i32; 2]) -> u64 {
         let masks = self.map.masks.iter().filter(|(layers, _)| layers.intersects(self.layers));
@@ -96,7 +103,7 @@ impl Walls<'_> {
         self.map.contains(tile) && self.run(tile) & 1 != 0
     }
 
-    /// Shows `visit` the solid tiles from `first` to `last`, which may be off the map.
+    /// Calls `visit` with the solid tiles from `first` to `last`, which may be off the map.
     #[inline(always)]
     pub fn for_each_between(
         self,
@@ -118,7 +125,7 @@ impl Walls<'_> {
         }
     }
 
-    /// Shows `visit` the solid tiles that touch a box, and perhaps some within the slop of it.
+    /// Calls `visit` with the solid tiles that touch a box, and perhaps some within the slop of it.
     #[inline]
     pub fn for_each_in(self, min: DVec2, max: DVec2, visit: impl FnMut([i32; 2])) {
         let (first, last) =
@@ -128,7 +135,7 @@ impl Walls<'_> {
         self.for_each_between(first, last, visit);
     }
 
-    /// Held to one tile beyond the map.
+    /// The tile under `position`, clamped to the ring of tiles just outside the map.
     #[inline]
     pub fn tile_at(self, position: DVec2) -> [i32; 2] {
         let tiles = (position - self.map.origin.as_dvec2()) / self.map.tile_size.as_dvec2();
@@ -142,7 +149,7 @@ impl Walls<'_> {
         RoundedBox { center, half: size / 2.0, axis: DVec2::X, radius: 0.0 }
     }
 
-    /// Gives some width to what has none, or it would fit along the seam between two tiles.
+    /// Gives a little width to a point or a line, which would otherwise fit along the seam between two tiles.
     #[inline]
     pub fn thickened(self, hitbox: Hitbox) -> Hitbox {
         let least = 4.0 * self.slop;
@@ -169,6 +176,7 @@ impl Walls<'_> {
         end: f64,
         edges: Edges,
     ) -> Option<Touch> {
+        // Clip the sweep to the times at which the body is over the map.
         let tile_size = self.map.tile_size.as_dvec2();
         let half = DVec2::from(self.map.size.map(f64::from)) * tile_size / 2.0;
         let extent = body.extent() + f64::from(self.slop);
@@ -181,7 +189,8 @@ impl Walls<'_> {
         if span < 0.0 {
             return None;
         }
-        // A large body takes long pieces, since each costs its whole area.
+        // Cut it into pieces, and test the walls in the box round each piece in turn. A large body takes long
+        // pieces, since each costs its whole area.
         let length = (motion * span).abs() / (tile_size * PIECE).max(extent);
         let pieces = (length.max_element() as u32).min(TileMap::MAX_SIDE) + 1;
         let mut first: Option<Touch> = None;
@@ -192,6 +201,8 @@ impl Walls<'_> {
             self.for_each_in(from.min(to) - extent, from.max(to) + extent, |tile| {
                 let solid = self.solid_of(tile);
                 let latest = first.map_or(end, |first| first.time);
+                // A cheap test of boxes comes before the exact one. Of two touches at one time the first found
+                // stays, unless it has no normal.
                 if sweep::through_box(body.center - solid.center, motion, solid.half + extent)
                     .is_some_and(|near| near.start <= latest)
                     && let Some(touch) = self.touch(tile, body, motion, edges)
@@ -211,6 +222,7 @@ impl Walls<'_> {
         first
     }
 
+    /// Where `body` meets one tile. Without edges, a touch counts only if the body is moving into the wall.
     fn touch(
         self,
         tile: [i32; 2],
@@ -230,7 +242,8 @@ impl Walls<'_> {
         (edges == Edges::Included || goes_in).then_some(Touch { tile, time: impact.time, normal })
     }
 
-    /// `normal`, without any part that points into the next tile of the wall. That is what would catch on a seam.
+    /// `normal`, without any part that points into the next tile of the wall. Such a part would make a body catch on a
+    /// seam. If nothing is left, the normal is taken along the other axis, on the side that the body is `apart`.
     fn exposed(self, tile: [i32; 2], normal: DVec2, apart: DVec2) -> DVec2 {
         let if_open = |way: DVec2| {
             DVec2::from([0, 1].map(|axis| {

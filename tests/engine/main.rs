@@ -21,6 +21,7 @@ mod history;
 mod materials;
 mod neighbors;
 mod outline;
+mod paths;
 mod regions;
 #[cfg(feature = "hot-reload")]
 mod reloads;
@@ -46,6 +47,7 @@ fn every_vector_level_agrees() {
         "regions::",
         "grid::",
         "history::",
+        "paths::",
         "field_model::",
         "draw_model::",
         "draw_paths::",
