@@ -1,13 +1,13 @@
 //! A source whose files arrive late.
 
-use super::Source;
+use super::source::Source;
 use std::collections::HashMap;
 use std::task::{Context, Poll, Waker};
 use std::{cell::RefCell, fmt, io, pin::Pin};
 
 type Download = Pin<Box<dyn Future<Output = io::Result<Vec<u8>>>>>;
 
-/// Files that an async function brings, as on the web. Load from it with [`Assets::request`](super::Assets::request).
+/// Files that an async function brings, as on the web. Load from it with [`Assets::request`](crate::Assets::request).
 ///
 /// ```no_run
 /// # async fn load_file(_: &str) -> Result<Vec<u8>, String> { Ok(Vec::new()) }
@@ -25,7 +25,7 @@ pub struct Fetched {
 }
 
 impl Fetched {
-    /// `fetch` is given a file's name.
+    /// Makes a source that calls `fetch` with a file's name to start its download.
     pub fn new<F, E>(fetch: impl Fn(String) -> F + 'static) -> Self
     where
         F: Future<Output = Result<Vec<u8>, E>> + 'static,

@@ -3,33 +3,43 @@
 use super::drop_queue::Dropped;
 use super::holders::Holders;
 use std::sync::{Arc, OnceLock, Weak};
-use std::{fmt, ops::Deref};
+use std::{any::Any, fmt, ops::Deref};
 
-/// A shared asset. It dereferences to the value, and a clone is a reference count.
+/// A [`Slot`] of any type.
+pub(super) type AnySlot = dyn Any + Send + Sync;
+/// A [`Handle`] of any type.
+pub(super) type AnyHandle = Box<dyn Any + Send>;
+
+/// A shared asset. It dereferences to the value, and cloning it only raises a reference count.
 ///
 /// The value stays valid while any handle lives, whatever the store prunes or pops. Handles can go to
-/// any thread: when the last one is dropped, the value waits for [`Assets::drain`](super::Assets::drain)
+/// any thread: when the last one is dropped, the value waits for [`Assets::drain`](crate::Assets::drain)
 /// to drop it on the store's thread. Two handles are equal if they share one value.
 pub struct Handle<T>(Arc<Slot<T>>);
 
 /// A [`Handle`] that does not keep its value alive.
 pub struct WeakHandle<T>(Weak<Slot<T>>);
 
+/// Where a value lives. The store's own references to a slot do not count as handles.
 pub(super) struct Slot<T> {
-    /// Always there, until `drop` takes it.
+    /// The value as it was first loaded. It is `None` only during `drop`.
     first: Option<Box<Version<T>>>,
+    /// `None` if no store manages the value.
     release: Option<Release<T>>,
 }
 
-/// A reload adds to the chain, since references to the older values may still be out.
+/// A value and the one that replaced it. A reload appends to this list and frees nothing, since
+/// the game may still have references to the older values.
 struct Version<T> {
     value: T,
     newer: OnceLock<Box<Self>>,
 }
 
+/// What a slot needs to hand its value to the drop queue.
 struct Release<T> {
     holders: Arc<Holders>,
-    /// Made where `T: Send` is known, which `drop` cannot ask for.
+    is_thread_bound: bool,
+    /// Erases the value's type. That needs `T: Send`, which a `Drop` impl cannot require.
     erase: fn(Box<Version<T>>) -> Box<dyn Send>,
 }
 
@@ -39,32 +49,39 @@ impl<T> Version<T> {
     }
 }
 
+impl<T: Send + 'static> Slot<T> {
+    pub fn managed(value: T, holders: Arc<Holders>, is_thread_bound: bool) -> Arc<Self> {
+        let release = Release { holders, is_thread_bound, erase: |version| version };
+        Arc::new(Self { first: Some(Version::new(value)), release: Some(release) })
+    }
+}
+
+impl<T: Send + Sync + 'static> Handle<T> {
+    pub(super) fn adopted(value: T, holders: Arc<Holders>) -> Self {
+        Self::of(Slot::managed(value, holders, true))
+    }
+
+    /// `slot` has to hold a `T`.
+    #[inline]
+    pub(super) fn of_any(slot: Arc<AnySlot>) -> Self {
+        Self::of(slot.downcast().expect("an asset is found by its type"))
+    }
+}
+
 impl<T> Handle<T> {
     /// Wraps a value made by hand. No store manages it: it is dropped wherever the last handle is.
     pub fn new(value: T) -> Self {
         Self(Arc::new(Slot { first: Some(Version::new(value)), release: None }))
     }
 
-    pub(super) fn managed(value: T, holders: Arc<Holders>) -> Self
-    where
-        T: Send + 'static,
-    {
-        let release = Release { holders, erase: |version| version };
-        Self::of(Arc::new(Slot { first: Some(Version::new(value)), release: Some(release) }))
-    }
-
     #[inline]
-    pub(super) fn of(slot: Arc<Slot<T>>) -> Self {
+    fn of(slot: Arc<Slot<T>>) -> Self {
         slot.release.iter().for_each(|release| release.holders.add());
         Self(slot)
     }
 
-    /// A reference that does not count as a handle.
-    pub(super) fn slot(this: &Self) -> Arc<Slot<T>> {
-        this.0.clone()
-    }
-
-    /// Whether a store releases it. This takes `&handle` so as not to hide a method of `T`.
+    /// Whether a store releases the value. Call it as `Handle::is_managed(&handle)`: a method would
+    /// hide one of `T`'s.
     pub fn is_managed(this: &Self) -> bool {
         this.0.release.is_some()
     }
@@ -99,10 +116,14 @@ impl<T> WeakHandle<T> {
 
 impl<T> Drop for Slot<T> {
     fn drop(&mut self) {
-        if let (Some(version), Some(Release { holders, erase })) =
+        if let (Some(version), Some(Release { holders, is_thread_bound, erase })) =
             (self.first.take(), self.release.take())
         {
-            holders.drop_queue.push(Dropped { value: erase(version), ticket: holders.ticket });
+            holders.drop_queue.push(Dropped {
+                value: erase(version),
+                ticket: holders.ticket,
+                is_thread_bound,
+            });
         }
     }
 }

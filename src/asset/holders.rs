@@ -1,4 +1,5 @@
-//! Tells the store when nobody holds an asset any more, so that it never has to look through those that are held.
+//! Counts an asset's handles, and tells the store when the last one goes, so that pruning never has
+//! to search through the held assets.
 
 use super::drop_queue::{DropQueue, Ticket};
 use std::sync::Arc;
@@ -40,9 +41,10 @@ impl Holders {
         }
     }
 
-    /// Whether it is held. If so, the drop queue will be told when that ends.
+    /// Returns whether the asset has a handle. If so, the drop queue will be told when the last goes.
     pub fn watch(&self) -> bool {
-        // In this order, so that a handle dropped on another thread meanwhile is seen by one side or both.
+        // The count is read again after the flag is set. If another thread drops the last handle
+        // meanwhile, either it sees the flag or this sees zero.
         self.count() > 0 && {
             self.is_watched.store(true, SeqCst);
             self.count() > 0

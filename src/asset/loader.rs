@@ -1,15 +1,18 @@
-//! How a type becomes an asset.
+//! How a type becomes an asset, and how its loader is run.
 
-use super::catalog::{AnySlot, Entry, Ties};
-use super::drop_queue::{DropQueue, Ticket};
-use super::holders::Holders;
-use super::worker::Attempt;
-use super::{AssetError, Assets, Handle, name};
-use std::{any::TypeId, error::Error, fmt, sync::Arc};
+use super::drop_queue::Ticket;
+use super::handle::{AnyHandle, AnySlot, Handle, Slot};
+#[cfg(feature = "hot-reload")]
+use super::watch::FileUse;
+use super::{error::AssetError, holders::Holders, name};
+use std::{any::TypeId, error::Error, fmt, io, sync::Arc};
 
+/// How deeply loaders may ask for other assets, which bounds the stack.
 const MAX_NESTING: usize = 32;
 
-/// A type that [`Assets`] can load. Its `Drop` is its finaliser, and runs on the store's thread.
+type LoadResult = Result<Box<dyn AnyAsset>, Box<dyn Error + Send + Sync>>;
+
+/// A type that [`Assets`](crate::Assets) can load. Its `Drop` is its finaliser, and runs on the store's thread.
 ///
 /// ```
 /// use sward::{Asset, Assets, Embedded, Loader};
@@ -31,32 +34,113 @@ const MAX_NESTING: usize = 32;
 /// # Ok::<(), sward::AssetError>(())
 /// ```
 pub trait Asset: Sized + Send + Sync + 'static {
+    /// Whether only the store's thread may drop it, as with a resource on a device.
+    ///
+    /// This matters only to a handle that outlives its store and is dropped on another thread. Such a
+    /// value is leaked if this is true, and is dropped on that thread otherwise. It is false for
+    /// textures, sheets and levels, which are plain memory.
+    const IS_THREAD_BOUND: bool = true;
+
     /// Makes the asset called `name`, from whichever files and other assets it needs.
     ///
-    /// For a [request](Assets::request) it runs on another thread, and is run again each time that a file it lacked arrives.
+    /// For a [request](crate::Assets::request) this runs on another thread, and is run again each
+    /// time that a file it lacked arrives.
     ///
     /// # Errors
-    /// With the cause. The store adds the name.
+    /// Return the cause. The store adds the asset's name.
     fn load(name: &str, loader: &mut Loader<'_>) -> Result<Self, Box<dyn Error + Send + Sync>>;
 
-    /// The memory that it takes, on the device too, but not that of other assets that it has
-    /// handles to.
+    /// The memory that the asset takes, on a device too. Other assets that it has handles to are
+    /// counted by themselves, so leave them out.
     fn bytes(&self) -> usize;
 }
 
-/// The assets being loaded, innermost first.
+/// An asset type as a value, so that the store's code is compiled once and not once for each type.
+#[derive(Clone, Copy)]
+pub(super) struct Kind {
+    pub id: TypeId,
+    load: fn(&str, &mut Loader) -> LoadResult,
+    /// Makes a handle to a slot of this type.
+    pub handle: fn(Arc<AnySlot>) -> AnyHandle,
+}
+
+impl Kind {
+    pub fn of<T: Asset>() -> Self {
+        Self {
+            id: TypeId::of::<T>(),
+            load: |name, loader| Ok(Box::new(T::load(name, loader)?)),
+            handle: |slot| Box::new(Handle::<T>::of_any(slot)),
+        }
+    }
+}
+
+/// A freshly loaded asset of any type.
+pub(super) trait AnyAsset: Send {
+    fn memory(&self) -> usize;
+
+    fn into_slot(self: Box<Self>, holders: Arc<Holders>) -> Arc<AnySlot>;
+
+    /// Becomes the value that the handles to `slot` show.
+    #[cfg(feature = "hot-reload")]
+    fn replace_in(self: Box<Self>, slot: Arc<AnySlot>);
+}
+
+impl<T: Asset> AnyAsset for T {
+    fn memory(&self) -> usize {
+        self.bytes()
+    }
+
+    fn into_slot(self: Box<Self>, holders: Arc<Holders>) -> Arc<AnySlot> {
+        Slot::managed(*self, holders, T::IS_THREAD_BOUND)
+    }
+
+    #[cfg(feature = "hot-reload")]
+    fn replace_in(self: Box<Self>, slot: Arc<AnySlot>) {
+        Handle::<T>::of_any(slot).supersede(*self);
+    }
+}
+
+/// A loaded asset, before a handle is made to it.
+pub(super) type Found = (Ticket, Arc<AnySlot>);
+
+/// What a loader runs in: the store itself, or a worker's attempt at a request. Names are normalised.
+pub(super) trait Host {
+    fn read(&mut self, name: &str) -> io::Result<Vec<u8>>;
+
+    /// Finds an asset, or else loads it. `outer` is the asset whose loader asks, if any.
+    fn obtain(
+        &mut self,
+        kind: Kind,
+        name: &str,
+        outer: Option<&Chain>,
+    ) -> Result<Found, AssetError>;
+
+    #[cfg(feature = "hot-reload")]
+    fn folder(&self) -> Option<&std::path::Path>;
+}
+
+/// The assets that are being loaded, as a list linked from the innermost outwards.
 pub(super) struct Chain<'a> {
-    pub kind: TypeId,
-    pub name: &'a str,
-    pub outer: Option<&'a Self>,
+    kind: TypeId,
+    name: &'a str,
+    outer: Option<&'a Self>,
 }
 
 /// What an [`Asset`] reads files and asks for other assets through.
 pub struct Loader<'a> {
-    backend: Backend<'a>,
+    host: &'a mut dyn Host,
     chain: &'a Chain<'a>,
-    files: Vec<FileUse>,
-    needs: Vec<Ticket>,
+    inputs: Inputs,
+}
+
+/// What an asset was made from.
+#[derive(Default)]
+pub(super) struct Inputs {
+    /// The other assets that its loader asked for.
+    pub needs: Vec<Ticket>,
+    /// The files that its loader asked for, even those that were missing.
+    #[cfg(feature = "hot-reload")]
+    pub files: Vec<FileUse>,
 }
 
 impl Loader<'_> {
@@ -67,26 +151,19 @@ impl Loader<'_> {
     pub fn read(&mut self, name: &str) -> Result<Vec<u8>, AssetError> {
         let name = name::normalized(name)?;
         #[cfg(feature = "hot-reload")]
-        self.files.push(FileUse::new(self.backend.folder(), &name));
-        let file = match &mut self.backend {
-            Backend::Store(assets) => assets.source.read(&name),
-            Backend::Worker(attempt) => attempt.read(&name),
-        };
-        file.map_err(|cause| AssetError::Read { name, cause })
+        self.inputs.files.push(FileUse::new(self.host.folder(), &name));
+        self.host.read(&name).map_err(|cause| AssetError::Read { name, cause })
     }
 
-    /// Another asset, as [`Assets::get`].
+    /// Another asset, which is loaded first if need be.
     ///
     /// # Errors
-    /// As there.
+    /// If the name is bad or the load fails, as for [`Assets::get`](crate::Assets::get).
     pub fn get<T: Asset>(&mut self, name: &str) -> Result<Handle<T>, AssetError> {
         let name = name::normalized(name)?;
-        let (ticket, handle) = match &mut self.backend {
-            Backend::Store(assets) => assets.obtain(&name, Some(self.chain))?,
-            Backend::Worker(attempt) => attempt.obtain(&name, Some(self.chain))?,
-        };
-        self.needs.push(ticket);
-        Ok(handle)
+        let (ticket, slot) = self.host.obtain(Kind::of::<T>(), &name, Some(self.chain))?;
+        self.inputs.needs.push(ticket);
+        Ok(Handle::of_any(slot))
     }
 }
 
@@ -96,53 +173,32 @@ impl fmt::Debug for Loader<'_> {
     }
 }
 
-/// Whom a loader works for.
-pub(super) enum Backend<'a> {
-    Store(&'a mut Assets),
-    Worker(&'a mut Attempt),
+/// What a loader returned, and what it used.
+pub(super) struct Made {
+    pub value: Box<dyn AnyAsset>,
+    pub inputs: Inputs,
 }
 
-#[cfg(feature = "hot-reload")]
-impl Backend<'_> {
-    fn folder(&self) -> Option<&std::path::Path> {
-        match self {
-            Self::Store(assets) => assets.source.folder(),
-            Self::Worker(attempt) => attempt.worker.folder.as_deref(),
-        }
-    }
-}
-
-#[cfg(feature = "hot-reload")]
-use super::reload::FileUse;
-/// Only hot reloading keeps track of files.
-#[cfg(not(feature = "hot-reload"))]
-type FileUse = ();
-
-/// What a loader gave, with the files that it read and the assets that it asked for.
-pub(super) struct Made<T> {
-    pub value: T,
-    #[cfg_attr(not(feature = "hot-reload"), expect(dead_code))]
-    pub files: Vec<FileUse>,
-    pub needs: Vec<Ticket>,
-}
-
-pub(super) fn run<T: Asset>(
-    backend: Backend,
+/// Runs the loader of `kind`, unless that asset is already being loaded further out.
+pub(super) fn run(
+    host: &mut dyn Host,
+    kind: Kind,
     name: &str,
     outer: Option<&Chain>,
-) -> Result<Made<T>, AssetError> {
-    let chain = Chain { kind: TypeId::of::<T>(), name, outer };
-    let mut outers = std::iter::successors(outer, |link| link.outer).enumerate();
-    if outers.any(|(depth, link)| {
-        (link.kind, link.name) == (chain.kind, name) || depth + 1 >= MAX_NESTING
-    }) {
+) -> Result<Made, AssetError> {
+    let outers = || std::iter::successors(outer, |link| link.outer);
+    if outers().count() >= MAX_NESTING
+        || outers().any(|link| (link.kind, link.name) == (kind.id, name))
+    {
         return Err(AssetError::Circular { name: name.to_owned() });
     }
-    let mut loader = Loader { backend, chain: &chain, files: Vec::new(), needs: Vec::new() };
-    let cause = match T::load(name, &mut loader) {
-        Ok(value) => return Ok(Made { value, files: loader.files, needs: loader.needs }),
+    let chain = Chain { kind: kind.id, name, outer };
+    let mut loader = Loader { host, chain: &chain, inputs: Inputs::default() };
+    let cause = match (kind.load)(name, &mut loader) {
+        Ok(value) => return Ok(Made { value, inputs: loader.inputs }),
         Err(cause) => cause,
     };
+    // A failure to read the asset's own file names it already, so it is not wrapped.
     Err(match cause.downcast::<AssetError>() {
         Ok(error) if matches!(&*error, AssetError::Read { name: unread, .. } if unread == name) => {
             *error
@@ -150,29 +206,4 @@ pub(super) fn run<T: Asset>(
         Ok(cause) => AssetError::Load { name: name.to_owned(), cause },
         Err(cause) => AssetError::Load { name: name.to_owned(), cause },
     })
-}
-
-impl<T: Asset> Made<T> {
-    pub fn into_entry(
-        self,
-        name: &str,
-        ticket: Ticket,
-        drop_queue: &Arc<DropQueue>,
-    ) -> (Handle<T>, Entry, Vec<Ticket>) {
-        let (bytes, holders) =
-            (self.value.bytes(), Arc::new(Holders::new(drop_queue.clone(), Some(ticket))));
-        let handle = Handle::managed(self.value, holders.clone());
-        let slot: Arc<AnySlot> = Handle::slot(&handle);
-        let entry = Entry {
-            kind: TypeId::of::<T>(),
-            name: name.to_owned(),
-            slot: Arc::downgrade(&slot),
-            holders,
-            bytes,
-            ties: Ties::default(),
-            #[cfg(feature = "hot-reload")]
-            origin: super::reload::Origin::new::<T>(self.files),
-        };
-        (handle, entry, self.needs)
-    }
 }

@@ -1,6 +1,6 @@
 //! One spelling for each asset name.
 
-use super::AssetError;
+use super::error::AssetError;
 
 /// Writes `name` with forward slashes and no `.` or `..` into `clean`.
 pub(super) fn normalize(name: &str, clean: &mut String) -> Result<(), AssetError> {
@@ -20,7 +20,25 @@ pub(super) fn normalize(name: &str, clean: &mut String) -> Result<(), AssetError
     if clean.is_empty() { Err(bad()) } else { Ok(()) }
 }
 
-pub(crate) fn normalized(name: &str) -> Result<String, AssetError> {
+/// As [`normalize`], into a new string.
+pub(super) fn normalized(name: &str) -> Result<String, AssetError> {
     let mut clean = String::new();
     normalize(name, &mut clean).map(|()| clean)
+}
+
+/// What follows the last slash of either kind in `path`.
+#[cfg(feature = "sheet")]
+pub(crate) fn last_part(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// The asset name for a path that is written inside the asset `file`. A relative path counts from
+/// that file's folder. An absolute one is another machine's, so only its last part is used. A path
+/// that leaves the root is returned as it is, for the read to refuse by name.
+#[cfg(feature = "sheet")]
+pub(crate) fn resolve(file: &str, written: &str) -> String {
+    let is_absolute = written.starts_with(['/', '\\']) || written.contains(':');
+    let folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
+    let name = format!("{folder}{}", if is_absolute { last_part(written) } else { written });
+    normalized(&name).unwrap_or(name)
 }

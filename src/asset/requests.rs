@@ -1,10 +1,15 @@
-//! Loading without a stall: the store's side of it.
+//! The store's side of loading without a stall.
+//!
+//! ```text
+//! poll ──> unfinished ──job──> worker ──report──> answers ──> poll
+//!              ^                  │
+//!              └── a file is late ┘
+//! ```
 
-use super::catalog::Keeper;
-use super::drop_queue::Ticket;
-use super::worker::{AnyHandle, Job, Key, Loaded, Outcome, Report, Worker};
-use super::{Asset, AssetError, Assets, Handle, name};
-use std::any::TypeId;
+use super::index::Key;
+use super::worker::{Job, Loaded, Outcome, Report, Worker};
+use super::{cache::Cache, catalog::Owner, drop_queue::Ticket};
+use super::{error::AssetError, handle::AnyHandle, loader::Kind};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
@@ -12,138 +17,112 @@ use std::{io, mem, thread};
 
 #[derive(Default)]
 pub(super) struct Requests {
-    /// By their numbers, which rise.
+    /// Requests are numbered as they are made, so the oldest comes first here.
     unfinished: BTreeMap<u64, Request>,
+    /// The number of each unfinished request.
     numbers: HashMap<Key, u64>,
     next_number: u64,
     answers: HashMap<Key, Answer>,
-    /// How many have finished since there were none.
+    /// How many requests have finished since `unfinished` was last empty, for the progress bar.
     finished: usize,
-    shift: Option<Shift>,
-    /// Popped assets are kept for the requests with numbers below this, which may want them.
+    running: Option<WorkerThread>,
+    /// Popped assets are kept until the requests with numbers below this have finished, since those
+    /// may need some of them.
     popped_waits_for: Option<u64>,
 }
 
 struct Request {
-    /// Its scope, until that is popped.
+    /// The depth of its scope, or `None` once that scope has been popped.
     depth: Option<usize>,
     steps: Arc<AtomicUsize>,
-    /// `None` while a worker has it.
+    /// `None` while a worker has the job.
     job: Option<Job>,
 }
 
-/// Kept until it is asked for, or its scope is popped. A handle is kept only through one drain, so that the budget holds.
+/// The result of a request, kept until the game asks for it or its scope is popped. A handle is
+/// kept through one drain only, so that a forgotten request cannot exempt its asset from the budget.
 struct Answer {
     result: Result<AnyHandle, AssetError>,
     depth: usize,
-    is_stale: bool,
+    has_seen_drain: bool,
 }
 
-/// A thread that works through some jobs, and then gives back the next ticket.
-struct Shift {
+/// A thread that attempts each of a batch of jobs once, and then returns the next free ticket.
+struct WorkerThread {
     reports: mpsc::Receiver<Report>,
     should_stop: Arc<AtomicBool>,
     thread: thread::JoinHandle<Ticket>,
 }
 
-impl Assets {
-    /// As [`get`](Self::get), without waiting: it gives `None` until the asset is ready, so ask in every frame.
-    ///
-    /// Files are read and decoded on another thread. On the web, which has none, a frame decodes one asset. A source that
-    /// [cannot be shared](super::Source::for_thread) is read on this thread.
-    ///
-    /// The load belongs to the scope that was on top when it was first asked for, and is given up if that is popped and drained.
-    /// What an earlier pop left is kept until it is over, in case it needs some of that.
-    ///
-    /// ```
-    /// # use sward::{Asset, Assets, Embedded, Loader};
-    /// # struct Map(Vec<u8>);
-    /// # impl Asset for Map {
-    /// #     fn load(name: &str, loader: &mut Loader) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> { Ok(Self(loader.read(name)?)) }
-    /// #     fn bytes(&self) -> usize { self.0.len() }
-    /// # }
-    /// # let mut assets = Assets::new(Embedded::new().with("cave.map", b"#..#"));
-    /// # fn draw_bar(_: f32) {}
-    /// let map = loop {
-    ///     match assets.request::<Map>("cave.map")? {
-    ///         Some(map) => break map,
-    ///         None => draw_bar(assets.progress()),
-    ///     }
-    /// };
-    /// # Ok::<(), sward::AssetError>(())
-    /// ```
-    ///
-    /// # Errors
-    /// As `get`, once. Asking after that tries again.
-    #[doc(alias = "async", alias = "background", alias = "preload")]
-    pub fn request<T: Asset>(&mut self, name: &str) -> Result<Option<Handle<T>>, AssetError> {
-        let key = (TypeId::of::<T>(), name::normalized(name)?);
-        self.take_reports();
-        let depth = self.depth;
-        if let Some(number) = self.requests.numbers.get(&key) {
-            self.requests
-                .unfinished
-                .entry(*number)
-                .and_modify(|request| _ = request.depth.get_or_insert(depth));
-            // Only the oldest moves them on, or asking for each of many in a frame would cost their square.
-            if self.requests.unfinished.keys().next() != Some(number) {
-                return Ok(None);
+impl Requests {
+    /// Starts a request or moves it on, and returns its result once there is one.
+    pub fn poll(
+        &mut self,
+        cache: &mut Cache,
+        kind: Kind,
+        name: String,
+    ) -> Option<Result<AnyHandle, AssetError>> {
+        let key = (kind.id, name);
+        self.take_reports(cache);
+
+        // The request is under way. If its scope was popped, asking again gives it the top scope.
+        if let Some(number) = self.numbers.get(&key) {
+            self.unfinished.get_mut(number)?.depth.get_or_insert(cache.depth);
+            // Advancing looks at every request, so only a poll of the oldest does it. Otherwise
+            // polling n requests in a frame would cost O(n²).
+            if self.unfinished.keys().next() != Some(number) {
+                return None;
             }
-            self.advance_requests();
-            return self.take_answer(&key).transpose();
+            self.advance(cache);
+            return self.answers.remove(&key).map(|answer| answer.result);
         }
-        if let Some(answer) = self.take_answer(&key) {
-            return answer.map(Some);
+
+        // The request has finished, or the asset was loaded anyway.
+        if let Some(answer) = self.answers.remove(&key) {
+            return Some(answer.result);
         }
-        if let Some((_, handle)) = self.hit(&key.1) {
-            return Ok(Some(handle));
+        if let Some((_, slot)) = cache.hit(kind, &key.1) {
+            return Some(Ok((kind.handle)(slot)));
         }
-        let (requests, job) = (&mut self.requests, Job::new::<T>(key.1.clone()));
-        if requests.unfinished.is_empty() {
-            requests.finished = 0;
+
+        // The request is new.
+        if self.unfinished.is_empty() {
+            self.finished = 0;
         }
-        requests.numbers.insert(key, requests.next_number);
-        requests.unfinished.insert(
-            requests.next_number,
-            Request { depth: Some(depth), steps: job.steps.clone(), job: Some(job) },
-        );
-        requests.next_number += 1;
-        if requests.unfinished.len() == 1 {
-            self.advance_requests();
+        let job = Job::new(kind, key.1.clone());
+        let request =
+            Request { depth: Some(cache.depth), steps: job.steps.clone(), job: Some(job) };
+        self.numbers.insert(key, self.next_number);
+        self.unfinished.insert(self.next_number, request);
+        self.next_number += 1;
+        if self.unfinished.len() == 1 {
+            self.advance(cache);
         }
-        Ok(None)
+        None
     }
 
-    /// How far the [requests](Self::request) have got, from 0 to 1, which it is when none is left. It is an estimate, since an
-    /// asset learns what it needs as it loads, and falls only when more is asked for.
     pub fn progress(&self) -> f32 {
-        let Requests { unfinished, finished, .. } = &self.requests;
+        if self.unfinished.is_empty() {
+            return 1.0;
+        }
+        // How many steps a request will take is unknown, so its share is a curve that reaches a half
+        // after three steps and never reaches one.
         let share =
             |request: &Request| 1.0 - 3.0 / (3.0 + request.steps.load(Relaxed).min(1000) as f64);
-        let done = *finished as f64 + unfinished.values().map(share).sum::<f64>();
-        if unfinished.is_empty() {
-            1.0
-        } else {
-            ((done / (finished + unfinished.len()) as f64) as f32).min(1.0_f32.next_down())
-        }
+        let done = self.finished as f64 + self.unfinished.values().map(share).sum::<f64>();
+        ((done / (self.finished + self.unfinished.len()) as f64) as f32).min(1.0_f32.next_down())
     }
 
-    fn take_answer<T: Asset>(&mut self, key: &Key) -> Option<Result<Handle<T>, AssetError>> {
-        let result = self.requests.answers.remove(key)?.result;
-        Some(result.map(|handle| *handle.downcast().expect("the key has its type")))
-    }
-
-    /// Reads what the jobs lack, and sets those that have it going.
-    fn advance_requests(&mut self) {
-        self.take_reports();
+    /// Tries to read the files that jobs are waiting for, and starts a worker on the jobs that have
+    /// all of theirs, if none is running.
+    fn advance(&mut self, cache: &mut Cache) {
+        self.take_reports(cache);
         let mut jobs = Vec::new();
-        for request in
-            self.requests.unfinished.values_mut().filter(|request| request.depth.is_some())
-        {
+        for request in self.unfinished.values_mut().filter(|request| request.depth.is_some()) {
             let Some(Job { wanted, files, steps, .. }) = &mut request.job else { continue };
             wanted.retain(|name| {
                 if !files.contains_key(name) {
-                    match self.source.read(name) {
+                    match cache.source.read(name) {
                         Err(error) if error.kind() == io::ErrorKind::WouldBlock => return true,
                         file => files.insert(name.clone(), file),
                     };
@@ -151,161 +130,159 @@ impl Assets {
                 }
                 false
             });
-            if wanted.is_empty() && self.requests.shift.is_none() {
+            if wanted.is_empty() && self.running.is_none() {
                 jobs.extend(request.job.take());
             }
         }
         if !jobs.is_empty() {
-            self.start_shift(jobs);
+            self.start_worker(cache, jobs);
         }
     }
 
-    fn start_shift(&mut self, jobs: Vec<Job>) {
-        let worker = |takes_turns| Worker {
-            source: self.source.for_thread(),
-            index: self.catalog.index.clone(),
-            drop_queue: self.drop_queue.clone(),
-            next_ticket: self.next_ticket,
-            takes_turns,
+    fn start_worker(&mut self, cache: &mut Cache, jobs: Vec<Job>) {
+        debug_assert!(self.running.is_none(), "two workers would give out the same tickets");
+        let new_worker = |stops_after_one_asset| Worker {
+            source: cache.source.for_thread(),
+            index: cache.catalog.index.clone(),
+            drop_queue: cache.drop_queue.clone(),
+            next_ticket: cache.next_ticket,
+            stops_after_one_asset,
             #[cfg(feature = "hot-reload")]
-            folder: self.source.folder().map(Into::into),
+            folder: cache.source.folder().map(Into::into),
         };
-        let ((send_jobs, given), (send_report, reports)) =
-            (mpsc::channel::<Job>(), mpsc::channel());
+
+        // The jobs follow the thread through a channel, so that they are not lost if it cannot start.
+        let ((send_job, given), (send_report, reports)) = (mpsc::channel(), mpsc::channel());
         let should_stop = Arc::new(AtomicBool::new(false));
-        let (mut own, is_stopped) = (worker(false), should_stop.clone());
+        let (mut worker, is_stopped) = (new_worker(false), should_stop.clone());
         let work = move || {
             for job in given {
-                let report;
-                (own, report) = if is_stopped.load(Relaxed) {
-                    (own, Report::untried(job))
+                let report = if is_stopped.load(Relaxed) {
+                    Report::untried(job)
                 } else {
-                    own.attempt(job)
+                    worker.attempt(job)
                 };
                 _ = send_report.send(report);
             }
-            own.next_ticket
+            worker.next_ticket
         };
         if let Ok(thread) = thread::Builder::new().name("sward assets".into()).spawn(work) {
-            jobs.into_iter().for_each(|job| _ = send_jobs.send(job));
-            self.requests.shift = Some(Shift { reports, should_stop, thread });
+            jobs.into_iter().for_each(|job| _ = send_job.send(job));
+            self.running = Some(WorkerThread { reports, should_stop, thread });
             return;
         }
-        let (mut own, mut has_decoded, mut reports) = (worker(true), false, Vec::new());
+
+        // There are no threads, as on the web. Work here until one asset has been decoded.
+        let (mut worker, mut has_decoded, mut reports) = (new_worker(true), false, Vec::new());
         for job in jobs {
-            let report;
-            (own, report) =
-                if has_decoded { (own, Report::untried(job)) } else { own.attempt(job) };
+            let report = if has_decoded { Report::untried(job) } else { worker.attempt(job) };
             has_decoded |= !report.loaded.is_empty();
             reports.push(report);
         }
-        self.next_ticket = own.next_ticket;
-        reports.into_iter().for_each(|report| self.take_report(report));
+        cache.next_ticket = worker.next_ticket;
+        reports.into_iter().for_each(|report| self.take_report(cache, report));
     }
 
-    fn take_reports(&mut self) {
-        while let Some(shift) = &self.requests.shift {
-            match shift.reports.try_recv() {
-                Ok(report) => self.take_report(report),
+    /// Takes the reports that the worker has sent so far, without waiting for more.
+    fn take_reports(&mut self, cache: &mut Cache) {
+        while let Some(running) = &self.running {
+            match running.reports.try_recv() {
+                Ok(report) => self.take_report(cache, report),
                 Err(mpsc::TryRecvError::Empty) => return,
-                Err(mpsc::TryRecvError::Disconnected) => _ = self.end_shift(),
+                Err(mpsc::TryRecvError::Disconnected) => _ = self.join_worker(cache),
             }
         }
     }
 
-    /// Waits for the attempt that is under way, if there is one, and says whether there was.
-    pub(super) fn end_shift(&mut self) -> bool {
-        let Some(Shift { reports, should_stop, thread }) = self.requests.shift.take() else {
+    /// Waits for the worker to end its current attempt, and takes back its other jobs untried.
+    /// Returns whether a worker was running.
+    pub fn join_worker(&mut self, cache: &mut Cache) -> bool {
+        let Some(WorkerThread { reports, should_stop, thread }) = self.running.take() else {
             return false;
         };
         should_stop.store(true, Relaxed);
-        self.next_ticket = thread.join().expect("a worker catches its loaders' panics");
-        reports.into_iter().for_each(|report| self.take_report(report));
+        cache.next_ticket = thread.join().expect("a worker catches its loaders' panics");
+        reports.into_iter().for_each(|report| self.take_report(cache, report));
         true
     }
 
-    fn take_report(&mut self, Report { job, loaded, result }: Report) {
-        let number = self.requests.numbers[&job.key];
-        let depth = self.requests.unfinished[&number].depth;
+    fn take_report(&mut self, cache: &mut Cache, Report { job, loaded, result }: Report) {
+        // The new assets count as popped until the whole request succeeds, so that a drain releases
+        // whatever a failed or abandoned request loaded.
         for Loaded { ticket, entry, needs } in loaded {
-            // An earlier one of that name lost its last handle before the worker looked.
-            self.catalog
-                .find(entry.kind, &entry.name)
-                .into_iter()
-                .for_each(|old| self.catalog.remove(old));
-            self.counts.misses += 1;
+            // An entry of the same name is one whose last handle went before the worker looked.
+            if let Some(old) = cache.catalog.find(entry.kind.id, &entry.name) {
+                cache.catalog.remove(old);
+            }
+            cache.counts.misses += 1;
             let slot = entry.slot.upgrade().expect("its job holds it");
-            self.catalog.insert(ticket, entry, Keeper::Popped(slot), needs);
-            self.popped.push(ticket);
+            cache.catalog.insert(ticket, entry, Owner::Popped(slot), needs);
+            cache.popped.push(ticket);
         }
+        let key = (job.kind.id, job.name.clone());
+        let number = self.numbers[&key];
         if let Some(result) = result {
-            self.requests.unfinished.remove(&number);
-            self.requests.numbers.remove(&job.key);
-            self.requests.finished += 1;
-            self.finish(job, result, depth);
+            self.numbers.remove(&key);
+            self.finished += 1;
+            if let Some(depth) = self.unfinished.remove(&number).and_then(|request| request.depth) {
+                self.answers.insert(key, Answer::new(cache, &job, result, depth));
+            }
+            // The job's handles go before pruning, so that they keep nothing in.
+            drop(job);
         } else {
-            self.requests.unfinished.entry(number).and_modify(|request| request.job = Some(job));
+            self.unfinished.entry(number).and_modify(|request| request.job = Some(job));
         }
-        self.keep_to_budget();
+        cache.keep_to_budget();
     }
 
-    /// Only now does what it loaded go into a scope, so what a failed or abandoned one loaded goes at a drain.
-    fn finish(&mut self, job: Job, result: Outcome, depth: Option<usize>) {
-        let Some(depth) = depth else { return };
-        if result.is_ok() {
-            let needed = result
-                .iter()
-                .map(|(ticket, _)| ticket)
-                .chain(job.held.iter().map(|(ticket, _)| ticket));
-            needed.for_each(|&ticket| _ = self.catalog.touch(ticket, depth));
-        } else {
-            self.counts.misses += 1;
-        }
-        self.requests.answers.insert(
-            job.key,
-            Answer { result: result.map(|(_, handle)| handle), depth, is_stale: false },
-        );
-    }
-
-    pub(super) fn pop_requests(&mut self) {
-        let (requests, top) = (&mut self.requests, self.depth);
-        requests
-            .unfinished
+    /// Abandons the requests of the scopes that are deeper than `top`.
+    pub fn pop_scopes(&mut self, top: usize) {
+        self.unfinished
             .values_mut()
             .for_each(|request| _ = request.depth.take_if(|own| *own > top));
-        requests.answers.retain(|_, answer| answer.depth <= top);
-        requests.popped_waits_for = None;
+        self.answers.retain(|_, answer| answer.depth <= top);
+        self.popped_waits_for = None;
     }
 
-    /// The requests' part in a drain. It says whether the popped assets can go.
-    pub(super) fn drain_requests(&mut self) -> bool {
-        if self.requests.numbers.is_empty() && self.requests.answers.is_empty() {
-            self.requests.popped_waits_for = None;
+    /// Does the requests' part of a drain, and returns whether the popped assets can be released.
+    pub fn drain(&mut self, cache: &mut Cache) -> bool {
+        if self.numbers.is_empty() && self.answers.is_empty() {
+            self.popped_waits_for = None;
             return true;
         }
-        self.requests.answers.retain(|_, answer| {
-            answer.result.is_err() || !mem::replace(&mut answer.is_stale, true)
+        self.answers.retain(|_, answer| {
+            answer.result.is_err() || !mem::replace(&mut answer.has_seen_drain, true)
         });
-        self.advance_requests();
-        let Requests { unfinished, numbers, shift, next_number, popped_waits_for, .. } =
-            &mut self.requests;
-        unfinished.retain(|_, request| match (request.depth, &request.job) {
-            (None, Some(job)) => numbers.remove(&job.key).is_none(),
+        self.advance(cache);
+
+        // Forget the abandoned requests. If the worker has one, tell it to hand its jobs back.
+        self.unfinished.retain(|_, request| match (request.depth, &request.job) {
+            (None, Some(job)) => self.numbers.remove(&(job.kind.id, job.name.clone())).is_none(),
             (None, None) => {
-                shift.iter().for_each(|shift| shift.should_stop.store(true, Relaxed));
+                self.running.iter().for_each(|running| running.should_stop.store(true, Relaxed));
                 true
             }
             _ => true,
         });
-        let limit = *popped_waits_for.get_or_insert(*next_number);
-        let can_go = unfinished.range(..limit).all(|(_, request)| request.depth.is_none());
-        popped_waits_for.take_if(|_| can_go);
+
+        // Only the requests made before the first drain after a pop hold the popped assets back.
+        // Otherwise a steady stream of requests would keep them for ever.
+        let limit = *self.popped_waits_for.get_or_insert(self.next_number);
+        let can_go = self.unfinished.range(..limit).all(|(_, request)| request.depth.is_none());
+        self.popped_waits_for.take_if(|_| can_go);
         can_go
     }
 }
 
-impl Report {
-    fn untried(job: Job) -> Self {
-        Self { job, loaded: Vec::new(), result: None }
+impl Answer {
+    /// If the request succeeded, this also puts all that it loaded into the scope at `depth`.
+    fn new(cache: &mut Cache, job: &Job, result: Outcome, depth: usize) -> Self {
+        match &result {
+            Ok(own) => std::iter::once(own)
+                .chain(&job.held)
+                .for_each(|&(ticket, _)| _ = cache.catalog.touch(ticket, depth)),
+            Err(_) => cache.counts.misses += 1,
+        }
+        Self { result: result.map(|(_, handle)| handle), depth, has_seen_drain: false }
     }
 }

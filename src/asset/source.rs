@@ -7,11 +7,11 @@ use std::{fmt, fs, io, sync::Arc};
 
 /// Gives the bytes of a file by name: a [`Folder`], [`Embedded`] bytes, or your own archive.
 pub trait Source: 'static {
-    /// `name` is relative, with forward slashes and no `.` or `..`.
+    /// Reads a whole file. `name` is relative, with forward slashes and no `.` or `..`.
     ///
     /// # Errors
     /// With [`io::ErrorKind::NotFound`] if there is no such file, and [`WouldBlock`](io::ErrorKind::WouldBlock) if it is on its
-    /// way: a [request](super::Assets::request) then asks again in each frame.
+    /// way: a [request](crate::Assets::request) then asks again in each frame.
     fn read(&self, name: &str) -> io::Result<Vec<u8>>;
 
     /// The folder to watch for hot reloading, if there is one.
@@ -19,7 +19,8 @@ pub trait Source: 'static {
         None
     }
 
-    /// The same files, for a [request](super::Assets::request) to read on another thread. With `None` they are read on the store's.
+    /// A source of the same files, which a [request](crate::Assets::request) reads on another thread.
+    /// If there is none, requests read files on the store's thread and only decode them elsewhere.
     fn for_thread(&self) -> Option<Box<dyn Source + Send>> {
         None
     }
@@ -35,7 +36,7 @@ impl Folder {
     /// The largest file that it reads: 1 GiB.
     pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
-    /// A relative `root` counts from the working directory.
+    /// Reads from below `root`. A relative path counts from the working directory.
     pub fn new(root: impl Into<PathBuf>) -> Self {
         let root = root.into();
         Self { root: if root.as_os_str().is_empty() { ".".into() } else { root } }
@@ -88,7 +89,7 @@ pub struct Embedded {
 }
 
 impl Embedded {
-    /// No files.
+    /// Makes a source with no files.
     pub fn new() -> Self {
         Self::default()
     }

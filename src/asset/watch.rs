@@ -8,17 +8,19 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, mem};
 
-/// An editor saves in several steps, and an export writes several files.
+/// How long nothing has to change before edits are reported, since an editor saves in several steps
+/// and an export writes several files.
 const QUIET: Duration = Duration::from_millis(150);
-/// A file that is always open, or always changing, holds the others up no longer than this.
+/// A file that is always open, or always changing, holds up other edits no longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
+/// How often to check whether another folder has replaced the watched one.
 const ROOT_CHECK: Duration = Duration::from_millis(250);
 /// Whether the system says when a writer closes its file.
 const HEARS_CLOSES: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 /// Enough of a file's metadata to tell that it has been written or replaced.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Stamp {
+struct Stamp {
     identity: Identity,
     modified: Option<SystemTime>,
     length: u64,
@@ -30,8 +32,8 @@ type Identity = (u64, u64);
 type Identity = Option<SystemTime>;
 
 impl Stamp {
-    /// By the file system's own rules for links and for case.
-    pub fn of(path: &Path) -> Option<Self> {
+    /// Links and the case of letters are resolved by the file system's own rules.
+    fn of(path: &Path) -> Option<Self> {
         let metadata = fs::metadata(path).ok()?;
         #[cfg(unix)]
         let identity = {
@@ -44,13 +46,42 @@ impl Stamp {
     }
 }
 
+/// A file that a loader asked for, with its metadata from just before it was read.
+pub(super) struct FileUse {
+    name: String,
+    stamp: Option<Stamp>,
+}
+
+impl FileUse {
+    pub fn new(folder: Option<&Path>, name: &str) -> Self {
+        Self { name: name.into(), stamp: folder.and_then(|folder| Stamp::of(&folder.join(name))) }
+    }
+
+    /// Whether the file has changed since the last call. A file that is gone counts as unchanged,
+    /// since an editor may be about to put it back.
+    pub fn take_change(&mut self, edits: &Edits) -> bool {
+        let path = edits.folder.join(&self.name);
+        let Some(stamp) = Stamp::of(&path) else { return false };
+        // Some file systems keep times too coarsely to show an edit, so the events count as well.
+        self.stamp.replace(stamp) != Some(stamp)
+            || path.canonicalize().is_ok_and(|path| edits.written.contains(&path))
+    }
+}
+
+/// A burst of changes that has ended.
+pub(super) struct Edits {
+    folder: PathBuf,
+    /// The files that are known to have been written. Others may have been replaced.
+    written: HashSet<PathBuf>,
+}
+
 pub(super) struct Watch {
     _watcher: RecommendedWatcher,
     events: Receiver<(Instant, notify::Result<Event>)>,
-    /// A watcher stays with the folder that it began on, so another that takes its name has to be looked for.
+    /// The folder that the watcher began on. It does not follow another folder that takes that name.
     root: Option<Identity>,
     root_checked: Instant,
-    /// When the first and the last of the changes so far were.
+    /// The times of the first and the last change that have not been reported yet.
     changes: Option<(Instant, Instant)>,
     written: HashSet<PathBuf>,
     still_open: HashSet<PathBuf>,
@@ -76,8 +107,9 @@ impl Watch {
         })
     }
 
-    /// Once any file may have changed and all is quiet, it gives those that are known to have been written.
-    pub fn settled(&mut self, folder: &Path) -> Option<HashSet<PathBuf>> {
+    /// Returns the edits since the last report, once there are some and the folder has gone quiet.
+    pub fn settled(&mut self, folder: &Path) -> Option<Edits> {
+        // If the whole folder has been replaced, watch the new one and count that as a change.
         if self.root_checked.elapsed() > ROOT_CHECK {
             self.root_checked = Instant::now();
             if Stamp::of(folder).is_some_and(|stamp| Some(stamp.identity) != self.root)
@@ -87,7 +119,7 @@ impl Watch {
             }
         }
         while let Ok((time, event)) = self.events.try_recv() {
-            // An error or a rescan means that changes were lost, so it counts as one.
+            // An error or a rescan means that events were lost, so it counts as a change.
             if event.map_or(true, |event| self.note(event)) {
                 self.changes.get_or_insert((time, time)).1 = time;
             }
@@ -95,10 +127,10 @@ impl Watch {
         let is_quiet = |last: Instant| last.elapsed() > QUIET && self.still_open.is_empty();
         self.changes.take_if(|(first, last)| is_quiet(*last) || first.elapsed() > LONGEST_WAIT)?;
         self.still_open.clear();
-        Some(mem::take(&mut self.written))
+        Some(Edits { folder: folder.into(), written: mem::take(&mut self.written) })
     }
 
-    /// Whether it is a change.
+    /// Records which files an event wrote or closed, and returns whether it was more than a read.
     fn note(&mut self, event: Event) -> bool {
         match event.kind {
             EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any) => {

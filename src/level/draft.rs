@@ -1,10 +1,11 @@
 //! A level while it is being read, and the files that it names.
 
 use super::catalog::Catalog;
-use super::error::{Result, quoted, refuse};
+use super::error::{LevelError, Result, quoted, refuse};
+use super::layer::{LayerKind, LevelLayer};
 use super::limits::{Budget, Total};
-use super::{LayerKind, Level, LevelError, LevelLayer, Properties, text};
-use crate::asset::{AssetError, Handle, Loader};
+use super::{contents::Level, properties::Properties};
+use crate::asset::{Handle, Loader};
 use crate::sheet::Sheet;
 use crate::sprite::{Picture, Pictures, Texture, Tile, TileLayer, Tileset};
 use crate::tiles::TileMap;
@@ -18,20 +19,10 @@ pub(super) struct Draft<'a, 'b> {
     pub catalog: Catalog,
     /// From back to front.
     pub layers: Vec<LevelLayer>,
-    /// The place in `pictures.textures` of each image, with its colour key.
+    /// The index in `pictures.textures` of each loaded image, by its name and its transparent colour.
     known: HashMap<(String, Option<[u8; 4]>), u32>,
-    /// The store counts these by themselves.
+    /// The images that are assets of their own, whose memory the store counts separately.
     images: Vec<Handle<Texture>>,
-}
-
-/// The name in the store of a path that is written in `file`. Another machine's full path is looked for beside the file.
-pub(super) fn resolve(file: &str, written: &str) -> String {
-    let is_full = written.starts_with(['/', '\\']) || written.contains(':');
-    let written =
-        if is_full { written.rsplit(['/', '\\']).next().unwrap_or_default() } else { written };
-    let folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
-    let name = format!("{folder}{written}");
-    crate::asset::normalized(&name).unwrap_or(name)
 }
 
 /// Whether an image is of a kind that can be read, as far as its name tells.
@@ -70,17 +61,14 @@ impl<'a, 'b> Draft<'a, 'b> {
         }
     }
 
-    pub fn read(&mut self, name: &str) -> std::result::Result<Vec<u8>, AssetError> {
-        self.loader.read(name)
-    }
-
-    pub fn text(&mut self, name: &str) -> Result<String> {
-        let bytes = self.read(name)?;
+    /// Reads a file that the level names, and counts it against the limit.
+    pub fn read(&mut self, name: &str) -> Result<Vec<u8>> {
+        let bytes = self.loader.read(name)?;
         self.budget.spend(Total::FileBytes, bytes.len() as u64)?;
-        text::decode(bytes)
+        Ok(bytes)
     }
 
-    /// Loads an image, in which `key` is to be clear, and gives its number and its size.
+    /// Loads an image once, makes the colour `key` transparent, and returns its texture's index and size.
     pub fn image(&mut self, name: &str, key: Option<[u8; 4]>) -> Result<(u32, [u32; 2])> {
         if let Some(&number) = self.known.get(&(name.to_owned(), key)) {
             let texture = &self.pictures.textures[number as usize];
@@ -100,6 +88,7 @@ impl<'a, 'b> Draft<'a, 'b> {
         self.add_texture(texture, key)
     }
 
+    /// Adds a texture, makes the colour `key` transparent, and returns the texture's index and size.
     pub fn add_texture(
         &mut self,
         mut texture: Texture,
@@ -118,7 +107,7 @@ impl<'a, 'b> Draft<'a, 'b> {
         Ok((self.pictures.textures.len() as u32 - 1, size))
     }
 
-    /// Adds a tileset whose ids ascend, and gives its number.
+    /// Adds a tileset whose ids ascend, and returns its index in the catalog.
     pub fn add_tileset(
         &mut self,
         name: String,
@@ -130,6 +119,7 @@ impl<'a, 'b> Draft<'a, 'b> {
             self.catalog.ids.push(id);
             self.pictures.pictures.push(picture);
         }
+        debug_assert!(self.catalog.ids[start as usize..].is_sorted());
         self.catalog.tilesets.push((name, start..self.catalog.ids.len() as u32));
         Ok(self.catalog.tilesets.len() - 1)
     }
@@ -149,7 +139,10 @@ impl<'a, 'b> Draft<'a, 'b> {
             .with_tint(tint.map(|share| (share * 255.0 + 0.5) as u8))
     }
 
-    /// `first` is the cell that becomes `[0, 0]`. `is_reversed` is as a tile layer has it.
+    /// Makes a level of `size` cells, which the caller then gives its name and properties.
+    ///
+    /// `first` is the editor's cell that becomes `[0, 0]`. `is_reversed` says whether overlapping tiles
+    /// are drawn from right to left, and from bottom to top.
     pub fn finish(
         mut self,
         size: [u32; 2],
@@ -169,6 +162,8 @@ impl<'a, 'b> Draft<'a, 'b> {
             .map(crate::asset::Asset::bytes)
             .sum();
         let tileset = Tileset(Arc::new(self.pictures));
+        // Give each layer the joined tileset and its depth. Flat layers are at the very back until a
+        // sorted layer has been passed, and at the very front after that.
         let mut flat = f32::MAX;
         for layer in &mut self.layers {
             let Some(mut tiles) = layer.tiles.take() else { continue };
@@ -204,7 +199,7 @@ impl<'a, 'b> Draft<'a, 'b> {
     }
 }
 
-/// At its untrimmed size.
+/// The first frame of an Aseprite file at its untrimmed size, which is what the editors show of one.
 fn first_frame(sheet: &Sheet) -> Result<Texture> {
     let frame = sheet.frames()[0];
     let mut pixels = vec![0; Texture::bytes_for(frame.size[0], frame.size[1])?];

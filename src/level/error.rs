@@ -1,6 +1,8 @@
 //! Why a level cannot be read.
 
 use crate::asset::AssetError;
+use crate::sheet::SheetError;
+pub(super) use crate::sheet::quoted;
 use crate::sprite::SpriteError;
 use std::fmt;
 
@@ -18,17 +20,17 @@ pub enum LevelError {
     NotFound(String),
 }
 
-pub(super) type Result<T> = std::result::Result<T, LevelError>;
+pub(super) type Result<T, E = LevelError> = std::result::Result<T, E>;
 
 /// Returns a [`LevelError`] of this kind, with a formatted message.
 macro_rules! refuse {
     ($kind:ident, $($message:tt)*) => {
-        return Err($crate::level::LevelError::$kind(format!($($message)*)))
+        return Err($crate::level::error::LevelError::$kind(format!($($message)*)))
     };
 }
 pub(super) use refuse;
 
-/// Runs `read`, and says in any error of its which part of the level it was reading.
+/// Runs `read`, and starts any error's message with the part of the level that it was reading.
 pub(super) fn within<T>(kind: &str, name: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
     read().map_err(|mut error| {
         let (LevelError::Invalid(message)
@@ -40,13 +42,7 @@ pub(super) fn within<T>(kind: &str, name: &str, read: impl FnOnce() -> Result<T>
     })
 }
 
-/// Cut short, since a damaged file can make any value huge.
-pub(super) fn quoted(text: &str) -> String {
-    let start: String = text.chars().take(200).collect();
-    format!("\"{start}{}\"", if start.len() < text.len() { "..." } else { "" })
-}
-
-/// That there is no `kind` called `name`, and which there are.
+/// An error that says that there is no `kind` called `name`, and lists the `known` names.
 pub(super) fn not_found<'a>(
     kind: &str,
     name: &str,
@@ -72,6 +68,16 @@ impl std::error::Error for LevelError {}
 impl From<AssetError> for LevelError {
     fn from(error: AssetError) -> Self {
         Self::Invalid(error.to_string())
+    }
+}
+
+impl From<SheetError> for LevelError {
+    fn from(error: SheetError) -> Self {
+        match error {
+            SheetError::Invalid(message) => Self::Invalid(message),
+            SheetError::Unsupported(message) => Self::Unsupported(message),
+            SheetError::TooLarge(message) => Self::TooLarge(message),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! One layer of a level.
 
-use super::{LevelObject, Properties};
+use super::{object::LevelObject, properties::Properties};
 use crate::geom::Bounds;
 use crate::sprite::TileLayer;
 use glam::Vec2;
@@ -20,14 +20,14 @@ pub enum LayerKind {
     Image,
 }
 
-/// A layer of a [`Level`](super::Level). Groups are not layers: their offset, opacity, tint, parallax, visibility and properties
+/// A layer of a [`Level`](crate::Level). Groups are not layers: their offset, opacity, tint, parallax, visibility and properties
 /// are passed down to those in them.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct LevelLayer {
     /// What the designer called it.
     pub name: String,
-    /// That, after the names of its groups: `Town/Roofs`.
+    /// Its name after the names of its groups, as in `Town/Roofs`.
     pub path: String,
     /// Its class in Tiled.
     pub class: String,
@@ -35,13 +35,14 @@ pub struct LevelLayer {
     pub kind: LayerKind,
     /// Whether it is shown.
     pub is_visible: bool,
-    /// From 0 to 1.
+    /// Its opacity, from 0 to 1.
     pub opacity: f32,
-    /// How far it is moved. Its tiles and objects have that in them already.
+    /// How far it is moved. The positions of its tiles and objects already include this.
     pub offset: Vec2,
     /// Its custom values.
     pub properties: Properties,
-    /// What it draws. An image is one large tile, or none if it is not a PNG or an Aseprite file.
+    /// What it draws. An image layer is one large tile, or `None` if its image is neither a PNG nor an
+    /// Aseprite file.
     pub tiles: Option<TileLayer>,
     /// Its objects, in the file's order.
     pub objects: Vec<LevelObject>,

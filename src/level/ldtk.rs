@@ -1,28 +1,30 @@
 //! LDtk's projects. LDtk has already run the rules of its auto-layers, so those are only tiles here.
 
-use super::draft::{Draft, is_readable, resolve};
-use super::error::{Result, not_found, quoted, refuse, within};
-use super::layer::Values;
+use super::draft::{Draft, is_readable};
+use super::error::{LevelError, Result, not_found, quoted, refuse, within};
+use super::layer::{LayerKind, LevelLayer, Values};
 use super::limits::{Total, deeper};
 use super::node::{self, Node};
-use super::properties::color;
-use super::{LayerKind, Level, LevelError, LevelLayer, LevelObject, Properties, Property};
+use super::properties::{Properties, Property, color};
+use super::{contents::Level, object::LevelObject};
+use crate::asset::resolve;
 use crate::geom::Bounds;
+use crate::sheet::syntax::json::RawValue;
 use crate::sprite::{Picture, Tile};
 use crate::tiles::TileMap;
 use glam::Vec2;
-use serde_json::value::RawValue;
 use std::collections::HashMap;
 
 struct Reader<'a, 'b, 'n> {
     draft: Draft<'a, 'b>,
     file: &'a str,
-    /// The level's, in pixels.
+    /// The size of the level, in pixels.
     size: Vec2,
     layer_definitions: HashMap<i64, Node<'n>>,
     tileset_definitions: HashMap<i64, Node<'n>>,
-    /// Only those that the level uses are loaded.
-    tilesets: HashMap<i64, Option<Sheet>>,
+    /// The tilesets that the level has used so far, by uid. No others are loaded.
+    tilesets: HashMap<i64, Option<TileGrid>>,
+    /// The picture for each tileset and rectangle that an entity has shown.
     entity_tiles: HashMap<(i64, [u32; 4]), Tile>,
     /// The finest grid of a layer with tiles or values.
     finest: Option<f32>,
@@ -30,13 +32,14 @@ struct Reader<'a, 'b, 'n> {
 
 /// How a tileset's image is cut up.
 #[derive(Clone, Copy)]
-struct Sheet {
+struct TileGrid {
     texture: u32,
     image: [u32; 2],
     first_index: u32,
     grid: [u32; 2],
     tile_size: u32,
     padding: u32,
+    /// The distance from one tile to the next: the size and the spacing.
     pitch: u32,
 }
 
@@ -44,6 +47,7 @@ pub(super) fn is_ldtk(root: &Node) -> bool {
     root.raw("defs").is_some() || root.raw("layerInstances").is_some()
 }
 
+/// Reads the level whose name or iid is `wanted`, or else the first.
 pub(super) fn read<'a>(
     draft: Draft<'a, '_>,
     file: &'a str,
@@ -56,12 +60,13 @@ pub(super) fn read<'a>(
             "it is one level of an LDtk project: load the project, with `#` and the level's name after it"
         );
     };
-    let mut levels: Vec<_> = project.list("levels")?.collect::<Result<_>>()?;
+    // Find the level. A project lists its levels either itself or in its worlds.
+    let mut levels: Vec<_> = project.list("levels")?.collect::<Result<_, _>>()?;
     for world in project.list("worlds")? {
-        levels.extend(world?.list("levels")?.collect::<Result<Vec<_>>>()?);
+        levels.extend(world?.list("levels")?.collect::<Result<Vec<_>, _>>()?);
     }
     let siblings: Vec<_> =
-        levels.iter().map(|level| level.string("identifier")).collect::<Result<_>>()?;
+        levels.iter().map(|level| level.string("identifier")).collect::<Result<_, _>>()?;
     let is_wanted = |&place: &usize| {
         wanted.is_none_or(|wanted| {
             siblings[place] == wanted || levels[place].string("iid").is_ok_and(|iid| iid == wanted)
@@ -76,7 +81,7 @@ pub(super) fn read<'a>(
         definitions
             .list(key)?
             .map(|node| node.and_then(|node| Ok((node.need("uid")?, node))))
-            .collect::<Result<_>>()
+            .collect::<Result<_, _>>()
     };
     let mut reader = Reader {
         draft,
@@ -90,12 +95,13 @@ pub(super) fn read<'a>(
     };
     let grid = project.float("defaultGridSize")?.unwrap_or(16.0);
     let (level, name) = (&levels[place], siblings[place].clone());
+    // With "Save levels to separate files", the project has only the path of the level's layers.
     let level = within("level", &name, || {
         match level.text("externalRelPath")?.filter(|_| level.raw("layerInstances").is_none()) {
             Some(path) => {
                 let path = resolve(file, &path);
                 within("file", &path, || {
-                    node::parse(&reader.draft.text(&path)?, |level| reader.level(&level, grid))
+                    node::parse(reader.draft.read(&path)?, |level| reader.level(&level, grid))
                 })
             }
             None => reader.level(level, grid),
@@ -112,7 +118,7 @@ impl Reader<'_, '_, '_> {
             refuse!(Invalid, "it has no layers, and names no file that has them");
         }
         self.background(level)?;
-        // They are listed from the top down.
+        // LDtk lists the layers from front to back.
         for layer in level.list("layerInstances")?.rev() {
             let layer = layer?;
             within("layer", &layer.string("__identifier")?, || self.layer(&layer))?;
@@ -130,6 +136,7 @@ impl Reader<'_, '_, '_> {
         })
     }
 
+    /// Adds the level's background image, if it has one, as an image layer.
     fn background(&mut self, level: &Node) -> Result<()> {
         let (Some(path), Some(place)) = (level.text("bgRelPath")?, level.child("__bgPos")?) else {
             return Ok(());
@@ -167,7 +174,7 @@ impl Reader<'_, '_, '_> {
             .layer_definitions
             .get(&node.whole("layerDefUid")?.unwrap_or(-1))
             .cloned()
-            .unwrap_or(Node::Json(Vec::new()));
+            .unwrap_or(Node::EMPTY);
         let grid = node.need::<u32>("__gridSize")? as f32;
         let mut layer = LevelLayer {
             name: node.string("__identifier")?,
@@ -223,6 +230,8 @@ impl Reader<'_, '_, '_> {
         Ok(Values { columns, cell_size, values, names, is_y_up: false })
     }
 
+    /// Fills a layer with its tiles. LDtk places them by pixel, so several may share a cell, and a tile
+    /// may be off the grid.
     fn tiles(
         &mut self,
         node: &Node,
@@ -239,11 +248,12 @@ impl Reader<'_, '_, '_> {
         let tiles = layer.tiles.insert(tiles.with_parallax(parallax, self.size / 2.0));
         for tile in node.list("autoLayerTiles")?.chain(node.list("gridTiles")?) {
             let tile = tile?;
-            // One that is loose takes three times the room.
+            // A tile that is stacked or off the grid takes three times the memory of a plain one.
             self.draft.budget.spend(Total::Tiles, 3)?;
             let Some(sheet) = self.tileset(uid)? else {
                 refuse!(Unsupported, "its tileset has no image of its own")
             };
+            // `src` is the tile's corner in the tileset's image, which gives its index.
             let source: [f32; 2] = tile.floats("src")?;
             let [column, row] =
                 source.map(|pixels| (pixels - sheet.padding as f32) / sheet.pitch as f32);
@@ -255,6 +265,7 @@ impl Reader<'_, '_, '_> {
             let index = sheet.first_index + row as u32 * sheet.grid[0] + column as u32;
             let flips = tile.whole::<u8>("f")?.unwrap_or(0);
             let flips = [flips & 1 != 0, flips & 2 != 0];
+            // The tile goes into the nearest cell, with an offset from that cell's bottom left corner.
             let place = Vec2::from(tile.floats("px")?);
             let cell = (place / grid + 0.5).floor();
             // A tile at the edge of the image may be cut short, and then a flip moves it within its square.
@@ -274,8 +285,8 @@ impl Reader<'_, '_, '_> {
         Ok(())
     }
 
-    /// `None` for one with no file, such as LDtk's own icons.
-    fn tileset(&mut self, uid: i64) -> Result<Option<Sheet>> {
+    /// Loads a tileset at its first use. Returns `None` if it has no image file, like LDtk's own icons.
+    fn tileset(&mut self, uid: i64) -> Result<Option<TileGrid>> {
         if !self.tilesets.contains_key(&uid) {
             let Some(node) = self.tileset_definitions.remove(&uid) else {
                 refuse!(Invalid, "there is no tileset {uid}")
@@ -287,7 +298,7 @@ impl Reader<'_, '_, '_> {
         Ok(self.tilesets[&uid])
     }
 
-    fn load_tileset(&mut self, node: &Node) -> Result<Option<Sheet>> {
+    fn load_tileset(&mut self, node: &Node) -> Result<Option<TileGrid>> {
         let Some(path) = node.text("relPath")?.filter(|path| !path.is_empty()) else {
             return Ok(None);
         };
@@ -298,9 +309,10 @@ impl Reader<'_, '_, '_> {
         if tile_size == 0 {
             refuse!(Invalid, "its tiles have no size");
         }
+        // Cut the image into tiles. Unlike Tiled, LDtk keeps the partial ones at the edges.
         let pitch = tile_size + spacing;
         let grid = image.map(|side| side.saturating_sub(2 * padding).div_ceil(pitch));
-        let sheet = Sheet {
+        let sheet = TileGrid {
             texture,
             image,
             first_index: self.draft.catalog.ids.len() as u32,
@@ -329,6 +341,7 @@ impl Reader<'_, '_, '_> {
         let number = self
             .draft
             .add_tileset(node.string("identifier")?, (0..grid[0] * grid[1]).map(picture))?;
+        // Enum tags and custom data become the tiles' properties.
         let mut describe = |id: u32, name: &str, value: Property| -> Result<()> {
             self.draft.budget.spend(Total::Bytes, (name.len() + value.bytes() + 256) as u64)?;
             if let Some(index) = self.draft.catalog.index_of(number, id) {
@@ -401,7 +414,8 @@ impl Reader<'_, '_, '_> {
         Ok(Some(self.entity_tiles[&(uid, rect)]))
     }
 
-    /// Points are cells of a grid of this size and offset.
+    /// The custom fields of a level or an entity. A point among them is a cell of a grid with this cell
+    /// size and offset.
     fn fields(&mut self, owner: &Node, grid: f32, offset: Vec2) -> Result<Properties> {
         let mut properties = Properties::default();
         for field in owner.list("fieldInstances")? {
@@ -417,6 +431,7 @@ impl Reader<'_, '_, '_> {
         Ok(properties)
     }
 
+    /// Converts a field's plain JSON value to the type that LDtk names in `kind`.
     fn typed(
         &self,
         value: Property,

@@ -3,23 +3,24 @@
 use super::error::{Result, refuse};
 
 pub(super) const MAX_FILE_BYTES: usize = 128 << 20;
-/// XML tags in one file, or the items of one JSON list or object. A layer's numbers do not count.
-pub(super) const MAX_ITEMS: usize = 1 << 22;
-/// Of groups, and of classes in properties.
+/// The most XML tags in one file.
+pub(super) const MAX_XML_TAGS: usize = 1 << 22;
+/// The deepest nesting of groups, and of classes and lists in properties.
 pub(super) const MAX_DEPTH: usize = 32;
 
 /// What is counted over a whole level, with all the files that it names.
 #[derive(Clone, Copy)]
 pub(super) enum Total {
     Layers,
-    /// Empty ones too, since they take time to decode.
+    /// The cells of all layers. Empty ones count too, since they take time to decode.
     Cells,
     Tiles,
     Pictures,
     Pixels,
-    /// Of objects, properties and animations. A template or a tile passes those on, so a small file can make many.
+    /// The memory of objects, properties and animations. Objects inherit from templates and tiles, so a
+    /// small file can need a great deal.
     Bytes,
-    /// Of every file, as often as it is read.
+    /// The size of each file that the level names, as often as it is read.
     FileBytes,
 }
 
@@ -46,7 +47,7 @@ impl Budget {
         Ok(())
     }
 
-    /// As [`spend`](Self::spend), for what will be spent later.
+    /// Checks that `amount` could be spent, without spending it.
     pub fn check(&self, total: Total, amount: u64) -> Result<()> {
         Self(self.0).spend(total, amount)
     }
@@ -57,6 +58,7 @@ impl Budget {
     }
 }
 
+/// The next depth of nesting, or an error that names `what` is nested too deeply.
 pub(super) fn deeper(depth: usize, what: &str) -> Result<usize> {
     if depth >= MAX_DEPTH {
         refuse!(TooLarge, "{what} are nested deeper than the limit of {MAX_DEPTH}");

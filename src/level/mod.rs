@@ -1,230 +1,31 @@
 //! Reads Tiled and LDtk files into tile layers, objects and walls.
+//!
+//! ```text
+//! load                          chooses a format by the file's content
+//! tiled/, ldtk                  one reader for each format, over node
+//! draft                         what both readers fill in, and the files and images that they load
+//! contents, pick, tiles, y_up   the finished `Level`, and what a game asks of it
+//! ```
 
 mod catalog;
+mod contents;
 mod draft;
 mod error;
 mod layer;
 mod ldtk;
 mod limits;
+mod load;
 mod node;
 mod object;
 mod pick;
 mod properties;
-mod text;
 mod tiled;
+mod tiles;
 mod y_up;
 
 pub use catalog::TileDetails;
+pub use contents::Level;
 pub use error::LevelError;
 pub use layer::{LayerKind, LevelLayer};
 pub use object::{LevelObject, ObjectShape};
 pub use properties::{Properties, Property};
-
-use crate::asset::{Asset, Handle, Loader};
-use crate::geom::Bounds;
-use crate::sprite::{DrawList, Texture, Tileset};
-use crate::tiles::TileMap;
-use error::{not_found, refuse};
-use glam::Vec2;
-use std::{error::Error, fmt};
-
-/// A map from Tiled, or one level from LDtk. It needs the feature `level`.
-///
-/// ```
-/// use sward::{Assets, Folder, Level, prelude::*};
-///
-/// let mut assets = Assets::new(Folder::new("assets"));
-/// let level = assets.get::<Level>("horde.tmx")?;
-///
-/// let mut walls = level.tile_map();
-/// walls.fill(level.tiles_with("solid"), Layers::ALL);
-/// let start = level.object("start")?.position;
-/// assert_eq!(walls.solid(walls.tile_at(start)), Layers::NONE);
-///
-/// let mut list = DrawList::<()>::new();
-/// list.begin(Bounds::centered(start, [640.0, 360.0])).add_level(&level, 0.0);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-///
-/// # Formats
-/// Orthogonal Tiled maps as XML or JSON, and LDtk projects, told apart by content. `world.ldtk` is a project's first level, and
-/// `world.ldtk#Cave` the one of that name. Images are PNG or Aseprite files. A world unit is a pixel, and y points down.
-///
-/// # Limits
-/// A map fits a [`TileMap`]. A file has at most 128 MiB, and 2²² XML tags or items in a JSON list, not counting a layer's numbers.
-/// A level has at most 4,096 layers, in groups 32 deep, with 2²⁸ cells and 2²⁵ tiles among them; 2²⁰ tiles in its tilesets;
-/// 2²⁷ pixels in its images; 256 MiB of objects and properties; and 512 MiB in all its files.
-#[derive(Clone)]
-#[doc(alias = "tiled", alias = "tmx", alias = "ldtk")]
-pub struct Level {
-    name: String,
-    siblings: Vec<String>,
-    bounds: Bounds,
-    world_position: Option<Vec2>,
-    background: Option<[u8; 4]>,
-    properties: Properties,
-    /// Open everywhere.
-    map: TileMap,
-    layers: Vec<LevelLayer>,
-    tileset: Tileset,
-    catalog: catalog::Catalog,
-    /// Whether an object's tile keeps its proportions.
-    fits_tiles: bool,
-    is_y_up: bool,
-    bytes: usize,
-    _images: Vec<Handle<Texture>>,
-}
-
-impl Asset for Level {
-    fn load(name: &str, loader: &mut Loader<'_>) -> Result<Self, Box<dyn Error + Send + Sync>> {
-        let mut draft = draft::Draft::new(loader);
-        // A file can have a `#` in its own name, so that is tried first.
-        let (file, wanted, bytes) = match (draft.read(name), name.rsplit_once('#')) {
-            (Err(_), Some((file, wanted))) if !wanted.contains(['.', '/']) => {
-                (file, Some(wanted), draft.read(file)?)
-            }
-            (bytes, _) => (name, None, bytes?),
-        };
-        let level = node::parse(&text::decode(bytes)?, |root| {
-            if ldtk::is_ldtk(&root) {
-                return ldtk::read(draft, file, &root, wanted);
-            }
-            let level = tiled::read(draft, file, &root)?;
-            if let Some(wanted) = wanted.filter(|&wanted| wanted != level.name) {
-                refuse!(
-                    NotFound,
-                    "there is no level called \"{wanted}\": a Tiled map is one level"
-                );
-            }
-            Ok(level)
-        });
-        Ok(level?)
-    }
-
-    fn bytes(&self) -> usize {
-        self.bytes
-    }
-}
-
-impl Level {
-    /// Its name in LDtk, or that of its file without the extension.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The names of all the levels in its project, its own too.
-    pub fn siblings(&self) -> &[String] {
-        &self.siblings
-    }
-
-    /// What it covers. An infinite map covers the blocks of 16 × 16 cells that have tiles, wherever those are.
-    pub fn bounds(&self) -> Bounds {
-        self.bounds
-    }
-
-    /// Where its top left is in its LDtk world, or `None` for a Tiled map. Nothing else has that added to it.
-    pub fn world_position(&self) -> Option<Vec2> {
-        self.world_position
-    }
-
-    /// The red, green, blue and alpha behind it.
-    pub fn background(&self) -> Option<[u8; 4]> {
-        self.background
-    }
-
-    /// Its custom values.
-    pub fn properties(&self) -> &Properties {
-        &self.properties
-    }
-
-    /// All its tilesets as one.
-    pub fn tileset(&self) -> &Tileset {
-        &self.tileset
-    }
-
-    /// Its layers, from back to front.
-    pub fn layers(&self) -> &[LevelLayer] {
-        &self.layers
-    }
-
-    /// The same, to change in a clone of the level: to open a door, or hide a roof.
-    pub fn layers_mut(&mut self) -> &mut [LevelLayer] {
-        &mut self.layers
-    }
-
-    /// The first layer with this name or path.
-    ///
-    /// # Errors
-    /// If there is none.
-    pub fn layer(&self, name: &str) -> Result<&LevelLayer, LevelError> {
-        Ok(&self.layers[self.place_of(name)?])
-    }
-
-    /// The same, to change.
-    ///
-    /// # Errors
-    /// If there is none.
-    pub fn layer_mut(&mut self, name: &str) -> Result<&mut LevelLayer, LevelError> {
-        self.place_of(name).map(|place| &mut self.layers[place])
-    }
-
-    fn place_of(&self, name: &str) -> Result<usize, LevelError> {
-        let place = self.layers.iter().position(|layer| layer.name == name || layer.path == name);
-        place.ok_or_else(|| {
-            not_found("layer", name, self.layers.iter().map(|layer| layer.path.as_str()))
-        })
-    }
-
-    /// The objects of every layer, hidden ones too.
-    pub fn objects(&self) -> impl Iterator<Item = &LevelObject> {
-        self.layers.iter().flat_map(|layer| &layer.objects)
-    }
-
-    /// The first object with this name, or else with this class or id. It costs every object.
-    ///
-    /// # Errors
-    /// If there is none.
-    pub fn object(&self, name: &str) -> Result<&LevelObject, LevelError> {
-        let named = self.objects().find(|object| object.name == name);
-        named
-            .or_else(|| self.objects().find(|object| object.class == name || object.id == name))
-            .ok_or_else(|| {
-                let names = self
-                    .objects()
-                    .flat_map(|object| [object.name.as_str(), &object.class])
-                    .filter(|name| !name.is_empty());
-                not_found(
-                    "object",
-                    name,
-                    names.collect::<std::collections::BTreeSet<_>>().into_iter(),
-                )
-            })
-    }
-}
-
-impl<M> DrawList<M> {
-    /// As [`add_tiles`](Self::add_tiles) for each visible layer of a level. It needs the feature `level`.
-    ///
-    /// A layer is sorted among the rows of fields if it has the property `ysort`, or its name ends in that. The others are flat: behind
-    /// everything, or in front if they are above a sorted one, or at their property `depth`.
-    pub fn add_level(&mut self, level: &Level, seconds: impl Into<f64>) -> &mut Self {
-        let seconds = seconds.into();
-        for tiles in
-            level.layers.iter().filter(|layer| layer.is_visible).flat_map(|layer| &layer.tiles)
-        {
-            self.add_tiles(tiles, seconds);
-        }
-        self
-    }
-}
-
-impl fmt::Debug for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let layers: Vec<_> = self.layers.iter().map(|layer| &layer.path).collect();
-        f.debug_struct("Level")
-            .field("name", &self.name)
-            .field("bounds", &self.bounds)
-            .field("layers", &layers)
-            .finish()
-    }
-}

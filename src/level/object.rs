@@ -1,6 +1,6 @@
 //! Things that a designer has placed.
 
-use super::Properties;
+use super::properties::Properties;
 use crate::geom::Bounds;
 use crate::sprite::Tile;
 use glam::Vec2;
@@ -21,13 +21,13 @@ pub struct LevelObject {
     pub size: Vec2,
     /// Where in it `position` is, as a share of its size: `[0, 0]` for a box, `[0, 1]` for a tile in Tiled, the pivot in LDtk.
     pub anchor: Vec2,
-    /// Radians, from x towards y.
+    /// Its rotation in radians, from the x axis towards the y axis.
     pub rotation: f32,
     /// Whether it and its layer are shown.
     pub is_visible: bool,
     /// Its form.
     pub shape: ObjectShape,
-    /// Its picture, for [`Level::sprite_of`](super::Level::sprite_of).
+    /// Its picture, for [`Level::sprite_of`](crate::Level::sprite_of).
     pub tile: Option<Tile>,
     /// Its custom values.
     pub properties: Properties,
@@ -40,26 +40,27 @@ pub enum ObjectShape {
     /// A box of its size.
     #[default]
     Rect,
-    /// The ellipse in that box.
+    /// The ellipse that fills a box of its size.
     Ellipse,
-    /// That box, with round ends.
+    /// A box of its size, with round ends.
     Capsule,
     /// Only its position.
     Point,
     /// A closed shape, whose corners are measured from its position and before its rotation.
     Polygon(Vec<Vec2>),
-    /// An open one.
+    /// An open line, whose corners are measured like a polygon's.
     Polyline(Vec<Vec2>),
-    /// Words in that box.
+    /// Text in a box of its size.
     Text(String),
 }
 
 impl LevelObject {
-    /// Its corners in the level, in order. A box starts at its top left, and a round shape has 32 or so.
+    /// Its corners in the level, in order. A box starts at its top left, and a round shape has about 32.
     pub fn outline(&self) -> Vec<Vec2> {
         let half = self.size / 2.0;
         let middle = half - self.anchor * self.size;
         let unit = |angle: f32| Vec2::new(libm::cosf(angle), libm::sinf(angle));
+        // A box with rounded corners, as four arcs of eight segments each.
         let rounded = |radii: Vec2| {
             let quarters =
                 [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].into_iter().zip(0_u8..);

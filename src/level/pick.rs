@@ -1,17 +1,19 @@
 //! Picking the tiles that are to be walls, or anything else.
 
 use super::error::{Result, refuse};
-use super::{LayerKind, Level, LevelLayer, ObjectShape};
+use super::layer::{LayerKind, LevelLayer};
+use super::{contents::Level, object::ObjectShape};
 use crate::geom::{Bounds, polygon};
 use crate::sprite::Tile;
 use crate::tiles::TileMap;
 use glam::Vec2;
 
-/// These give tiles of [`tile_map`](Self::tile_map), row by row, for [`TileMap::fill`], [`TileMap::fill_cost`] and
-/// [`Scatter::in_tiles`](crate::Scatter::in_tiles). A tile counts if its middle is covered, so a layer may have an offset or a coarser
-/// grid. Hidden layers count too. Each costs all the tiles of the layers that it looks in.
+/// The `tiles_` methods list tiles of [`tile_map`](Self::tile_map), row by row, for [`TileMap::fill`],
+/// [`TileMap::fill_cost`] and [`Scatter::in_tiles`](crate::Scatter::in_tiles). A tile counts if its
+/// middle is covered, so a layer may have an offset or a coarser grid. Hidden layers count too. Each
+/// call visits every tile of the layers that it searches, so make it once, when the level loads.
 impl Level {
-    /// An open map that covers it, on the finest grid of its tile and IntGrid layers.
+    /// A map with no walls that covers the level, on the finest grid of its tile and IntGrid layers.
     pub fn tile_map(&self) -> TileMap {
         self.map.clone()
     }
@@ -64,7 +66,17 @@ impl Level {
         ))
     }
 
-    /// Where any layer has a tile of this class, or whose property of this name [is set](super::Properties::is_set).
+    /// Where any layer has a tile of this class, or whose property of this name [is set](crate::Properties::is_set).
+    ///
+    /// ```
+    /// # use sward::{Assets, Folder, Level, prelude::*};
+    /// let level = Assets::new(Folder::new("assets")).get::<Level>("horde.tmx")?;
+    /// let solid = level.tiles_with("solid");
+    /// let mut walls = level.tile_map();
+    /// walls.fill(solid.iter().copied(), Layers::ALL);
+    /// assert_eq!(walls.solid(solid[0]), Layers::ALL);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tiles_with(&self, name: &str) -> Vec<[i32; 2]> {
         let mut is_wanted = vec![false; self.tileset.len()];
         for (&index, details) in &self.catalog.details {
@@ -82,6 +94,7 @@ impl Level {
         in_order(tiles)
     }
 
+    /// The map's tiles that lie under those tiles of `layer` that pass `test`.
     fn under_tiles(
         &self,
         layer: &LevelLayer,

@@ -3,15 +3,15 @@
 use super::error::{Result, quoted, refuse};
 use super::limits::{Budget, Total, deeper};
 use super::node;
+use crate::sheet::syntax::json::{self, RawValue};
 use glam::Vec2;
-use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 
 /// A custom property in Tiled, or a field in LDtk.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Property {
-    /// One that has been left empty.
+    /// A value that has been left empty.
     Null,
     /// True or false.
     Bool(bool),
@@ -25,7 +25,7 @@ pub enum Property {
     Color([u8; 4]),
     /// A file, named as [`Assets`](crate::Assets) takes it.
     File(String),
-    /// The [`id`](super::LevelObject::id) of an object.
+    /// The [`id`](crate::LevelObject::id) of an object.
     Object(String),
     /// A place in the level: the middle of the cell that was picked.
     Point(Vec2),
@@ -40,17 +40,17 @@ pub enum Property {
 pub struct Properties(pub(super) BTreeMap<String, Property>);
 
 impl Properties {
-    /// The one with this name.
+    /// The property with this name.
     pub fn get(&self, name: &str) -> Option<&Property> {
         self.0.get(name)
     }
 
-    /// All of them, in order of name.
+    /// Every property, in order of name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Property)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
     }
 
-    /// Its value, if it is a number of either kind.
+    /// The value of this property, if it is an integer or a float.
     pub fn number(&self, name: &str) -> Option<f64> {
         match *self.get(name)? {
             Property::Int(number) => Some(number as f64),
@@ -59,7 +59,7 @@ impl Properties {
         }
     }
 
-    /// Its value, if it is text, a file or an object.
+    /// The value of this property, if it is text, a file or an object's id.
     pub fn text(&self, name: &str) -> Option<&str> {
         match self.get(name)? {
             Property::String(text) | Property::File(text) | Property::Object(text) => Some(text),
@@ -67,7 +67,7 @@ impl Properties {
         }
     }
 
-    /// Whether it is there, and is not null, false or zero, nor the text `false` or `0`.
+    /// Whether this property is there, and is not null, false or zero, nor the text `false` or `0`.
     pub fn is_set(&self, name: &str) -> bool {
         !matches!(self.get(name), None | Some(Property::Null | Property::Bool(false)))
             && self.number(name) != Some(0.0)
@@ -76,7 +76,7 @@ impl Properties {
                 .is_some_and(|text| text == "0" || text.eq_ignore_ascii_case("false"))
     }
 
-    /// Takes those of `base` that it lacks, and the members that its classes lack.
+    /// Copies the properties of `base` that these lack, and likewise the members inside each class.
     pub(super) fn inherit(&mut self, base: &Self) {
         for (name, value) in &base.0 {
             match (self.0.get_mut(name), value) {
@@ -89,7 +89,7 @@ impl Properties {
 
     /// About how much memory they take.
     pub(super) fn bytes(&self) -> usize {
-        /// A tree's first node has room for several.
+        /// The size of a `BTreeMap`'s first node, which has room for several entries.
         const NODE: usize = 640;
         self.0.iter().map(|(name, value)| name.len() + 2 * value.bytes()).sum::<usize>()
             + if self.0.is_empty() { 0 } else { NODE }
@@ -97,11 +97,11 @@ impl Properties {
 }
 
 impl Property {
-    /// By its JSON type alone.
+    /// Converts a JSON value by its JSON type alone.
     pub(super) fn from_json(value: &RawValue, depth: usize, budget: &Budget) -> Result<Self> {
         let text = value.get();
         if !text.starts_with(['{', '[']) {
-            return Ok(match (text, node::scalar(value)?) {
+            return Ok(match (text, json::scalar(value)?) {
                 (_, None) => Self::Null,
                 ("true" | "false", _) => Self::Bool(text == "true"),
                 (_, Some(string)) if text.starts_with('"') => Self::String(string.into_owned()),
@@ -111,10 +111,10 @@ impl Property {
                     .or_else(|_| node::number("value", text).map(Self::Float))?,
             });
         }
-        // Two bytes of text can make a whole value.
+        // As little as `1,` becomes a whole `Property`, so check the worst case before parsing.
         budget.check(Total::Bytes, text.len() as u64 * 64)?;
         let depth = deeper(depth, "values")?;
-        let members = node::members(text)?
+        let members = json::members(text)?
             .into_iter()
             .map(|(key, value)| Ok((key.into_owned(), Self::from_json(value, depth, budget)?)));
         Ok(match text.starts_with('{') {
@@ -134,7 +134,7 @@ impl Property {
     }
 }
 
-/// From `#AARRGGBB`, `#RRGGBB` or `#RGB`, with or without the `#`. `None` for no text.
+/// Parses `#AARRGGBB`, `#RRGGBB` or `#RGB`, with or without the `#`. Empty text gives `None`.
 pub(super) fn color(text: &str) -> Result<Option<[u8; 4]>> {
     let digits = text.trim().trim_start_matches('#');
     match (digits.len(), u32::from_str_radix(digits, 16).map(u32::to_be_bytes)) {

@@ -1,6 +1,7 @@
 //! A level for a world in which y points up.
 
-use super::{Level, ObjectShape, Properties, Property};
+use super::properties::{Properties, Property};
+use super::{contents::Level, object::ObjectShape};
 use glam::Vec2;
 
 impl Level {

@@ -1,24 +1,14 @@
 //! What every reader produces, and the checks that turn it into a sheet.
 
+use super::contents::{About, Sheet, Tag};
 use super::error::{Result, refuse};
 use super::pack::{Picture, pack};
-use super::slice::SliceKeys;
-use super::{Sheet, limits, names};
+use super::{limits, names};
 use crate::sprite::{Blend, Clip, Direction, Frame, SpriteError, Texture};
 use std::sync::Arc;
 
-/// For files that give no durations.
+/// How long a frame lasts if its file does not say.
 pub(super) const DEFAULT_SECONDS: f32 = 0.1;
-
-#[derive(Clone, Debug)]
-pub(super) struct Tag {
-    pub name: String,
-    /// Another name that finds it, where a sheet has several layers or sprites.
-    pub alias: Option<String>,
-    pub frames: Vec<usize>,
-    pub direction: Direction,
-    pub repeat: u32,
-}
 
 /// A tag as Aseprite has it: over the frames of its own sprite, with both ends included.
 #[derive(Clone, Debug)]
@@ -31,6 +21,7 @@ pub(super) struct TagRange {
 }
 
 impl TagRange {
+    /// The tag for this range, once its frames have been found in the sheet.
     pub fn over(&self, frames: Vec<usize>) -> Tag {
         Tag {
             name: self.name.clone(),
@@ -50,25 +41,11 @@ impl TagRange {
     }
 }
 
-/// All of a sheet that packing leaves as it is.
-#[derive(Clone, Debug)]
-pub(super) struct About {
-    pub names: Vec<String>,
-    /// For each frame, its number in the sprite that it was exported from.
-    pub source_frames: Vec<u32>,
-    pub tags: Vec<Tag>,
-    pub slices: Vec<SliceKeys>,
-    pub layers: Vec<String>,
-    pub scale: f32,
-    pub blend: Blend,
-    /// The most digits at the end of a name that are its number in a series.
-    pub most_digits: usize,
-}
-
+/// A sheet while it is being read.
 #[derive(Debug)]
 pub(super) struct Draft {
     pub about: About,
-    /// Their `rect` is replaced once the pictures have their places.
+    /// Each frame's `rect` is replaced in `finish`, once its picture has a place in the texture.
     frames: Vec<Frame>,
     pictures: Vec<Picture>,
     tagged_frames: usize,
@@ -85,7 +62,7 @@ impl Default for Draft {
             layers,
             scale: 1.0,
             blend: Blend::Alpha,
-            most_digits: 18,
+            most_digits: names::MAX_DIGITS,
         };
         Self { about, frames: Vec::new(), pictures: Vec::new(), tagged_frames: 0 }
     }
@@ -104,7 +81,7 @@ impl Draft {
         Ok(())
     }
 
-    /// For the picture of the next frame.
+    /// Checks that the picture of the next frame lies inside its image.
     pub fn check_inside(&self, picture: &Picture) -> Result<()> {
         let (rect, width, height) = (picture.stored(), picture.page.width(), picture.page.height());
         if rect[0].saturating_add(rect[2]) > width || rect[1].saturating_add(rect[3]) > height {
@@ -119,7 +96,7 @@ impl Draft {
         Ok(())
     }
 
-    /// For a tag that counts the sheet's own frames, once they are all there.
+    /// Adds a tag whose range counts the sheet's own frames. All the frames have been added by now.
     pub fn add_range(&mut self, range: TagRange) -> Result<()> {
         let (TagRange { name, from, to, .. }, count) = (&range, self.frames.len());
         range.check_forwards()?;
@@ -158,7 +135,8 @@ impl Draft {
         }
     }
 
-    /// Keeps the image as it is where it can, and packs a new one where it cannot.
+    /// Makes the sheet. Its image is used as it is if all the frames stand upright on that one image.
+    /// Otherwise they are packed into a new texture.
     pub fn finish(mut self) -> Result<Sheet> {
         limits::check_frames(self.frames.len())?;
         self.set_pivots();
@@ -179,6 +157,7 @@ pub(super) fn assemble(
     texture: &Texture,
     rects: &[[u32; 4]],
 ) -> Result<Sheet> {
+    debug_assert_eq!(frames.len(), rects.len());
     let frames = frames.iter().zip(rects).map(|(frame, &rect)| Frame { rect, ..*frame });
     let all = Clip::new(texture, frames)?;
     let clip = |tag: &Tag| -> Result<Clip> {

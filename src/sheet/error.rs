@@ -20,7 +20,7 @@ pub(super) type Result<T> = std::result::Result<T, SheetError>;
 /// Returns a [`SheetError`] of this kind, with a formatted message.
 macro_rules! refuse {
     ($kind:ident, $($message:tt)*) => {
-        return Err($crate::sheet::SheetError::$kind(format!($($message)*)))
+        return Err($crate::sheet::error::SheetError::$kind(format!($($message)*)))
     };
 }
 pub(super) use refuse;
@@ -40,14 +40,20 @@ impl From<SpriteError> for SheetError {
     }
 }
 
-/// The first few, for a message.
+/// Quotes a value for a message, cut short since a damaged file can make any value huge.
+pub(crate) fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(200).collect();
+    format!("\"{start}{}\"", if start.len() < text.len() { "..." } else { "" })
+}
+
+/// Lists the first few names for a message, each cut short.
 pub(super) fn quoted_list(names: impl IntoIterator<Item: AsRef<str>>) -> String {
     let names: Vec<_> =
         names.into_iter().take(40).map(|name| format!("{:.80}", name.as_ref())).collect();
     format!("{names:?}")
 }
 
-/// Says where in the file a fault is.
+/// Adds the place in the file to the message of an `Invalid` error.
 pub(super) fn within<T>(place: impl fmt::Display, result: Result<T>) -> Result<T> {
     result.map_err(|error| match error {
         SheetError::Invalid(message) => SheetError::Invalid(format!("in {place}, {message}")),

@@ -7,13 +7,13 @@
 //! bounds: 0, 0, 8, 8
 //! ```
 
+use super::atlas::{self, Files};
 use super::draft::{DEFAULT_SECONDS, Draft};
 use super::error::{Result, SheetError, refuse, within};
-use super::text::{self, Files};
-use super::{Sheet, pack::Picture};
+use super::{contents::Sheet, pack::Picture, syntax::node};
 use crate::sprite::{Blend, Frame, Texture};
 
-/// Real ones have a dozen at most.
+/// The most values of one page or region. Real files have a dozen at most.
 const MAX_VALUES: usize = 256;
 
 /// A page or a region.
@@ -23,6 +23,7 @@ struct Block<'a> {
     values: Vec<(&'a str, &'a str)>,
 }
 
+/// The format has no signature, so this looks for the position of any region.
 pub(super) fn is_atlas(text: &str) -> bool {
     lines(text)
         .filter_map(|line| line.split_once(':'))
@@ -34,7 +35,7 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn blocks(text: &str) -> impl Iterator<Item = Result<Block<'_>>> {
-    // Values above the first page say nothing that matters here.
+    // Skip the header: any values above the first page. A page's path may have a drive's colon in it.
     let mut lines = lines(text)
         .skip_while(|line| line.contains(':') && !line.to_lowercase().ends_with(".png"))
         .peekable();
@@ -54,7 +55,7 @@ fn blocks(text: &str) -> impl Iterator<Item = Result<Block<'_>>> {
                 "\"{name:.80}\" has more than the limit of {MAX_VALUES} values"
             ))));
         }
-        // So that a blank line that was typed among the regions does no harm.
+        // A block with a position is a region, even after a stray blank line.
         is_page &= !values.iter().any(|(key, _)| matches!(*key, "xy" | "bounds"));
         Some(Ok(Block { name, is_page, values }))
     })
@@ -70,7 +71,7 @@ impl Block<'_> {
         let numbers = value
             .split(',')
             .take(N + 1)
-            .map(|number| text::number(key, number))
+            .map(|number| node::bounded(key, number))
             .collect::<Result<Vec<_>>>()?;
         numbers
             .try_into()
@@ -78,7 +79,7 @@ impl Block<'_> {
             .map_err(|_| SheetError::Invalid(format!("\"{key}\" does not have {N} numbers")))
     }
 
-    /// Four numbers under the new key, or two under each old one.
+    /// A position and a size: four numbers under the new form's key, or two under each of the old form's.
     fn rectangle(&self, new: &str, [first, second]: [&str; 2]) -> Result<[Option<[f64; 2]>; 2]> {
         Ok(match self.numbers(new)? {
             Some([a, b, c, d]) => [Some([a, b]), Some([c, d])],
@@ -88,7 +89,7 @@ impl Block<'_> {
 }
 
 pub(super) fn read<F: Files>(text: &str, files: &mut F) -> std::result::Result<Sheet, F::Error> {
-    let (mut draft, mut budget, mut page) = (Draft::default(), text::page_budget(), None);
+    let (mut draft, mut budget, mut page) = (Draft::default(), atlas::page_budget(), None);
     for (count, block) in blocks(text).enumerate() {
         let block = block?;
         super::limits::check_items("pages and regions", count)?;
@@ -112,7 +113,7 @@ pub(super) fn read<F: Files>(text: &str, files: &mut F) -> std::result::Result<S
 
 fn read_page(page: &Block, image: &Texture, is_first: bool, draft: &mut Draft) -> Result<()> {
     page.numbers("size")?
-        .map_or(Ok(()), |size| text::check_image_size(size.map(text::whole), image))?;
+        .map_or(Ok(()), |size| atlas::check_image_size(size.map(atlas::whole), image))?;
     let blend = if page.text("pma") == Some("true") { Blend::Premultiplied } else { Blend::Alpha };
     if !is_first && blend != draft.about.blend {
         refuse!(Unsupported, "some of its pages are premultiplied and some are not");
@@ -127,10 +128,10 @@ fn read_region(region: &Block, page: Option<&Texture>, draft: &mut Draft) -> Res
     let [Some([x, y]), Some([width, height])] = region.rectangle("bounds", ["xy", "size"])? else {
         refuse!(Invalid, "its place or its size is missing");
     };
-    let rect = text::covering([x, y, width, height], ["x", "y", "width", "height"])?;
+    let rect = atlas::covering([x, y, width, height], ["x", "y", "width", "height"])?;
     let [offset, size] = region.rectangle("offsets", ["offset", "orig"])?;
     let size = size.filter(|size| *size != [0.0; 2]).unwrap_or([width, height]);
-    // The offset counts from the bottom left, and the degrees anticlockwise.
+    // In the file, the offset counts from the bottom left, and `rotate` is in degrees anticlockwise.
     let [left, bottom] = offset.unwrap_or_default();
     let offset = [left, size[1] - height - bottom].map(|at| at.round() as i32);
     let turns = match region.text("rotate").unwrap_or("0") {
@@ -144,12 +145,12 @@ fn read_region(region: &Block, page: Option<&Texture>, draft: &mut Draft) -> Res
             region.name
         ),
     };
-    // The packer took the index off the end of the file's name.
+    // The packer took the index off the end of the source image's name, so this puts it back.
     let name = match region.numbers("index")? {
         Some([index]) if index >= 0.0 => format!("{}_{index}", region.name),
         _ => region.name.into(),
     };
-    let frame = Frame { size: size.map(text::whole), offset, ..Frame::new(rect, DEFAULT_SECONDS) };
+    let frame = Frame { size: size.map(atlas::whole), offset, ..Frame::new(rect, DEFAULT_SECONDS) };
     draft.add_frame(
         name,
         frame.with_anchor([0.5, 1.0]),

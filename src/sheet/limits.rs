@@ -4,12 +4,11 @@ use super::error::{Result, refuse};
 use crate::sprite::Clip;
 
 pub(super) const MAX_SIDE: u32 = 8192;
-/// As many as the largest image has.
+/// The pixels in the largest image.
 pub(super) const IMAGE_PIXELS: u64 = (MAX_SIDE * MAX_SIDE) as u64;
 pub(super) const MAX_TEXT_BYTES: usize = 64 << 20;
-pub(super) const MAX_JSON_VALUES: usize = 1 << 21;
 pub(super) const MAX_TAGGED_FRAMES: usize = 1 << 20;
-/// Of tags, and of slices' keys.
+/// The most tags, and the most keys over all slices.
 pub(super) const MAX_ITEMS: usize = 1 << 17;
 
 pub(super) fn check_size(what: &str, [width, height]: [u32; 2]) -> Result<()> {
@@ -39,7 +38,7 @@ pub(super) fn check_items(what: &str, count: usize) -> Result<()> {
 pub(super) struct PixelBudget {
     spent: u64,
     limit: u64,
-    /// Ends the message.
+    /// What is being counted, as the end of the error message.
     place: &'static str,
 }
 

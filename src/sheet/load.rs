@@ -1,15 +1,18 @@
 //! Sheets and textures as assets.
 
 use super::draft::DEFAULT_SECONDS;
-use super::{Sheet, SheetError, aseprite, png, text};
-use crate::asset::{Asset, AssetError, Handle, Loader};
+use super::read::read_atlas;
+use super::{aseprite, atlas, contents::Sheet, error::SheetError, png};
+use crate::asset::{self, Asset, AssetError, Handle, Loader};
 use crate::sprite::{Frame, SpriteError, Texture};
 use std::{collections::HashSet, error::Error, io};
 
 type Failure = Box<dyn Error + Send + Sync>;
 
-/// From a PNG file.
+/// Loads a PNG file.
 impl Asset for Texture {
+    const IS_THREAD_BOUND: bool = false;
+
     fn load(name: &str, loader: &mut Loader<'_>) -> Result<Self, Failure> {
         Ok(Self::from_png(&loader.read(name)?)?)
     }
@@ -19,16 +22,17 @@ impl Asset for Texture {
     }
 }
 
-/// From any of its [formats](Sheet#formats), told apart by content and not by extension.
+/// Loads any of the [formats](Sheet#formats), which are told apart by content and not by extension.
 impl Asset for Sheet {
+    const IS_THREAD_BOUND: bool = false;
+
     fn load(name: &str, loader: &mut Loader<'_>) -> Result<Self, Failure> {
-        // A file can have a `#` in its own name, so that is tried first.
-        let file = match (loader.read(name), name.rsplit_once('#')) {
-            (Err(error), Some((file, layer))) if is_absent(&error) && names_aseprite(file) => {
-                return Ok(Self::from_aseprite_layer(&loader.read(file)?, layer)?);
-            }
-            (file, _) => file?,
-        };
+        // In `hero.aseprite#hat`, what follows the `#` is a layer. Any other `#` is part of a name.
+        if let Some((at, _)) = name.match_indices('#').find(|(at, _)| names_aseprite(&name[..*at]))
+        {
+            return Ok(Self::from_aseprite_layer(&loader.read(&name[..at])?, &name[at + 1..])?);
+        }
+        let file = loader.read(name)?;
         if aseprite::is_aseprite(&file) {
             return Ok(Self::from_aseprite(&file)?);
         }
@@ -37,7 +41,7 @@ impl Asset for Sheet {
         }
         let mut files =
             Beside { loader, sheet: name.into(), images: Vec::new(), packs: [name.into()].into() };
-        let sheet = text::read(&file, &mut files)?;
+        let sheet = read_atlas(&file, &mut files)?;
         Ok(Self {
             image: files.images.into_iter().find(|image| **image == *sheet.texture()),
             ..sheet
@@ -52,7 +56,8 @@ impl Asset for Sheet {
     }
 }
 
-/// GameMaker's convention: `run_strip8.png` is eight frames side by side.
+/// Cuts an image by GameMaker's convention: `run_strip8.png` is eight frames side by side. An image
+/// with any other name is one frame.
 fn strip(name: &str, texture: &Texture) -> Result<Sheet, SheetError> {
     let frames = stem(name)
         .to_lowercase()
@@ -72,48 +77,42 @@ fn stem(name: &str) -> &str {
 }
 
 fn names_aseprite(file: &str) -> bool {
-    file[stem(file).len()..].to_lowercase().starts_with(".ase")
+    matches!(&*file[stem(file).len()..].to_lowercase(), ".ase" | ".aseprite")
 }
 
 /// Finds the files that a sheet names.
 struct Beside<'a, 'b> {
     loader: &'a mut Loader<'b>,
-    /// The pack that is being read.
+    /// The name of the pack that is being read, which written paths count from.
     sheet: String,
     images: Vec<Handle<Texture>>,
+    /// The names of the packs that have been asked for.
     packs: HashSet<String>,
 }
 
 impl Beside<'_, '_> {
-    /// The path as written, beside the sheet; then its last part there, in case it is another machine's.
-    fn candidates(&self, written: Option<&str>) -> Vec<String> {
-        let folder = &self.sheet[..self.sheet.rfind('/').map_or(0, |slash| slash + 1)];
-        let written = written.map(str::trim).filter(|written| !written.is_empty());
-        let relative =
-            written.filter(|written| !(written.starts_with(['/', '\\']) || written.contains(':')));
-        let last_part = written.and_then(|written| written.rsplit(['/', '\\']).next());
-        relative.into_iter().chain(last_part).map(|name| format!("{folder}{name}")).collect()
+    /// Where a file that the sheet names may be: at the path as written, or else right beside the
+    /// sheet, as when the two were copied out of the folders that they were exported to.
+    fn places(&self, written: &str) -> [String; 2] {
+        [written, asset::last_part(written)].map(|path| asset::resolve(&self.sheet, path))
     }
 }
 
-impl text::Files for Beside<'_, '_> {
+impl atlas::Files for Beside<'_, '_> {
     type Error = Failure;
 
-    /// The first failure is the one reported.
     fn image(&mut self, written: Option<&str>, own_first: bool) -> Result<Texture, Failure> {
-        let mut names = self.candidates(written);
-        // Another page may have the sheet's own name, and would be cut in this one's place.
+        let written = written.filter(|written| !written.is_empty());
+        let mut names = written.map_or(Vec::new(), |written| self.places(written).into());
+        // The image called like the sheet is the first page, so it cannot replace a missing later one.
         if self.images.is_empty() || names.is_empty() {
-            names.insert(
-                if own_first { 0 } else { names.len() },
-                format!("{}.png", stem(&self.sheet)),
-            );
+            let place = if own_first { 0 } else { names.len() };
+            names.insert(place, format!("{}.png", stem(&self.sheet)));
         }
-        let spellings = |name: &String| {
-            [name.clone(), format!("{}.png", stem(name)), format!("{}.PNG", stem(name))]
-        };
-        let (mut tried, mut first_failure) = (HashSet::new(), None);
-        for name in names.iter().flat_map(spellings).filter(|name| tried.insert(name.clone())) {
+        names.dedup();
+        // If the image is in none of those places, the error names the first.
+        let mut first_failure = None;
+        for name in names {
             match self.loader.get::<Texture>(&name) {
                 Err(error) if is_absent(&error) => _ = first_failure.get_or_insert(error),
                 found => {
@@ -126,11 +125,8 @@ impl text::Files for Beside<'_, '_> {
     }
 
     fn related(&mut self, written: &str) -> Result<Option<Vec<u8>>, Failure> {
-        for name in self
-            .candidates(Some(written))
-            .iter()
-            .filter_map(|name| crate::asset::normalized(name).ok())
-        {
+        for name in self.places(written) {
+            // Packs list each other, so most are named many times.
             if !self.packs.insert(name.clone()) {
                 return Ok(None);
             }

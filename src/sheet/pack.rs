@@ -6,11 +6,11 @@ use crate::sprite::Texture;
 use etagere::{BucketedAtlasAllocator, size2};
 use std::collections::HashMap;
 
-/// A frame's pixels where they are now.
+/// Where a frame's pixels are before packing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Picture {
     pub page: Texture,
-    /// With the width and height that it has upright.
+    /// Its top left in the page, and the width and height that it has when upright.
     pub rect: [u32; 4],
     /// How many quarter turns clockwise it is stored with, up to three.
     pub turns: u8,
@@ -27,6 +27,7 @@ impl Picture {
         if self.turns % 2 == 1 { [x, y, height, width] } else { self.rect }
     }
 
+    /// The pixel at `x` and `y` of the upright picture, given the `pixels` of its page.
     fn pixel(&self, pixels: &[[u8; 4]], x: u32, y: u32) -> [u8; 4] {
         let (from_right, from_bottom) = (self.rect[2] - 1 - x, self.rect[3] - 1 - y);
         let (x, y) = [(x, y), (from_bottom, x), (from_right, from_bottom), (y, from_right)]
@@ -36,8 +37,9 @@ impl Picture {
     }
 }
 
-/// The atlas, and where each picture is in it. Pictures that come twice are stored once.
+/// Returns a new texture, and where each picture is in it. Pictures that come twice are stored once.
 pub(super) fn pack(pictures: &[Picture]) -> Result<(Texture, Vec<[u32; 4]>)> {
+    // Arrange the distinct pictures, tallest first, each with a border of one pixel.
     let mut places = HashMap::new();
     let mut distinct: Vec<_> =
         pictures.iter().filter(|picture| picture.rect[2] > 0 && picture.rect[3] > 0).collect();
@@ -52,6 +54,7 @@ pub(super) fn pack(pictures: &[Picture]) -> Result<(Texture, Vec<[u32; 4]>)> {
             .collect::<Vec<_>>(),
     )?;
 
+    // Copy them upright. Clamping the coordinates repeats each edge into its border.
     let ends = distinct
         .iter()
         .zip(&corners)

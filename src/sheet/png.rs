@@ -3,10 +3,11 @@
 use super::error::{Result, SheetError, refuse};
 use super::limits;
 use crate::sprite::Texture;
-use png::{Decoder, DecodingError, Transformations};
+use png::{Decoder, DecodingError, InterlaceInfo, Transformations};
+use std::io::Cursor;
 
 pub(super) const MAGIC: &[u8] = b"\x89PNG";
-/// What a file called `.png` often is.
+/// The signatures of files that are often misnamed `.png`, so that the error can say what they are.
 const OTHER_KINDS: [(&[u8], &str); 5] = [
     (b"\xff\xd8\xff", "a JPEG"),
     (b"GIF8", "a GIF"),
@@ -18,6 +19,14 @@ const OTHER_KINDS: [(&[u8], &str); 5] = [
 impl Texture {
     /// Decodes a PNG file of up to 8,192 pixels a side. It needs the feature `sheet`.
     ///
+    /// A missing end chunk, or damage to a chunk that holds no pixels, is ignored as a browser would.
+    ///
+    /// ```
+    /// let texture = sward::Texture::from_png(&std::fs::read("assets/tuft_strip8.png")?)?;
+    /// assert_eq!(texture.width(), 8 * 28);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If it is no PNG, or is cut off, corrupt or too large.
     pub fn from_png(file: &[u8]) -> std::result::Result<Self, SheetError> {
@@ -26,99 +35,67 @@ impl Texture {
             let kind = known.map(|(_, kind)| format!(", but {kind}")).unwrap_or_default();
             refuse!(Invalid, "it is not a PNG image{kind}");
         }
-        match decode(file) {
-            Err(SheetError::Invalid(_)) => decode(&essentials(file)?),
-            result => result,
+        if file.get(12..16) == Some(b"CgBI") {
+            refuse!(
+                Unsupported,
+                "the PNG is in the form that Xcode makes for iOS: use the original"
+            );
         }
+        decode(file)
     }
 }
 
 fn decode(file: &[u8]) -> Result<Texture> {
-    let mut decoder = Decoder::new(file);
+    // Every colour type is expanded to 8-bit RGBA, or to 8-bit grey with alpha.
+    let mut decoder = Decoder::new(Cursor::new(file));
     decoder.set_transformations(Transformations::ALPHA | Transformations::STRIP_16);
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let (width, height) = explain(decoder.read_header_info())?.size();
     limits::check_size("the image", [width, height])?;
     let mut reader = explain(decoder.read_info())?;
-    let mut pixels = vec![0; reader.output_buffer_size()];
-    if explain(reader.next_frame(&mut pixels))?.color_type == png::ColorType::GrayscaleAlpha {
-        pixels = pixels
-            .as_chunks()
-            .0
-            .iter()
-            .flat_map(|&[gray, alpha]| [gray, gray, gray, alpha])
-            .collect();
+    // The decoder would panic on such a palette.
+    if reader.info().palette.as_ref().is_some_and(|palette| palette.len() % 3 != 0) {
+        refuse!(Invalid, "the PNG is corrupt: its palette ends in the middle of a colour");
+    }
+
+    // The rows are read one by one, since `next_frame` fails alike for a file that lacks pixels and
+    // for one that lacks only its end chunk.
+    let channels = reader.output_color_type().0.samples();
+    let stride = width as usize * channels;
+    let (mut pixels, mut filled) = (vec![0; stride * height as usize], 0);
+    while filled < pixels.len() {
+        let Some(row) = explain(reader.next_interlaced_row())? else {
+            refuse!(Invalid, "the PNG is corrupt: it has too few rows")
+        };
+        match row.interlace() {
+            InterlaceInfo::Adam7(pass) => png::expand_interlaced_row(
+                &mut pixels,
+                stride,
+                row.data(),
+                pass,
+                8 * channels as u8,
+            ),
+            InterlaceInfo::Null(_) => {
+                pixels[filled..][..row.data().len()].copy_from_slice(row.data())
+            }
+        }
+        filled += row.data().len();
+    }
+    // Reading past the last row verifies the pixels' checksum, if the file goes on that far.
+    match reader.next_row() {
+        Err(DecodingError::IoError(_)) => {}
+        end => _ = explain(end)?,
+    }
+
+    if channels == 2 {
+        let grays = pixels.as_chunks().0.iter();
+        pixels = grays.flat_map(|&[gray, alpha]| [gray, gray, gray, alpha]).collect();
     }
     Ok(Texture::new(width, height, pixels)?)
 }
 
-/// The file with only the chunks that make its pixels, and an end. Browsers forgive any fault in the others.
-fn essentials(file: &[u8]) -> Result<Vec<u8>> {
-    let (mut kept, mut rest) =
-        (file[..file.len().min(8)].to_vec(), file.get(8..).unwrap_or_default());
-    let (mut color_type, mut palette_length, mut has_transparency, mut has_pixels) =
-        (0, None, false, false);
-    while let Some(([a, b, c, d, kind @ ..], body)) = rest.split_first_chunk::<8>() {
-        let Some((mut data, after)) =
-            body.split_at_checked(u32::from_be_bytes([*a, *b, *c, *d]) as usize)
-        else {
-            has_pixels &= kind != b"IDAT";
-            break;
-        };
-        let is_sound = after.first_chunk().is_none_or(|stated| *stated == checksum(kind, data));
-        rest = after.get(4..).unwrap_or_default();
-        match kind {
-            b"IEND" => break,
-            b"CgBI" => refuse!(
-                Unsupported,
-                "the PNG is in the form that Xcode makes for iOS: use the original"
-            ),
-            b"IHDR" | b"IDAT" | b"PLTE" if !is_sound => {
-                refuse!(
-                    Invalid,
-                    "the PNG is corrupt: its {} chunk fails its checksum",
-                    kind.escape_ascii()
-                )
-            }
-            b"IHDR" if kept.len() == 8 => color_type = data.get(9).copied().unwrap_or(0),
-            b"IDAT" => has_pixels = true,
-            b"PLTE" if color_type == 3 && palette_length.is_none() => {
-                palette_length = Some(data.len() / 3)
-            }
-            b"tRNS" if is_sound && !has_pixels && !has_transparency => {
-                match (color_type, palette_length) {
-                    (0, _) if data.len() == 2 => {}
-                    (2, _) if data.len() == 6 => {}
-                    (3, Some(length)) => data = &data[..data.len().min(length)],
-                    _ => continue,
-                }
-                has_transparency = true;
-            }
-            _ => continue,
-        }
-        add_chunk(&mut kept, kind, data);
-    }
-    if !has_pixels {
-        refuse!(Invalid, "the PNG is cut off");
-    }
-    add_chunk(&mut kept, b"IEND", &[]);
-    Ok(kept)
-}
-
-fn checksum(kind: &[u8; 4], data: &[u8]) -> [u8; 4] {
-    let mut crc = flate2::Crc::new();
-    crc.update(kind);
-    crc.update(data);
-    crc.sum().to_be_bytes()
-}
-
-fn add_chunk(file: &mut Vec<u8>, kind: &[u8; 4], data: &[u8]) {
-    for part in [&(data.len() as u32).to_be_bytes(), kind, data, &checksum(kind, data)] {
-        file.extend_from_slice(part);
-    }
-}
-
+/// The file is in memory, so an I/O error can only mean that it ended early.
 fn explain<T>(result: std::result::Result<T, DecodingError>) -> Result<T> {
     result.map_err(|error| match error {
         DecodingError::IoError(_) => SheetError::Invalid("the PNG is cut off".into()),

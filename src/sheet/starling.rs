@@ -1,18 +1,20 @@
 //! Starling's and Sparrow's XML, which Adobe Animate, ShoeBox and Kenney's packs also use.
 
+use super::atlas::{self, Files};
 use super::draft::{DEFAULT_SECONDS, Draft};
-use super::error::{Result, refuse, within};
-use super::text::{self, Files};
-use super::{Sheet, names, pack::Picture};
+use super::error::{Result, SheetError, refuse, within};
+use super::syntax::{node, xml};
+use super::{contents::Sheet, names, pack::Picture};
 use crate::sprite::{Clip, Frame, Texture};
 use glam::Vec2;
-use roxmltree::{Document, Error, Node, ParsingOptions};
+use roxmltree::{Document, Node};
 use std::collections::HashMap;
 
 const MAX_TAGS: usize = 4 * Clip::MAX_FRAMES;
-/// The parser's time goes by the square of an element's attributes.
+/// The most attributes of one element, since the parser's time grows with the square of their count.
 const MAX_ATTRIBUTES: usize = 64;
-/// Animate puts this many straight after a symbol's name, which may itself end in a digit.
+/// Animate puts a frame number of this many digits straight after a symbol's name, which may itself
+/// end in a digit.
 const DIGITS: usize = 4;
 
 pub(super) fn read<F: Files>(text: &str, files: &mut F) -> std::result::Result<Sheet, F::Error> {
@@ -24,7 +26,7 @@ pub(super) fn read<F: Files>(text: &str, files: &mut F) -> std::result::Result<S
     Ok(read_frames(root, &page)?)
 }
 
-/// Some writers leave one in a name as it is.
+/// Some exporters leave a bare `&` in a frame's name, which an XML parser refuses.
 fn escape_ampersands(text: &str) -> String {
     let is_entity = |rest: &str| {
         ["#", "amp;", "lt;", "gt;", "quot;", "apos;"].iter().any(|name| rest.starts_with(name))
@@ -37,28 +39,10 @@ fn escape_ampersands(text: &str) -> String {
 
 fn parse(text: &str) -> Result<Document<'_>> {
     let is_crowded = |tag: &str| !tag.starts_with('!') && tag.matches('=').count() > MAX_ATTRIBUTES;
-    if text.split('<').enumerate().any(|(count, tag)| count > MAX_TAGS || is_crowded(tag))
-        || text.matches('=').count() > 8 * MAX_TAGS
-    {
-        refuse!(
-            TooLarge,
-            "it is over the limit of {MAX_TAGS} XML tags, or of {MAX_ATTRIBUTES} attributes in one"
-        );
+    if text.split('<').any(is_crowded) {
+        refuse!(TooLarge, "an XML tag has more than the limit of {MAX_ATTRIBUTES} attributes");
     }
-    if text.contains("<!ENTITY") {
-        refuse!(Unsupported, "it declares XML entities");
-    }
-    let document = match Document::parse_with_options(
-        text,
-        ParsingOptions { allow_dtd: true, ..Default::default() },
-    ) {
-        Ok(document) => document,
-        Err(Error::UnexpectedEndOfStream | Error::UnclosedRootNode) => {
-            refuse!(Invalid, "the XML is cut off")
-        }
-        Err(_) if !text.ends_with('>') => refuse!(Invalid, "the XML is cut off"),
-        Err(error) => refuse!(Invalid, "the XML is not well formed: {error}"),
-    };
+    let document = xml::parse(text, MAX_TAGS, 8 * MAX_TAGS)?;
     let root = document.root_element();
     if !root.children().any(|child| child.has_tag_name("SubTexture")) {
         let name = root.tag_name().name();
@@ -72,7 +56,7 @@ fn parse(text: &str) -> Result<Document<'_>> {
 
 fn read_frames(root: Node, page: &Texture) -> Result<Sheet> {
     if let [Some(width), Some(height)] = [number(root, "width")?, number(root, "height")?] {
-        text::check_image_size([width, height].map(text::whole), page)?;
+        atlas::check_image_size([width, height].map(atlas::whole), page)?;
     }
     let mut draft = Draft::default();
     draft.about.most_digits = DIGITS;
@@ -93,7 +77,7 @@ fn read_frames(root: Node, page: &Texture) -> Result<Sheet> {
 fn number(node: Node, name: &str) -> Result<Option<f64>> {
     node.attribute(name)
         .filter(|value| !value.trim().is_empty())
-        .map(|value| text::number(name, value))
+        .map(|value| node::bounded(name, value))
         .transpose()
 }
 
@@ -107,21 +91,18 @@ fn flag(node: Node, name: &str) -> Result<bool> {
 
 fn read_frame(node: Node, page: &Texture) -> Result<(Frame, Picture, Option<Vec2>)> {
     let names = ["x", "y", "width", "height"];
-    let required = |name| match number(node, name)? {
-        Some(value) => Ok(value),
-        None => refuse!(Invalid, "\"{name}\" is missing"),
-    };
+    let required = |name| node::required(name, number(node, name)?);
     let [x, y, width, height] = names.map(required);
-    let [x, y, width, height] = text::covering([x?, y?, width?, height?], names)?;
+    let [x, y, width, height] = atlas::covering([x?, y?, width?, height?], names)?;
     if flag(node, "flipX")? || flag(node, "flipY")? {
         refuse!(Unsupported, "a frame is stored flipped: export it again without that");
     }
-    // Its width and height are those that it is stored with.
+    // The file gives the size as stored, so a rotated frame has its width and height swapped.
     let is_turned = flag(node, "rotated")?;
     let rect = if is_turned { [x, y, height, width] } else { [x, y, width, height] };
     let mut frame = Frame::new(rect, DEFAULT_SECONDS);
-    let pair = |x, y| Ok::<_, super::SheetError>([number(node, x)?, number(node, y)?]);
-    let size = pair("frameWidth", "frameHeight")?.map(|side| side.map_or(0, text::whole));
+    let pair = |x, y| Ok::<_, SheetError>([number(node, x)?, number(node, y)?]);
+    let size = pair("frameWidth", "frameHeight")?.map(|side| side.map_or(0, atlas::whole));
     if !size.contains(&0) {
         let offset = pair("frameX", "frameY")?.map(|at| -at.unwrap_or(0.0).round() as i32);
         frame = Frame { size, offset, ..frame }.with_anchor([0.5, 1.0]);

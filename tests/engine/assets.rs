@@ -256,6 +256,16 @@ fn values_of_your_own_get_the_same_release() {
 }
 
 #[test]
+fn a_thread_bound_asset_is_not_dropped_elsewhere_even_after_its_store() {
+    let note = Assets::new(Sized).get::<Note>("a4").unwrap();
+    let elsewhere = std::thread::spawn(move || {
+        drop(note);
+        released()
+    });
+    assert_eq!(elsewhere.join().unwrap(), [""; 0]);
+}
+
+#[test]
 fn a_name_is_shared_by_types_but_not_by_spellings() {
     struct Length(usize);
     impl Asset for Length {

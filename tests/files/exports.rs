@@ -1,6 +1,7 @@
 //! The export options of Aseprite and TexturePacker, with answers worked out from how they write.
 
 use crate::json_sheets::{load, picture, png};
+use crate::support::dice::Dice;
 use sward::{Sheet, Vec2};
 
 /// A frame of one pixel for each name, and then `meta`.
@@ -52,11 +53,11 @@ fn tags_count_their_own_sprites_frames() {
             "a_walk [0, 1]; b_hop [2, 3]",
         ),
         ("a 0*|a 1*|b 0*|b 1*", &[("b-hop", 0, 1)], "b-hop [2, 3]"),
-        ("a 0*|a 1*|a 0*|a 1*", &[("walk", 0, 1), ("hop", 0, 1)], "walk [0, 1]; hop [2, 3]"),
+        ("a 0*|a 1*|a 0*|a 1*", &[("walk", 1, 1), ("hop", 0, 1)], "walk [1]; hop [2, 3]"),
         (
-            "a 0*|a 1*|a 2*|icon*|b 0*|b 1*",
+            "a 0*|a 1*|a 2*|b 0*|b 1*",
             &[("x", 0, 0), ("y", 1, 2), ("x", 0, 1)],
-            "x [0]; y [1, 2]; x [4, 5]",
+            "x [0]; y [1, 2]; x [3, 4]",
         ),
         ("a 0*|a 1*|b 0*|b 1*|b 2*|b 3*", &[("late", 2, 3)], "late [4, 5]"),
         // Split Tags, and one tag.
@@ -72,6 +73,15 @@ fn tags_count_their_own_sprites_frames() {
             &[("x", 0, 1), ("x", 0, 0), ("y", 1, 1)],
             "x [0, 1]; x [2]; y [3]",
         ),
+        // A title or a tag that looks like more than it is.
+        (
+            "h #hit 0*|h #hit 1*|h #hit 2*",
+            &[("hit", 0, 1), ("hit 2", 2, 2)],
+            "hit [0, 1]; hit 2 [2]",
+        ),
+        ("h #a 0*|h #a 1*|h #a 1*", &[("a", 0, 1), ("a 1", 2, 2)], "a [0, 1]; a 1 [2]"),
+        ("rock 2*", &[("idle", 0, 0)], "idle [0]"),
+        ("slime #2 0*|slime #2 1*", &[("walk", 0, 1)], "walk [0, 1]"),
         // Split Layers, and Split Grid.
         (
             "h (body) 0*|h (body) 1*|h (hat) 1*",
@@ -99,13 +109,6 @@ fn tags_count_their_own_sprites_frames() {
             &[("idle", 0, 1), ("run", 2, 3)],
             "idle [0, 1]; run [2, 3]",
         ),
-        ("idle0|run0|run1", &[("idle", 0, 1), ("run", 2, 3)], "idle [0]; run [1, 2]"),
-        (
-            "a-walk-0|a-walk-1|b-walk-0|b-walk-1",
-            &[("walk", 0, 1), ("walk", 0, 1)],
-            "walk [0, 1]; walk [2, 3]",
-        ),
-        ("body_walk_0|hat_walk_0", &[("walk", 0, 0)], "walk (body) [0]; walk (hat) [1]"),
         ("p0|p1|q0|q1", &[("a", 0, 1), ("b", 2, 3)], "a [0, 1]; b [2, 3]"),
         ("|||", &[("a", 0, 1), ("b", 2, 3)], "a [0, 1]; b [2, 3]"),
     ] {
@@ -114,25 +117,65 @@ fn tags_count_their_own_sprites_frames() {
 }
 
 #[test]
-fn a_tag_that_cannot_be_told_is_refused() {
+fn a_tag_that_could_only_be_guessed_is_refused_with_advice() {
+    let (titles, default_names) = ("the tag name {title}_{tag}", "the default item filename");
     for (names, tags, cause) in [
-        ("a 0*|a 1*|b 0*|b 1*", &[("walk", 0, 1)][..], "which of them each tag is from"),
+        ("a 0*|a 1*|b 0*|b 1*", &[("walk", 0, 1)][..], titles),
+        ("a 0*|a 1*|b 0*|b 1*", &[("walk", 0, 1), ("hop", 0, 1)], titles),
+        ("a 0*|a 1*|icon*|b 0*|b 1*", &[("x", 1, 1), ("y", 0, 0)], titles),
         (
             "h 0*|h 1*",
             &[("a", 0, 1), ("b", 2, 3)],
             "\"b\" starts at frame 2, past the last that was exported",
         ),
-        ("p0|p1|q0|q1", &[("a", 0, 1)], "skip or start again"),
-        ("1|3|4", &[("a", 0, 1)], "skip or start again"),
-        ("|||", &[("a", 1, 1), ("b", 0, 1)], "several sprites"),
-        (
-            "run0|jump0",
-            &[("all", 0, 3), ("run", 0, 1), ("jump", 2, 3)],
-            "the tag \"all\" means cannot be told",
-        ),
+        ("p0|p1|q0|q1", &[("a", 0, 1)], default_names),
+        ("1|3|4", &[("a", 0, 1)], default_names),
+        ("|||", &[("a", 1, 1), ("b", 0, 1)], default_names),
+        ("run0|jump0", &[("all", 0, 3), ("run", 0, 1), ("jump", 2, 3)], default_names),
+        ("idle0|run0|run1", &[("idle", 0, 1), ("run", 2, 3)], default_names),
+        ("a-walk-0|b-walk-0", &[("walk", 0, 0), ("walk", 0, 0)], default_names),
+        ("body_walk_0|hat_walk_0", &[("walk", 0, 0)], default_names),
     ] {
         assert!(clips(names, tags).contains(cause), "{names}: {}", clips(names, tags));
     }
+}
+
+/// Exports random sprites as Aseprite does, and holds the clips to the frames that each tag was made on.
+#[test]
+fn a_sheet_of_several_sprites_is_read_rightly_or_refused_and_the_advice_works() {
+    let mut outcomes = [0; 2];
+    for seed in 0..2000 {
+        let mut dice = Dice(seed);
+        let (mut names, mut tags, mut expected) = (Vec::new(), Vec::new(), Vec::new());
+        for title in &["bat", "cat", "rat"][..2 + dice.below(2) as usize] {
+            let (start, length) = (names.len(), 2 + dice.below(5));
+            names.extend((0..length).map(|frame| format!("{title} {frame}.aseprite")));
+            let mut ranges: Vec<_> = (0..dice.below(4))
+                .map(|_| [dice.below(length), dice.below(length)])
+                .map(|[a, b]| (a.min(b), a.max(b)))
+                .collect();
+            ranges.sort_by_key(|&(from, to)| (from, std::cmp::Reverse(to)));
+            for (from, to) in ranges {
+                tags.push((format!("{title}_t{}", tags.len()), from, to));
+                expected.push(Vec::from_iter(start + from as usize..=start + to as usize));
+            }
+        }
+        let names: Vec<_> = names.iter().map(String::as_str).collect();
+        let read = |title_bytes: usize| {
+            let tags = tags.iter().map(|(name, from, to)| (&name[title_bytes..], *from, *to));
+            let sheet = sheet(&export(&names, &Vec::from_iter(tags), ""))?;
+            let frames = |clip| sheet.frames_of(clip).unwrap().to_vec();
+            Ok::<Vec<_>, String>((0..sheet.clips().len()).map(frames).collect())
+        };
+        assert_eq!(read(0).as_ref(), Ok(&expected), "seed {seed}");
+        let untitled = read("bat_".len());
+        match &untitled {
+            Ok(clips) => assert_eq!(clips, &expected, "seed {seed}"),
+            Err(error) => assert!(error.contains("{title}_{tag}"), "seed {seed}: {error}"),
+        }
+        outcomes[usize::from(untitled.is_ok())] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
 }
 
 #[test]
@@ -161,7 +204,9 @@ fn each_sprite_has_its_own_slices_and_its_tags_can_be_asked_for_by_its_title() {
         ["idle", "b #idle"].map(|name| both.clip(name).unwrap().frames()[0].rect[0]),
         [0, 2]
     );
-    assert!(with(first).unwrap_err().contains("the slice \"feet\" is from"));
+    for unowned in [first.replace("pivot", "unused"), first] {
+        assert!(with(unowned).unwrap_err().contains("the slice \"feet\" is from"));
+    }
 }
 
 /// One frame, with these members.
@@ -203,17 +248,27 @@ fn grid_cells_fractions_and_polygons_show_their_own_pixels() {
 }
 
 #[test]
-fn raw_line_breaks_trailing_commas_and_a_padded_image_are_taken() {
-    let frame = r#""frame": { "x": 1, "y": 0, "w": 1, "h": 1, }"#;
-    let tag = "\"frameTags\": [{ \"name\": \"a,]\\\"\tb\", \"from\": 0, \"to\": 0, \"data\": \"x\r\ny\\\\\" },\n]";
+fn raw_line_breaks_in_user_data_and_a_padded_image_are_taken() {
+    let frame = r#""frame": { "x": 1, "y": 0, "w": 1, "h": 1 }"#;
+    let tag = "\"frameTags\": [{ \"name\": \"a,]\\\"\tb\", \"from\": 0, \"to\": 0, \"data\": \"x\r\ny\\\\\" }\n]";
     assert_eq!(sheet(&single(frame, tag)).unwrap().clips()[0].name(), "a,]\"\tb");
     for (width, height) in [(30, 3), (2, 1), (40, 4)] {
         let size = format!(r#""size": {{ "w": {width}, "h": {height} }}"#);
         assert_eq!(reds(&sheet(&single(frame, &size)).unwrap(), 0), [Some(1)]);
     }
-    let nested = single("", &format!("\"x\": [{}]", "[[[[[[[]]]]]]],".repeat(600_000)));
-    let (error, usage) = crate::allocator::measure(|| sheet(&nested).unwrap_err());
-    assert!(error.contains("2097152 JSON values") && usage.allocations < 1000, "{error}");
+    let trailing_comma = sheet(&single(&format!("{frame},\n"), "")).unwrap_err();
+    assert!(
+        trailing_comma.contains("malformed") && trailing_comma.contains("line 2"),
+        "{trailing_comma}"
+    );
+}
+
+#[test]
+fn values_that_no_reader_asks_for_take_no_memory() {
+    let frame = r#""frame": { "x": 1, "y": 0, "w": 1, "h": 1 }"#;
+    let nested = single(frame, &format!("\"x\": [{}0]", "[[[[[[[]]]]]]],".repeat(600_000)));
+    let (frames, usage) = crate::allocator::measure(|| sheet(&nested).unwrap().frames().len());
+    assert!(frames == 1 && usage.allocations < 1000, "{usage:?}");
 }
 
 #[test]

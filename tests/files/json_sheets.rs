@@ -96,19 +96,34 @@ fn hash_frames_count_in_file_order_however_the_file_was_saved() {
     let utf16 = |bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{json}").encode_utf16().flat_map(bytes).collect::<Vec<_>>()
     };
-    let latin1 = json.chars().map(|letter| letter as u8).collect();
     let texts = [
         json.clone(),
         format!("\u{feff}{json}"),
         json.replace('\n', "\r\n"),
         json.replace("\"w\": 2", "\"w\": 2.0"),
     ];
-    for file in texts.map(String::into_bytes).into_iter().chain([
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
-        latin1,
-    ]) {
+    for file in texts
+        .map(String::into_bytes)
+        .into_iter()
+        .chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)])
+    {
         assert_is_hash_form(&Sheet::from_json(&file, &image).unwrap());
+    }
+}
+
+#[test]
+fn text_in_any_other_encoding_is_refused_by_its_cause() {
+    let json = hash_form();
+    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let mut half_a_letter = wide(&format!("\u{feff}{json}"));
+    half_a_letter.pop();
+    for (file, cause) in [
+        (json.chars().map(|letter| letter as u8).collect(), "line 5 is not valid UTF-8"),
+        (wide(&json), "UTF-16 with no byte-order mark"),
+        (half_a_letter, "is not valid UTF-16LE"),
+    ] {
+        let message = Sheet::from_json(&file, &png(16, 4, 0)).unwrap_err().to_string();
+        assert!(message.contains(cause) && message.contains("as UTF-8"), "{message}");
     }
 }
 
@@ -119,7 +134,8 @@ fn the_image_is_found_wherever_it_was_said_to_be() {
         (r#""..\\images\\my art.png""#, "data\\sheet.json", "images/my art.png"),
         (r#""C:\\Users\\someone\\my art.png""#, "a/sheet.json", "a/my art.png"),
         (r#""/home/someone/my art.png""#, "sheet.json", "my art.png"),
-        (r#""../../my art.png""#, "sheet.json", "my art.PNG"),
+        (r#""../../my art.png""#, "sheet.json", "my art.png"),
+        (r#""before it was renamed.png""#, "a/sheet.json", "a/sheet.png"),
         ("null", "a.b/sheet.json", "a.b/sheet.png"),
     ] {
         let json = hash_form().replace(r#""my art.png""#, written);
@@ -251,7 +267,7 @@ fn faults_name_the_file_and_the_cause() {
         ),
         (json.replace("my art", "other"), &image, "cannot read other.png"),
         (json.clone(), &png(32, 8, 0), "describes an image of 16 x 4, but the image is 32 x 8"),
-        (json.clone(), &image[..image.len() - 20], "cannot load my art.png: the PNG is cut off"),
+        (json.clone(), &image[..image.len() - 30], "cannot load my art.png: the PNG is cut off"),
         (json.clone(), &huge, "100000 x 4, over the limit of 8192"),
     ] {
         let message = load(&[("s.json", json.as_bytes()), ("my art.png", image)]).unwrap_err();

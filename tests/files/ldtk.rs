@@ -1,7 +1,7 @@
 //! LDtk's files, with answers worked out by hand from its schema.
 
 use crate::{json_sheets::png, tiled::drawn};
-use sward::{AssetError, Assets, Embedded, Handle, LayerKind, Level, Property, prelude::*};
+use sward::{AssetError, Assets, Embedded, Handle, LayerKind, Level, Property, Source, prelude::*};
 
 /// The tileset is two by two tiles of 4, with a padding of 1 and a spacing of 2.
 pub const PROJECT: &str = r##"{ "jsonVersion": "1.5.3", "defaultGridSize": 8, "externalLevels": false, "worlds": [],
@@ -117,6 +117,27 @@ fn a_level_may_be_in_its_own_file_or_in_one_of_several_worlds() {
         );
         assert_eq!(level.tiles_of_value("Walls", 1).unwrap(), [[0, 1]]);
     }
+}
+
+/// Like a web server, it never sees what follows a `#`.
+struct Server(Embedded);
+
+impl Source for Server {
+    fn read(&self, name: &str) -> std::io::Result<Vec<u8>> {
+        self.0.read(name.split('#').next().unwrap())
+    }
+}
+
+#[test]
+fn a_level_or_a_layer_is_picked_even_if_the_source_ignores_the_fragment() {
+    let files = Embedded::new()
+        .with("world.ldtk", PROJECT.as_bytes())
+        .with("world/Shaft.ldtkl", SHAFT.as_bytes())
+        .with("hero.aseprite", crate::aseprite::layered());
+    let mut assets = Assets::new(Server(files));
+    assert_eq!(assets.get::<Level>("world.ldtk#Shaft").unwrap().name(), "Shaft");
+    let error = assets.get::<sward::Sheet>("hero.aseprite#cape #2").unwrap_err().to_string();
+    assert!(error.contains("no layer called \"cape #2\""), "{error}");
 }
 
 #[test]

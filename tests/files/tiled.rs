@@ -145,7 +145,9 @@ fn both_forms_and_every_compression_give_the_same_level() {
 
 #[test]
 fn a_map_reads_the_same_however_it_was_saved_again() {
-    let saves: [fn(&str) -> Vec<u8>; 5] = [
+    let saves: [fn(&str) -> Vec<u8>; 7] = [
+        |text| text.replace('\n', "\r").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| {
@@ -160,6 +162,25 @@ fn a_map_reads_the_same_however_it_was_saved_again() {
             files().with("art/ground.tsx", save(TILESET)).with("art/chest.tx", save(TEMPLATE));
         assert_is_the_glade(&load(files, save(map)).unwrap());
     }
+}
+
+#[test]
+fn a_map_in_a_legacy_encoding_is_refused_by_its_line() {
+    let latin1 =
+        MAP.replace("UTF-8", "ISO-8859-1").chars().map(|letter| letter as u8).collect::<Vec<_>>();
+    let error = load(files(), latin1).unwrap_err().to_string();
+    assert!(error.contains("line 4 is not valid UTF-8: save the file as UTF-8"), "{error}");
+}
+
+/// An engine's loader may make a store on one thread, drop it, and hand what it loaded to another.
+#[test]
+fn a_level_that_outlives_its_store_frees_its_images_on_any_thread() {
+    let pixels = 256 * 256 * 4;
+    let image = png(256, 256, 0);
+    let level = std::thread::spawn(|| load(files().with("art/tree.png", image), MAP).unwrap());
+    let level = level.join().unwrap();
+    let ((), usage) = allocator::measure(|| drop(level));
+    assert!(usage.bytes <= -pixels, "{usage:?}");
 }
 
 #[test]

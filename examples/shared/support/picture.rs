@@ -53,7 +53,6 @@ impl Picture {
             let mut encoder =
                 png::Encoder::new(BufWriter::new(File::create(path)?), self.width, self.height);
             encoder.set_color(png::ColorType::Rgba);
-            encoder.set_compression(png::Compression::Default);
             let mut writer = encoder.write_header()?;
             writer.write_image_data(self.pixels.as_flattened())?;
             writer.finish()

@@ -1,15 +1,14 @@
 //! The tiles of a layer, in every encoding. They are decoded as a stream, so a small file cannot claim much memory.
 
-use super::Reader;
-use crate::level::LevelError;
-use crate::level::error::{Result, quoted, refuse};
+use super::reader::Reader;
+use crate::level::error::{LevelError, Result, quoted, refuse};
 use crate::level::limits::Total;
 use crate::level::node::{self, Node};
 use crate::sprite::TileLayer;
 use base64::engine::{DecodePaddingMode, Engine, GeneralPurpose, GeneralPurposeConfig};
 use std::io::{self, Read};
 
-/// How far a chunk can be from zero, in cells. Much further, an `f32` could not tell them apart.
+/// How far a chunk can be from zero, in cells. Much further out, an `f32` could not tell cells apart.
 const FURTHEST: i64 = 1 << 22;
 
 pub(super) fn base64(text: &str) -> Result<Vec<u8>> {
@@ -22,6 +21,7 @@ pub(super) fn base64(text: &str) -> Result<Vec<u8>> {
 }
 
 impl Reader<'_, '_> {
+    /// Reads a layer's tiles, which are in chunks in an infinite map, and in one block otherwise.
     pub(super) fn read_tiles(&mut self, layer: &Node, tiles: &mut TileLayer) -> Result<()> {
         let data =
             if let Node::Xml(_) = layer { layer.child("data")? } else { Some(layer.clone()) };
@@ -59,6 +59,7 @@ impl Reader<'_, '_> {
         self.read_block(&data, &format, shift, size, tiles)
     }
 
+    /// Reads a rectangle of tiles whose top left cell is `first`. `format` is the encoding and the compression.
     fn read_block(
         &mut self,
         block: &Node,
@@ -99,6 +100,7 @@ impl Reader<'_, '_> {
     }
 }
 
+/// Gives `visit` each global tile id of a block, row by row.
 fn for_each_number(
     block: &Node,
     [encoding, compression]: &[String; 2],

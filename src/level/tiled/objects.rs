@@ -1,40 +1,22 @@
-//! Objects and their templates.
+//! One object as its own node describes it.
 
-use super::Reader;
-use super::tilesets::Numbering;
-use crate::level::draft::resolve;
-use crate::level::error::{Result, quoted, refuse, within};
+use super::reader::{Numbering, Reader};
+use crate::level::error::{Result, quoted, refuse};
 use crate::level::limits::Total;
-use crate::level::node::{self, Node, coordinate};
-use crate::level::{LevelObject, ObjectShape};
+use crate::level::node::{Node, bounded};
+use crate::level::object::{LevelObject, ObjectShape};
 use glam::Vec2;
 
-/// Tiled 1.9 alone calls it `class`.
+/// The class of an object or a tile. Tiled 1.9 writes it as `class`, and other versions as `type`.
 pub(super) fn class(node: &Node) -> Result<Option<String>> {
     Ok([node.string("type")?, node.string("class")?].into_iter().find(|class| !class.is_empty()))
 }
 
-fn blank() -> LevelObject {
+pub(super) fn blank() -> LevelObject {
     LevelObject { is_visible: true, ..LevelObject::default() }
 }
 
 impl Reader<'_, '_> {
-    /// Those of a layer of the map.
-    pub(super) fn objects(&mut self, layer: &Node, file: &str) -> Result<Vec<LevelObject>> {
-        let numbering = self.numbering.clone();
-        let read = |node: Result<Node>| {
-            let node = node?;
-            within("object", &node.string("id")?, || {
-                let base = node
-                    .text("template")?
-                    .map_or(Ok(blank()), |template| self.template(resolve(file, &template)))?;
-                let object = self.object(&node, base, &numbering, file)?;
-                self.dressed(object)
-            })
-        };
-        layer.children(&["object"], "objects")?.map(read).collect()
-    }
-
     /// A tile's collision shapes. Templates are not followed here, since one could name the tileset again.
     pub(super) fn plain_objects(&mut self, group: &Node, file: &str) -> Result<Vec<LevelObject>> {
         group
@@ -43,25 +25,8 @@ impl Reader<'_, '_> {
             .collect()
     }
 
-    fn template(&mut self, file: String) -> Result<LevelObject> {
-        if !self.templates.contains_key(&file) {
-            let template = within("template", &file, || {
-                node::parse(&self.draft.text(&file)?, |root| {
-                    let Some(object) = root.child("object")? else {
-                        refuse!(Invalid, "it has no object")
-                    };
-                    let numbering =
-                        self.numbering_of(root.child("tileset")?.into_iter().map(Ok), &file)?;
-                    self.object(&object, blank(), &numbering, &file)
-                })
-            })?;
-            self.templates.insert(file.clone(), template);
-        }
-        Ok(self.templates[&file].clone())
-    }
-
-    /// `base`, with whatever `node` says in its place.
-    fn object(
+    /// Reads an object. Whatever `node` leaves out is taken from `base`, which is its template or a blank.
+    pub(super) fn object(
         &mut self,
         node: &Node,
         base: LevelObject,
@@ -86,30 +51,6 @@ impl Reader<'_, '_> {
             properties,
         };
         self.draft.budget.spend(Total::Bytes, object.bytes() as u64)?;
-        Ok(object)
-    }
-
-    /// With what it takes from its tile.
-    fn dressed(&mut self, mut object: LevelObject) -> Result<LevelObject> {
-        let Some(index) = object.tile.map(|tile| tile.index()) else { return Ok(object) };
-        let catalog = &self.draft.catalog;
-        object.anchor =
-            self.anchors[catalog.tilesets.partition_point(|(_, indices)| indices.end <= index)];
-        let rect = self.draft.pictures.pictures[index as usize].rect;
-        object.size = Vec2::select(
-            object.size.cmpeq(Vec2::ZERO),
-            Vec2::new(rect[2].into(), rect[3].into()),
-            object.size,
-        );
-        if let Some(details) = catalog.details.get(&index) {
-            self.draft
-                .budget
-                .spend(Total::Bytes, (details.class.len() + details.properties.bytes()) as u64)?;
-            object.properties.inherit(&details.properties);
-            if object.class.is_empty() {
-                object.class.clone_from(&details.class);
-            }
-        }
         Ok(object)
     }
 }
@@ -145,7 +86,7 @@ fn corners(node: &Node, key: &str) -> Result<Option<Vec<Vec2>>> {
         return node.raw(key).map(|_| corners()).transpose();
     }
     let corner = |pair: &str| match pair.split_once(',') {
-        Some((x, y)) => Ok(Vec2::new(coordinate("points", x)?, coordinate("points", y)?)),
+        Some((x, y)) => Ok(Vec2::new(bounded("points", x)? as f32, bounded("points", y)? as f32)),
         None => refuse!(Invalid, "{} is not a corner", quoted(pair)),
     };
     node.child(key)?

@@ -1,12 +1,11 @@
 //! Custom properties.
 
-use super::Reader;
-use crate::level::draft::resolve;
+use super::reader::Reader;
+use crate::asset::resolve;
 use crate::level::error::{Result, within};
 use crate::level::limits::{Budget, Total, deeper};
 use crate::level::node::{Node, number};
-use crate::level::properties::color;
-use crate::level::{Properties, Property};
+use crate::level::properties::{Properties, Property, color};
 
 impl Reader<'_, '_> {
     pub(super) fn properties(&mut self, owner: &Node, file: &str) -> Result<Properties> {

@@ -1,23 +1,23 @@
 //! Tilesets, and the numbers that a map gives their tiles.
 
-use super::{Reader, data};
-use crate::level::draft::resolve;
-use crate::level::error::{Result, quoted, refuse, within};
+use super::reader::{Numbering, Reader};
+use super::{data, objects::class};
+use crate::asset::resolve;
+use crate::level::catalog::TileDetails;
+use crate::level::error::{LevelError, Result, quoted, refuse, within};
 use crate::level::limits::Total;
 use crate::level::node::{self, Node};
 use crate::level::properties::color;
-use crate::level::{LevelError, TileDetails};
-use crate::sprite::{Picture, Texture, Tile};
+use crate::sheet::{SheetError, syntax::json};
+use crate::sprite::{Picture, Texture};
 use glam::Vec2;
 use std::collections::BTreeMap;
 
-/// The first number of each of a file's tilesets, ascending, and which of the catalog's that is.
-pub(super) type Numbering = Vec<(u32, usize)>;
-
 impl Reader<'_, '_> {
+    /// Loads the tilesets that a map or a template lists, whether embedded or in files of their own.
     pub(super) fn numbering_of<'n>(
         &mut self,
-        entries: impl Iterator<Item = Result<Node<'n>>>,
+        entries: impl Iterator<Item = Result<Node<'n>, SheetError>>,
         file: &str,
     ) -> Result<Numbering> {
         let mut numbering = Vec::new();
@@ -33,29 +33,12 @@ impl Reader<'_, '_> {
         Ok(numbering)
     }
 
-    /// The top four bits of a number are flips. The lowest of them is only for hexagons, but any map may have it set.
-    #[inline]
-    pub(super) fn tile_of(&self, numbering: &Numbering, number: u32) -> Result<Option<Tile>> {
-        let (flips, number) =
-            ([31, 30, 29].map(|bit| number >> bit & 1 != 0), number & 0x0fff_ffff);
-        if number == 0 {
-            return Ok(None);
-        }
-        let found = numbering[..numbering.partition_point(|&(first, _)| first <= number)].last();
-        match found
-            .and_then(|&(first, tileset)| self.draft.catalog.index_of(tileset, number - first))
-        {
-            Some(index) => Ok(Some(Tile::new(index).with_flips(flips))),
-            None => refuse!(Invalid, "tile {number} is in none of the tilesets"),
-        }
-    }
-
     fn external_tileset(&mut self, file: String) -> Result<usize> {
         if let Some(&known) = self.external_tilesets.get(&file) {
             return Ok(known);
         }
         let tileset = within("tileset", &file, || {
-            node::parse(&self.draft.text(&file)?, |root| match &*root.kind()? {
+            node::parse(self.draft.read(&file)?, |root| match &*root.kind()? {
                 "tileset" | "" => self.tileset(&root, &file),
                 other => refuse!(Invalid, "it is a {} and not a tileset", quoted(other)),
             })
@@ -64,12 +47,14 @@ impl Reader<'_, '_> {
         Ok(tileset)
     }
 
+    /// Reads a tileset, and returns its index in the catalog.
     fn tileset(&mut self, node: &Node, file: &str) -> Result<usize> {
-        // Before Tiled 1.2, JSON had these as objects, with the ids for keys.
+        // Gather the tiles that have nodes of their own. Before Tiled 1.2, JSON kept them in objects
+        // keyed by id, and not in a list.
         let keyed = |key| {
             node.raw(key)
                 .filter(|value| value.get().starts_with('{'))
-                .map(|value| node::members(value.get()))
+                .map(|value| json::members(value.get()))
                 .transpose()
         };
         let id = |key: &str| {
@@ -84,14 +69,16 @@ impl Reader<'_, '_> {
             Some(keyed) => {
                 keyed.iter().try_for_each(|(key, tile)| add(id(key)?, Node::of(tile)?))?
             }
-            None => node
-                .children(&["tile"], "tiles")?
-                .try_for_each(|tile| tile.and_then(|tile| add(tile.need("id")?, tile)))?,
+            None => node.children(&["tile"], "tiles")?.try_for_each(|tile| {
+                let tile = tile?;
+                add(tile.need("id")?, tile)
+            })?,
         }
         for (key, properties) in keyed("tileproperties")?.unwrap_or_default() {
             add(id(&key)?, Node::Json(vec![("properties".into(), properties)]))?;
         }
 
+        // The pictures are cut from the tileset's image, or in a collection each tile names its own.
         let mut pictures = self.grid(node, file)?;
         for (id, tile) in &tiles {
             if let Some((texture, size)) = self.image(tile, file, |_| true)? {
@@ -112,13 +99,16 @@ impl Reader<'_, '_> {
         self.place(node, pictures.values_mut())?;
         let tileset = self.draft.add_tileset(node.string("name")?, pictures.into_iter())?;
         self.anchors.push(anchor(&node.string("objectalignment")?)?);
+
+        // Animations name other tiles, so they are read once every tile has its index.
         for (id, tile) in &tiles {
             within("tile", &id.to_string(), || self.describe(tileset, *id, tile, file))?;
         }
         Ok(tileset)
     }
 
-    /// The tiles of a tileset's own image. Like Tiled, it goes by the image as it is now, and not by the size on record.
+    /// Cuts a tileset's image into tiles. Like Tiled, this goes by the image's real size, and not by the
+    /// size that the tileset records.
     fn grid(&mut self, node: &Node, file: &str) -> Result<BTreeMap<u32, Picture>> {
         let Some((texture, image)) = self.image(node, file, |_| true)? else {
             return Ok(BTreeMap::new());
@@ -172,6 +162,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
+    /// Reads a tile's animation, class, properties and collision shapes.
     fn describe(&mut self, tileset: usize, id: u32, tile: &Node, file: &str) -> Result<()> {
         let index_of = |id| {
             self.draft
@@ -198,7 +189,7 @@ impl Reader<'_, '_> {
             .child("objectgroup")?
             .map_or(Ok(Vec::new()), |group| self.plain_objects(&group, file))?;
         let details = TileDetails {
-            class: super::objects::class(tile)?.unwrap_or_default(),
+            class: class(tile)?.unwrap_or_default(),
             properties: self.properties(tile, file)?,
             shapes,
         };
@@ -209,7 +200,8 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// The image of a tileset, a tile or a layer, as [`Draft::image`](crate::level::draft::Draft::image) gives it, if it has one that is wanted.
+    /// Loads the image of a tileset, a tile or a layer, and returns its texture's index and size. Returns
+    /// `None` if it has no image, or if `is_wanted` rejects the file's name.
     pub(super) fn image(
         &mut self,
         node: &Node,

@@ -2,7 +2,7 @@
 
 pub(super) type Pixel = [u8; 4];
 
-/// In the order of their numbers in the file.
+/// The blend modes, in the order of their numbers in the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mode {
     Normal,
@@ -47,6 +47,7 @@ pub(super) fn times(a: i32, b: i32) -> i32 {
     (product + (product >> 8)) >> 8
 }
 
+/// Draws `front` on `back`. Neither is premultiplied.
 #[inline]
 pub(super) fn blend(back: Pixel, front: Pixel, opacity: u8, mode: Mode) -> Pixel {
     let alpha = times(front[3].into(), opacity.into());
@@ -59,6 +60,7 @@ pub(super) fn blend(back: Pixel, front: Pixel, opacity: u8, mode: Mode) -> Pixel
     towards(towards(plain, mixed, cover), mixed, times(cover, alpha))
 }
 
+/// Normal alpha compositing, of a colour with this `alpha` over `back`.
 #[inline]
 fn over(back: Pixel, [red, green, blue, _]: Pixel, alpha: i32) -> Pixel {
     if back[3] == 0 || alpha == 255 {
@@ -71,6 +73,7 @@ fn over(back: Pixel, [red, green, blue, _]: Pixel, alpha: i32) -> Pixel {
     [channel(back[0], red), channel(back[1], green), channel(back[2], blue), total as u8]
 }
 
+/// Interpolates each channel, where a `share` of 255 gives `to`.
 fn towards(from: Pixel, to: Pixel, share: i32) -> Pixel {
     std::array::from_fn(|at| {
         (i32::from(from[at]) + times(i32::from(to[at]) - i32::from(from[at]), share)) as u8

@@ -1,6 +1,6 @@
 //! Reads the little-endian values of an Aseprite file.
 
-use crate::sheet::error::{Result, SheetError};
+use crate::sheet::error::{Result, SheetError, quoted};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bytes<'a>(pub &'a [u8]);
@@ -36,9 +36,20 @@ impl<'a> Bytes<'a> {
         Ok([self.word()?, self.word()?])
     }
 
-    pub fn string(&mut self) -> Result<String> {
+    /// The bytes of a string, which follow their count.
+    pub fn string_bytes(&mut self) -> Result<&'a [u8]> {
         let length = self.word()? as usize;
-        Ok(String::from_utf8_lossy(self.take(length)?).into_owned())
+        self.take(length)
+    }
+
+    pub fn string(&mut self) -> Result<String> {
+        let bytes = self.string_bytes()?;
+        String::from_utf8(bytes.into()).map_err(|_| {
+            let name = quoted(&String::from_utf8_lossy(bytes));
+            SheetError::Invalid(format!(
+                "the name {name} is not valid UTF-8: type it again in Aseprite"
+            ))
+        })
     }
 
     /// A frame or a chunk, whose length counts the four bytes that hold it.

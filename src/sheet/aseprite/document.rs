@@ -2,7 +2,7 @@
 
 use super::blend::{Mode, Pixel};
 use super::bytes::Bytes;
-use super::images::{Image, Tileset};
+use super::images::{Colors, Image, Tileset};
 use crate::geom::Bounds;
 use crate::sheet::draft::TagRange;
 use crate::sheet::error::{Result, SheetError, refuse};
@@ -26,23 +26,6 @@ const PALETTE: u32 = 0x2019;
 const SLICE: u32 = 0x2022;
 const TILESET: u32 = 0x2023;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Colors {
-    Indexed { clear: u8 },
-    Gray,
-    Rgba,
-}
-
-impl Colors {
-    pub fn bytes(self) -> usize {
-        match self {
-            Self::Indexed { .. } => 1,
-            Self::Gray => 2,
-            Self::Rgba => 4,
-        }
-    }
-}
-
 pub(super) struct Document<'a> {
     pub size: [u32; 2],
     pub colors: Colors,
@@ -54,7 +37,7 @@ pub(super) struct Document<'a> {
     pub frames: Vec<SourceFrame>,
     pub images: Vec<Image<'a>>,
     pub palettes: Vec<Vec<Pixel>>,
-    /// After the first of those, the old kinds are only copies for old readers.
+    /// Once there has been a palette chunk of the new kind, those of the old kinds only repeat it.
     has_new_palette: bool,
     pub tilesets: HashMap<u32, Tileset>,
     tile_pixels: PixelBudget,
@@ -67,10 +50,10 @@ pub(super) struct Document<'a> {
 pub(super) struct Layer {
     pub name: String,
     pub parent: Option<usize>,
-    /// How many of its group are behind it.
+    /// How many layers of its own group are behind it.
     pub place_in_group: usize,
     pub is_group: bool,
-    /// A reference layer is not, since Aseprite leaves it out of what it exports.
+    /// False for a reference layer too, since Aseprite leaves those out of an export.
     pub is_visible: bool,
     pub is_background: bool,
     pub mode: Mode,
@@ -81,11 +64,11 @@ pub(super) struct Layer {
 pub(super) struct SourceFrame {
     pub seconds: f32,
     pub palette: usize,
-    /// In the order of their layers, and at most one to each.
+    /// At most one cel for each layer, in the order of the layers.
     pub cels: Vec<Cel>,
 }
 
-/// Linked cels have the same image.
+/// What one layer shows in one frame. Linked cels have the same `image`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Cel {
     pub layer: usize,
@@ -178,6 +161,8 @@ impl<'a> Document<'a> {
         if level > MAX_NESTING {
             refuse!(TooLarge, "its groups are nested deeper than the limit of {MAX_NESTING}");
         }
+        // A layer has only its depth. Its parent is the group one level up among those that enclose
+        // the previous layer.
         let mut open: Vec<_> = self.lineage(self.layers.len().checked_sub(1)).collect();
         open.reverse();
         let parent = level.checked_sub(1).map(|above| open.get(above as usize).copied());
@@ -187,6 +172,7 @@ impl<'a> Document<'a> {
             refuse!(Invalid, "the layer \"{name}\" is corrupt");
         }
         let (is_group, is_background) = (kind == 1, flags & 8 != 0);
+        // Aseprite ignores the mode and the opacity of the background, and of a group that is not isolated.
         let is_plain = is_background || is_group && !self.has_isolated_groups;
         let mode = match Mode::ALL.get(mode as usize) {
             _ if is_plain => Mode::Normal,
@@ -217,7 +203,7 @@ impl<'a> Document<'a> {
         std::iter::successors(layer, |&at| self.layers[at].parent)
     }
 
-    /// `None` for a link to a frame that has no cel there, which Aseprite passes over.
+    /// Returns `None` for a link to a frame that has no cel on that layer, which Aseprite ignores.
     fn read_cel(&mut self, mut chunk: Bytes<'a>) -> Result<Option<Cel>> {
         let (layer, corner) = (chunk.word()? as usize, [chunk.short()?, chunk.short()?]);
         let (opacity, kind, z_index) = (chunk.byte()? as u8, chunk.word()?, chunk.short()?);
@@ -229,6 +215,7 @@ impl<'a> Document<'a> {
         let corrupt =
             || SheetError::Invalid(format!("a cel of frame {} is corrupt", self.frames.len()));
         let own = self.layers.get(layer).filter(|own| !own.is_group).ok_or_else(corrupt)?;
+        // The kinds are 0 for raw pixels, 1 for a link, 2 for compressed pixels and 3 for a tilemap.
         let image = match (kind, own.tileset) {
             (1, _) => {
                 let cels = &self.frames.get(chunk.word()? as usize).ok_or_else(corrupt)?.cels;
@@ -292,7 +279,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Changes `palette`, which keeps only the entries that a byte can name.
+/// Applies a palette chunk to `palette`. Only 256 entries are kept, since a pixel's index is one byte.
 fn read_palette(kind: u32, mut chunk: Bytes, palette: &mut Vec<Pixel>) -> Result<()> {
     const BLACK: Pixel = [0, 0, 0, 255];
     if kind == PALETTE {
@@ -301,13 +288,14 @@ fn read_palette(kind: u32, mut chunk: Bytes, palette: &mut Vec<Pixel>) -> Result
         palette.resize(size.min(256) as usize, BLACK);
         for index in first..=last {
             let (flags, color) = (chunk.word()?, chunk.take(4)?);
-            (flags & 1 != 0).then(|| chunk.string()).transpose()?;
+            (flags & 1 != 0).then(|| chunk.string_bytes()).transpose()?;
             if let Some(entry) = palette.get_mut(index as usize) {
                 entry.copy_from_slice(color);
             }
         }
         return Ok(());
     }
+    // The old kinds are packets, each with a count of entries to skip and a count of colours.
     let mut index = 0;
     for _ in 0..chunk.word()? {
         index += chunk.byte()? as usize;

@@ -1,16 +1,33 @@
 //! The pixels of cels and tilesets, a line at a time.
 
 use super::bytes::Bytes;
-use super::document::Colors;
 use crate::sheet::error::{Result, SheetError, refuse};
 use crate::sheet::limits::{IMAGE_PIXELS, PixelBudget};
 use flate2::bufread::ZlibDecoder;
 use std::collections::HashMap;
 use std::io::Read;
 
+/// A sprite's colour mode. In an indexed sprite, the index `clear` is transparent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Colors {
+    Indexed { clear: u8 },
+    Gray,
+    Rgba,
+}
+
+impl Colors {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Indexed { .. } => 1,
+            Self::Gray => 2,
+            Self::Rgba => 4,
+        }
+    }
+}
+
 pub(super) struct Tileset {
     size: [u32; 2],
-    /// One tile below another.
+    /// The pixels of all the tiles, one tile after another.
     pixels: Vec<u8>,
     /// In old files the empty tile is -1, and 0 is a real one.
     is_zero_empty: bool,
@@ -27,7 +44,7 @@ pub(super) struct Image<'a> {
 enum Encoding {
     Raw,
     Zlib,
-    /// With the bits of a tile's number, and of its flips in x, in y and across the diagonal.
+    /// A tilemap. The masks select a tile's number, and its flips in x, in y and across the diagonal.
     Tiles {
         tileset: u32,
         masks: [u32; 4],
@@ -38,13 +55,13 @@ fn corrupt<E>(_: E) -> SheetError {
     SheetError::Invalid("the Aseprite file has corrupt pixel data".into())
 }
 
-/// Reading to the end is what checks the checksum.
+/// Checks that a stream has ended, which also makes the decoder verify its checksum.
 fn finish(mut data: impl Read) -> Result<()> {
     if data.read(&mut [0]).map_err(corrupt)? == 0 { Ok(()) } else { Err(corrupt(())) }
 }
 
 impl Tileset {
-    /// With its id.
+    /// Returns the tileset's id and the tileset.
     pub fn read(mut chunk: Bytes, colors: Colors, budget: &mut PixelBudget) -> Result<(u32, Self)> {
         let (id, flags, count, size) =
             (chunk.dword()?, chunk.dword()?, chunk.dword()?, chunk.size()?);
@@ -96,7 +113,7 @@ impl<'a> Image<'a> {
         Self::new(size, chunk.0, Encoding::Tiles { tileset: id, masks })
     }
 
-    /// Shows `visit` every pixel that there is, in pieces of lines, each with its top left.
+    /// Decodes the image as a stream. `visit` gets each horizontal run of pixels, with its position.
     pub fn for_each_piece(
         &self,
         colors: Colors,
@@ -121,7 +138,8 @@ impl<'a> Image<'a> {
         }
     }
 
-    /// A tile that the set lacks is left out, as in Aseprite.
+    /// Decodes a tilemap, whose pixels have `depth` bytes. A tile that the tileset lacks is left out, as
+    /// in Aseprite.
     fn lay_tiles(
         &self,
         tileset: &Tileset,

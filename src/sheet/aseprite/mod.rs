@@ -1,4 +1,4 @@
-//! Aseprite's own files.
+//! Aseprite's own `.aseprite` files: `document` parses one, and `render` draws its frames.
 
 mod blend;
 mod bytes;
@@ -9,7 +9,7 @@ mod render;
 use super::draft::Draft;
 use super::error::{Result, quoted_list, refuse};
 use super::limits::{IMAGE_PIXELS, PixelBudget};
-use super::{Sheet, pack::Picture};
+use super::{contents::Sheet, pack::Picture};
 use crate::sprite::{Frame, Texture};
 use document::{Cel, Document};
 use render::Plan;
@@ -20,7 +20,7 @@ pub(super) fn is_aseprite(file: &[u8]) -> bool {
     file.get(4..6) == Some(&[0xE0, 0xA5])
 }
 
-/// With all its visible layers, or just one layer or group.
+/// Reads a file with all its visible layers merged, or with just the named layer or group.
 pub(super) fn read(file: &[u8], layer: Option<&str>) -> Result<Sheet> {
     if !is_aseprite(file) {
         refuse!(Invalid, "it is not an Aseprite file");
@@ -30,6 +30,7 @@ pub(super) fn read(file: &[u8], layer: Option<&str>) -> Result<Sheet> {
     let root = layer.map(|name| find_layer(&document, &paths, name)).transpose()?;
     let (plans, plan_of_frame) = plan(&document, root)?;
 
+    // Draw and trim each distinct frame once.
     let mut pictures = Pictures::default();
     let mut kept = PixelBudget::new(IMAGE_PIXELS, "in its frames");
     let draw = |(plan, palette): &(Plan, usize)| {
@@ -51,7 +52,7 @@ pub(super) fn read(file: &[u8], layer: Option<&str>) -> Result<Sheet> {
     draft.finish()
 }
 
-/// Each is like `body/arm`.
+/// Each layer's name after those of its groups, as in `body/arm`.
 fn layer_paths(document: &Document) -> Result<Vec<String>> {
     let mut paths = Vec::<String>::new();
     for layer in &document.layers {
@@ -90,8 +91,9 @@ fn find_layer(document: &Document, paths: &[String], wanted: &str) -> Result<usi
     }
 }
 
-/// One plan, with its palette, for all the frames that have the same cels; and which one each frame has.
-/// It refuses a file that would take too long before anything is drawn.
+/// Plans the drawing of the layers under `root`, and refuses a file that would take too long before
+/// anything is drawn. Frames with the same cels and palette share a plan. Returns the plans, each with
+/// the index of its palette, and the index of each frame's plan.
 #[expect(clippy::type_complexity)]
 fn plan(document: &Document, root: Option<usize>) -> Result<(Vec<(Plan, usize)>, Vec<usize>)> {
     // A layer that is asked for by name is drawn even if it is hidden.
@@ -118,7 +120,8 @@ fn plan(document: &Document, root: Option<usize>) -> Result<(Vec<(Plan, usize)>,
     Ok((plans, plan_of_frame))
 }
 
-/// The pictures so far by the hash of their pixels, so that one that was copied and not linked is also stored once.
+/// The pictures so far, by the hash of their pixels, so that identical frames are stored once even if
+/// their cels are not linked.
 #[derive(Default)]
 struct Pictures {
     hasher: RandomState,

@@ -1,12 +1,13 @@
 //! Draws one frame as Aseprite exports it.
 
 use super::blend::{Mode, Pixel, blend, times};
-use super::document::{Cel, Colors, Document};
+use super::document::{Cel, Document};
+use super::images::Colors;
 use crate::sheet::error::Result;
 use crate::sheet::limits::PixelBudget;
 use glam::IVec2;
 
-/// What opening a cel costs, in pixels' worth of time.
+/// Opening a cel is charged as the time to draw an area of this size.
 const CEL_COST: [u32; 2] = [16, 16];
 
 /// A frame's cels, or a group's, from back to front, and the part of the canvas that they cover.
@@ -20,7 +21,7 @@ enum Item {
     Group { layer: usize, members: Plan },
 }
 
-/// `max` is just outside it.
+/// A rectangle of pixels, which includes `min` and excludes `max`.
 #[derive(Clone, Copy)]
 struct Area {
     min: IVec2,
@@ -46,10 +47,12 @@ pub(super) struct Canvas {
 }
 
 impl Plan {
-    /// `cels` are those to draw, in the order of their layers. All are in the group `within`, if there is one.
+    /// Plans the drawing of `cels`, which are in the order of their layers and all inside the group
+    /// `within`, if there is one.
     pub fn new(document: &Document, cels: &[Cel], within: Option<usize>) -> Self {
         let layers = &document.layers;
-        // The layer's own, or that of the group that is drawn in its place.
+        // The item that a cel is part of: its outermost group below `within` if groups are isolated, or
+        // else its own layer.
         let item_of = |cel: &Cel| match document.has_isolated_groups {
             true => document
                 .lineage(Some(cel.layer))
@@ -75,7 +78,7 @@ impl Plan {
                 let [min, max] = [corner, end].map(|at| at.clamp(IVec2::ZERO, canvas));
                 (Item::Cel(run[0]), Area { min, max }, run[0].z_index)
             };
-            // A z-index counts layers, hidden ones too.
+            // A z-index moves a cel by that many layers, counting hidden ones. The background stays at the back.
             let place =
                 if document.has_isolated_groups { layers[layer].place_in_group } else { layer };
             if !area.size().contains(&0) {
@@ -91,7 +94,8 @@ impl Plan {
         Self { items: placed.into_iter().map(|(_, item, _)| item).collect(), area }
     }
 
-    /// Counts all that drawing it takes in `work`, and checks that its groups fit in `memory`.
+    /// Charges the pixels that the plan draws to `work`, and checks that the canvases of its nested
+    /// groups fit in `memory` together.
     pub fn spend(
         &self,
         document: &Document,
@@ -151,7 +155,7 @@ impl Canvas {
                             mix(back, [gray, gray, gray, alpha])
                         })
                     }
-                    // An index takes the place of the one behind it, whatever the opacity and the mode.
+                    // An indexed pixel replaces the one behind it, whatever the opacity and the mode.
                     Colors::Indexed { clear } => self.draw_line(at, bytes, |back, index| {
                         let color = palette
                             .get(usize::from(index))
@@ -163,6 +167,7 @@ impl Canvas {
         )
     }
 
+    /// Blends in a horizontal run of pixels that starts at `at`, clipped to the canvas.
     #[inline]
     fn draw_line<T: Copy>(&mut self, at: IVec2, line: &[T], mix: impl Fn(Pixel, T) -> Pixel) {
         let (at, size) = (at - self.area.min, self.area.max - self.area.min);
@@ -176,7 +181,7 @@ impl Canvas {
         }
     }
 
-    /// Cuts off its clear borders, and gives the top left and the size of what is left.
+    /// Cuts off the transparent borders, and returns the top left and the size of what remains.
     pub fn trim(&mut self) -> ([i32; 2], [u32; 2]) {
         let width = self.area.size()[0].max(1) as usize;
         let (mut min, mut max) = ([usize::MAX; 2], [0; 2]);
