@@ -38,5 +38,7 @@ has no bulk arithmetic|table! { struct A { x: bool } enum S { B } } Table::<A>::
 cannot pick rows|table! { struct A {} enum S { B } } Table::<A>::new().select(Shape::point([0.0, 0.0]));
 a system takes only `&T` and `&mut T`|fn fall(_: &mut Odd, _dt: f32) {} let _ = Schedule::new().with(fall);
 needs serde's `Serialize` and `Deserialize`|World::with_resources((1, Odd)).to_bytes();
+needs serde's `Serialize` and `Deserialize`|table! { struct A { x: Odd = Odd } enum S { B } } Table::<A>::new().to_bytes();
+make each a member of its own|table! { struct A {} enum S { B } } struct G { maps: Vec<Field<A>> } save_members!(G { maps });
 SLIPS
 echo 'sward works from outside'

@@ -151,7 +151,7 @@ pub mod __private {
     #[cfg(feature = "serde")]
     pub use crate::save::{
         Alone, Change, DefaultOf, Hashing, Loading, MemberVisitor, Members, NoDefault, Part,
-        Reader, Writer,
+        Reader, Visited, Writer,
     };
     pub use crate::table::{
         AnyColumn, CloneColumns, ColumnDefault, ColumnVisitor, Columns, EqColumns, Probe,

@@ -1,6 +1,7 @@
 //! sward against per-object code: `cargo bench --bench bulk -- [--json] [SCENE]`. Try `--help`.
 
 mod crowd;
+mod dormant;
 mod grass;
 mod horde;
 mod levels;
@@ -73,6 +74,7 @@ const SCENES: &[Scene] = &[
         grass::rollback,
     ),
     scene("resimulate", rollback::RESIMULATE_JOB, 3, rollback::resimulate).at_sizes(&[1_000_000]),
+    scene("checksum", dormant::CHECKSUM_JOB, 3, dormant::checksum).at_sizes(&[200_000]),
     scene("save", rollback::SAVE_JOB, 1, rollback::save),
     scene(
         "barrage",

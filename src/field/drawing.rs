@@ -5,7 +5,8 @@ use crate::sprite::{DrawList, Instance, Material};
 use crate::table::{Id, Row};
 
 impl<R: Row> Field<R> {
-    /// Draws the clips that have no material of their own with this one, now and later. It costs what changing the clips does.
+    /// Draws the clips that have no material of their own with this one, now and later. Each draw list then fills this
+    /// field's visible sprites afresh, once.
     pub fn set_material<'a>(&mut self, material: impl Into<Option<&'a Material>>) {
         self.bodies.set_material(material.into(), &self.table.roster);
     }

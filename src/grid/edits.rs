@@ -1,6 +1,6 @@
 //! Changes to the entries, each passed on to its size class.
 
-use super::entries::{Entry, Outline};
+use super::entries::Entry;
 use super::{index::Class, plan, store::Grid};
 use crate::collections::Rows;
 use crate::geom::{Hitbox, Layers, point};
@@ -113,20 +113,6 @@ impl Grid {
         debug_assert!(self.contains(key as u32), "key {key} is present");
         self.entries.positions[key] = to;
         self.note_edit(self.entries.class_of(key).0, key);
-    }
-
-    /// True only if all entries are points on layer 0 and none is in cells, so that a move is just a store.
-    pub(crate) fn is_plain(&self) -> bool {
-        matches!(&*self.classes, [points] if !points.is_binned())
-            && self.entries.has_one_layer()
-            && self.entries.solids(Outline::Footprint).overrides.is_none()
-    }
-
-    /// Moves an entry of a grid that [`is_plain`](Self::is_plain).
-    #[inline(always)]
-    pub(crate) fn relocate_plain(&mut self, key: usize, to: Vec2) {
-        debug_assert!(self.is_plain() && self.contains(key as u32));
-        self.entries.positions[key] = to;
     }
 
     /// Has the effect of deleting the entry and adding it again.

@@ -155,11 +155,6 @@ impl Grid {
         }
     }
 
-    #[cfg(feature = "serde")]
-    pub(crate) fn has_footprints(&self) -> bool {
-        self.entries.has_footprints()
-    }
-
     #[inline(always)]
     pub(crate) fn footprint(&self, key: usize) -> Option<Hitbox> {
         self.entries.footprint(key)

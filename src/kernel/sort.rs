@@ -81,47 +81,6 @@ pub(crate) fn pairs(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
     }
 }
 
-/// Sorts `keys`, which are runs of these `lengths` that each ascend. Their low halves ascend throughout.
-///
-/// Two runs are merged directly, which saves a quarter of a frame of two moving fields. More are radix sorted.
-pub(crate) fn merge_runs(
-    keys: &mut Vec<u64>,
-    lengths: impl Iterator<Item = usize>,
-    spare: &mut Vec<u64>,
-) {
-    let mut lengths = lengths.filter(|&length| length > 0);
-    let (Some(first), Some(second), None) = (lengths.next(), lengths.next(), lengths.next()) else {
-        return by_high_half(keys, spare);
-    };
-    debug_assert!(keys[..first].is_sorted() && keys[first..].is_sorted(), "each run ascends");
-    // Each turn takes the least key from the fronts and the greatest from the backs, with no branch. Those are
-    // two independent chains of loads, which the processor overlaps.
-    spare.resize(keys.len(), 0);
-    let (mut left, mut right) = (0..first, first..first + second);
-    let (mut low, mut high) = (0, keys.len());
-    while left.len() > 1 && right.len() > 1 {
-        let (a, b) = (keys[left.start], keys[right.start]);
-        let (y, z) = (keys[left.end - 1], keys[right.end - 1]);
-        high -= 1;
-        (spare[low], spare[high]) = (a.min(b), y.max(z));
-        low += 1;
-        left = left.start + usize::from(a < b)..left.end - usize::from(y > z);
-        right = right.start + usize::from(a > b)..right.end - usize::from(y < z);
-    }
-    // One run has at most one key left, which goes somewhere among the rest of the other.
-    let (few, many) = if left.len() < right.len() {
-        (&keys[left], &keys[right])
-    } else {
-        (&keys[right], &keys[left])
-    };
-    let place = few.first().map_or(0, |key| many.partition_point(|other| other < key));
-    spare[low..high]
-        .iter_mut()
-        .zip(many[..place].iter().chain(few).chain(&many[place..]))
-        .for_each(|(slot, &key)| *slot = key);
-    std::mem::swap(keys, spare);
-}
-
 /// The length of the prefix of `keys` that passes, in time logarithmic in that length.
 #[inline]
 pub(crate) fn gallop(keys: &[u64], passes: impl Fn(u64) -> bool) -> usize {

@@ -14,8 +14,8 @@ pub struct Writer<'a> {
 impl Writer<'_> {
     #[inline]
     pub(super) fn put(&mut self, value: &impl Serialize) {
-        postcard::serialize_with_flavor(value, Appending(&mut self.bytes))
-            .expect("numbers, strings and lists always encode");
+        let bytes = postcard::to_extend(value, std::mem::take(&mut self.bytes));
+        self.bytes = bytes.expect("numbers, strings and lists always encode");
     }
 
     /// What `write` adds, after its length as four bytes, so that a reader can set it aside.
@@ -75,33 +75,5 @@ impl<'a> Reader<'a> {
         } else {
             Err(SaveError::corrupt("a part has bytes left over"))
         }
-    }
-}
-
-/// Has postcard append to a `Vec`. Its own way to do that goes through `io::Write`, and copies each varint with a call.
-struct Appending<'a>(&'a mut Vec<u8>);
-
-impl postcard::ser_flavors::Flavor for Appending<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.0.push(byte);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        match *bytes {
-            [a] => self.0.push(a),
-            [a, b] => self.0.extend_from_slice(&[a, b]),
-            [a, b, c] => self.0.extend_from_slice(&[a, b, c]),
-            _ => self.0.extend_from_slice(bytes),
-        }
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<()> {
-        Ok(())
     }
 }

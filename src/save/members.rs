@@ -39,7 +39,8 @@ macro_rules! save_members {
                 use $crate::__private::NoDefault as _;
                 $(
                     let default = $crate::__private::DefaultOf(&self.$member).maker()$(.filter(|_| false).or(::core::option::Option::Some(|| $default)))?;
-                    visitor.member(::core::stringify!($member), &self.$member, |own| &mut own.$member, default)?;
+                    let (name, value) = (::core::stringify!($member), &self.$member);
+                    visitor.visit($crate::__private::Visited::<Self, _> { name, value, place: |own| &mut own.$member, default })?;
                 )+
                 ::core::result::Result::Ok(())
             }
@@ -130,36 +131,34 @@ pub trait Members: Sized + 'static {
     }
 }
 
+/// One member of the struct `S`.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Visited<'a, S, T> {
+    pub name: &'static str,
+    pub value: &'a T,
+    pub place: fn(&mut S) -> &mut T,
+    pub default: Option<fn() -> T>,
+}
+
 #[doc(hidden)]
 pub trait MemberVisitor<S> {
-    fn member<T: Part>(
-        &mut self,
-        name: &'static str,
-        value: &T,
-        place: fn(&mut S) -> &mut T,
-        default: Option<fn() -> T>,
-    ) -> Result<(), SaveError>;
+    fn visit<T: Part>(&mut self, member: Visited<S, T>) -> Result<(), SaveError>;
 }
 
 impl<S> MemberVisitor<S> for Writer<'_> {
-    fn member<T: Part>(
+    fn visit<T: Part>(
         &mut self,
-        name: &'static str,
-        value: &T,
-        _: fn(&mut S) -> &mut T,
-        _: Option<fn() -> T>,
+        Visited { name, value, .. }: Visited<S, T>,
     ) -> Result<(), SaveError> {
         write_named(self.schema.member_key(&type_name::of::<S>(), name), value, self)
     }
 }
 
 impl<S> MemberVisitor<S> for (&mut Hashing<'_>, u64) {
-    fn member<T: Part>(
+    fn visit<T: Part>(
         &mut self,
-        name: &'static str,
-        value: &T,
-        _: fn(&mut S) -> &mut T,
-        _: Option<fn() -> T>,
+        Visited { name, value, .. }: Visited<S, T>,
     ) -> Result<(), SaveError> {
         let (hashing, sum) = self;
         let key = hash_name(hashing.schema.member_key(&type_name::of::<S>(), name));
@@ -168,13 +167,8 @@ impl<S> MemberVisitor<S> for (&mut Hashing<'_>, u64) {
 }
 
 impl<S: Members> MemberVisitor<S> for (Saved<'_>, Vec<Change<S>>) {
-    fn member<T: Part>(
-        &mut self,
-        name: &'static str,
-        value: &T,
-        place: fn(&mut S) -> &mut T,
-        default: Option<fn() -> T>,
-    ) -> Result<(), SaveError> {
+    fn visit<T: Part>(&mut self, member: Visited<S, T>) -> Result<(), SaveError> {
+        let Visited { name, value, place, default } = member;
         let (Saved { names, blocks, loading }, changes) = self;
         let owner = type_name::of::<S>();
         let is_own = |saved: &&str| {

@@ -25,7 +25,7 @@ mod world;
 pub use checksum::Checksum;
 pub use codec::{Reader, Writer};
 pub use error::SaveError;
-pub use members::{DefaultOf, MemberVisitor, Members, NoDefault};
+pub use members::{DefaultOf, MemberVisitor, Members, NoDefault, Visited};
 pub use parts::{Alone, Change, Part};
 pub use saving::Save;
 pub use schema::{Loading, Member, Schema};

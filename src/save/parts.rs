@@ -16,7 +16,8 @@ pub type Change<T> = Box<dyn FnOnce(&mut T)>;
 /// A whole save.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be saved",
-    note = "every column, and every resource but tables and fields, needs serde's `Serialize` and `Deserialize`"
+    note = "every column, and every resource but tables and fields, needs serde's `Serialize` and `Deserialize`",
+    note = "to have the compiler name the type that lacks them, write `Schema::new().to_bytes(&game)`"
 )]
 pub trait Parts {
     fn write_parts(&self, writer: &mut Writer) -> Result<(), SaveError>;

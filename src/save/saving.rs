@@ -35,7 +35,8 @@ use std::path::Path;
 /// Every method costs all the rows. For snapshots in memory, `clone_from` is many times faster.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be saved",
-    note = "every column, and every resource but tables and fields, needs `Serialize` and `Deserialize`"
+    note = "every column, and every resource but tables and fields, needs serde's `Serialize` and `Deserialize`",
+    note = "to have the compiler name the type that lacks them, write `Schema::new().to_bytes(&game)`"
 )]
 #[doc(alias = "serialize", alias = "savegame")]
 pub trait Save: Parts {

@@ -2,7 +2,8 @@
 //!
 //! A variant is the game's number for a kind of thing, and is the same in every state. The names of the clips are the only sign
 //! of which kind that is. Each state whose list of clips could tell gives a [`Verdict`]. A variant is renumbered if they agree that
-//! its clip has moved, and kept if none says that it has moved or gone. Anything else is refused, until the schema decides.
+//! its clip has moved, and kept if none says that it has moved or gone. A state that has lost the clip gives way to one that
+//! still has its own, unless that would put the variant in another's place. Anything else is refused, until the schema decides.
 
 use super::error::SaveError;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -57,6 +58,15 @@ impl<'a> Patch<'a> {
             _ => return None,
         };
         Some((verdict, name))
+    }
+
+    /// The old variant whose own clip now stands at `place`, and nowhere else.
+    fn owner_of(&self, place: usize) -> Option<usize> {
+        let name = self.new.names.get(place)?;
+        match (self.old.places_of(name), self.new.places_of(name)) {
+            (&[variant], [_]) => Some(variant),
+            _ => None,
+        }
     }
 
     /// Whether `variant` now shows a clip that it did not get by being renamed or redrawn in place.
@@ -138,14 +148,18 @@ fn agree<'a>(heard: &[&Patch<'a>], variant: usize) -> Result<(usize, Option<&'a 
         _ => None,
     });
     let lost = verdicts.iter().find(|(verdict, _)| *verdict == Verdict::Lost);
+    let is_kept = verdicts.iter().any(|&(verdict, _)| verdict == Verdict::At(variant));
     let all_agree_on = |place| {
         verdicts.iter().all(|&(verdict, _)| [Verdict::At(place), Verdict::Lost].contains(&verdict))
+            && heard.iter().all(|patch| patch.owner_of(place).is_none_or(|owner| owner == variant))
     };
     match (moved, lost) {
         (Some((place, name)), _) if all_agree_on(place) => Ok((place, Some(name))),
         (Some((_, name)), _) => Err(refusal(name, "has moved, but not alike in every state")),
-        (None, Some((_, name))) => Err(refusal(name, "no longer has a place of its own")),
-        (None, None) => Ok((variant, None)),
+        (None, Some((_, name))) if !(is_kept && all_agree_on(variant)) => {
+            Err(refusal(name, "no longer has a place of its own"))
+        }
+        (None, _) => Ok((variant, None)),
     }
 }
 

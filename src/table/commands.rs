@@ -1,8 +1,9 @@
 //! What passes have asked for, until the commit.
 
 use super::{Columns, EqColumns, Id, Roster, Row, State};
-use crate::collections::Bits;
+
 use crate::reuse::{Scratch, clone_reusing};
+use bitvec::vec::BitVec;
 use std::collections::HashSet;
 
 /// More waiting switches and despawns than this for each row means that the game is not committing them.
@@ -42,7 +43,7 @@ pub(crate) struct CommandBuffer<R: Row, N> {
     pub(super) spawn_values: R::Columns,
     pub(crate) extra: N,
     /// For [`keep_last_switches`](Self::keep_last_switches): the rows whose last request has been found.
-    settled: Scratch<Bits>,
+    settled: Scratch<BitVec>,
     /// One for each further thread of a parallel pass.
     pub(super) helpers: Scratch<Vec<Self>>,
 }
@@ -116,15 +117,15 @@ impl<R: Row, N: ExtraCommands> CommandBuffer<R, N> {
     /// Leaves one switch for each row that is still alive and in the state that it asked from.
     pub(super) fn keep_last_switches(&mut self, roster: &Roster) {
         let settled = &mut self.settled.0;
-        settled.reserve(roster.states().len());
+        settled.resize(roster.states().len(), false);
         self.switches.reverse();
         self.switches.retain(|switch| {
             let row =
                 roster.find(switch.id).filter(|&row| roster.state::<R::State>(row) == switch.from);
-            row.filter(|&row| !settled.contains(row)).map(|row| settled.insert(row)).is_some()
+            row.is_some_and(|row| !settled.replace(row, true))
         });
         self.switches.reverse();
-        self.switches.iter().for_each(|switch| settled.remove(switch.id.row()));
+        self.switches.iter().for_each(|switch| settled.set(switch.id.row(), false));
     }
 }
 

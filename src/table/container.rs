@@ -157,7 +157,7 @@ macro_rules! by_id {
             Selection::new(self, selector)
         }
 
-        /// Picks rows to read, at the cost of [`select`](Self::select). Queries can nest, and can run on several threads at once.
+        /// Picks rows to read, in O(rows picked): [`Selector`] lists the ways. Queries can nest, and can run on several threads at once.
         #[inline]
         pub fn query(&self, selector: impl Selector<Self>) -> Query<'_, Self> {
             Query::new(self, selector)

@@ -364,15 +364,15 @@ impl Roster {
             self.len(),
             "every live row is listed"
         );
-        let mut free = Bits::default();
-        self.free.iter().for_each(|&row| free.insert(row as usize));
-        assert_eq!(free.len(), self.free.len(), "no row is free twice");
-        assert!(free.iter().all(|row| !self.has_retired(row)), "a free row knows its place");
+        let mut free = bitvec::bitvec![0; self.states.len()];
+        for row in self.free.iter().map(|&row| row as usize) {
+            assert!(!free.replace(row, true), "row {row} is free only once");
+            assert!(!self.has_retired(row), "row {row} knows its place among the free");
+        }
         for (row, &state) in self.states.iter().enumerate() {
             assert_eq!(self.live.contains(row), state != DEAD, "row {row} has a state if it lives");
             let retired = self.slots[row].generation == NonZeroU32::MAX;
-            let expected =
-                if free.contains(row) { state == DEAD } else { state != DEAD || retired };
+            let expected = if free[row] { state == DEAD } else { state != DEAD || retired };
             assert!(expected, "row {row} is live, free or retired");
         }
     }
@@ -462,7 +462,7 @@ mod tests {
             ids.push(roster.id(expected_row));
             roster.remove(expected_row);
         }
-        assert_eq!(roster.trim(), 2, "retired rows are never trimmed");
+        assert_eq!(roster.trim(), 3, "retired and worn rows are never trimmed");
         let row = roster.add(0);
         assert!(!ids.contains(&roster.id(row)));
     }

@@ -96,16 +96,16 @@ fn every_sort_of_depths_is_a_stable_sort() {
     let mut dice = Dice(1);
     // These are sorted by comparisons, in one counting pass and in two.
     for len in [100, 1000, 9000] {
-        let spreads: [&mut dyn FnMut(&mut Dice, usize) -> f32; 6] = [
+        let spreads: [fn(&mut Dice, usize) -> f32; 6] = [
             // Evenly spread values, and so few values that each has a digit of its own.
-            &mut |dice, _| dice.between(-500.0, 500.0),
-            &mut |dice, _| f32::from_bits(0x4300_0000 + dice.below(300)),
+            |dice, _| dice.between(-500.0, 500.0),
+            |dice, _| f32::from_bits(0x4300_0000 + dice.below(300)),
             // Too wide a range to divide by, and a cluster that overruns the insertion sort.
-            &mut |dice, _| dice.between(-1.0, 1.0) * 1e38,
-            &mut |dice, row| if row == 7 { 1e9 } else { dice.between(0.0, 1.0) },
+            |dice, _| dice.between(-1.0, 1.0) * 1e38,
+            |dice, row| if row == 7 { 1e9 } else { dice.between(0.0, 1.0) },
             // In order already, and all equal.
-            &mut |_, row| row as f32,
-            &mut |_, _| 3.0,
+            |_, row| row as f32,
+            |_, _| 3.0,
         ];
         for (number, spread) in spreads.into_iter().enumerate() {
             let ys: Vec<_> = (0..len).map(|row| spread(&mut dice, row)).collect();
@@ -230,9 +230,9 @@ fn full_masked_and_sparse_words_change_and_find_just_their_rows() {
         table.spawn(kind, Cell { value: row as f32 });
     }
     table.select(Kind::Chosen).column(Cell::value).add(0.5);
-    let values = table.query(..).ids().map(|id| *table.get(id).unwrap().value);
+    let values = table.query(..).ids().map(|id| *table.get(id).unwrap().value).collect::<Vec<_>>();
     let expected = (0..7 * 64 + 20).map(|row| row as f32 + if is_chosen(row) { 0.5 } else { 0.0 });
-    assert!(values.eq(expected));
+    assert_eq!(values, expected.collect::<Vec<_>>());
     let found = table.select(Kind::Chosen).count_down(Cell::value, 400.0).len();
     assert_eq!(found, (0..400).filter(|&row| is_chosen(row)).count());
 }

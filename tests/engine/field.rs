@@ -75,8 +75,8 @@ fn bad_time_steps_are_harmless() {
     field.rules(Life::Old).after(1.0, Life::Young);
     [0.0, -5.0, f32::NAN, f32::NEG_INFINITY].into_iter().for_each(|dt| field.step(dt));
     assert_eq!((field.time(), field.state(ids[0])), (0.0, Some(Life::Young)));
-    field.step(3600.0);
-    assert_eq!((field.state(ids[0]), field.age(ids[0])), (Some(Life::Old), Some(0.0)));
+    field.step(3601.5);
+    assert_eq!((field.state(ids[0]), field.age(ids[0])), (Some(Life::Old), Some(0.5)));
     (0..20_001).for_each(|_| field.step(f32::INFINITY));
     assert!(field.time().is_finite() && field.len() == 1);
 }

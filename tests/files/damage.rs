@@ -139,7 +139,8 @@ fn described_values() {
 #[test]
 fn saves_behind_a_valid_checksum() {
     fuzz_save(1, include_bytes!("../fixtures/version-1.save"));
-    fuzz_save(2, &saves::crowded(5).to_bytes().unwrap());
+    fuzz_save(2, include_bytes!("../fixtures/version-2.save"));
+    fuzz_save(3, &saves::crowded(5).to_bytes().unwrap());
 }
 
 fn fuzz_save(format: u32, save: &[u8]) {

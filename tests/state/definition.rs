@@ -34,7 +34,8 @@ fn every_difference_shows_in_all_four_and_survives_a_save() {
         field.spawn(Life::Fading, [x, 0.0], Moth::default());
         field.step(1.0);
     }
-    let changes: &[fn(&mut Field<Moth>, Id<Moth>)] = &[
+    type Change = fn(&mut Field<Moth>, Id<Moth>);
+    let changes: &[Change] = &[
         |_, _| {},
         |field, id| _ = field.teleport(id, [5.0, 5.0]),
         |field, id| _ = field.move_to(id, [5.0, 5.0]),

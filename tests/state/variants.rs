@@ -58,6 +58,7 @@ fn each_kind_of_patch_keeps_renumbers_or_refuses() {
         ("a b | grass rose", "a b | rose grass", &[1], Err("rose")),
         ("seed seed rock", "rock seed seed", &[0], Err("seed")),
         ("a b", "x y a b", &[0, 2], Err("a")),
+        ("p q r | coin gem bomb", "q s t | bomb coin key", &[1], Err("q")),
     ];
     for &(old, new, variants, expected) in cases {
         let expected = expected.map(<[u16]>::to_vec).map_err(str::to_owned);
@@ -118,9 +119,16 @@ fn no_patch_turns_a_row_into_another_kind() {
                     let now = new[usize::from(number)];
                     now == kind || !new.contains(&kind) && !old.contains(&now)
                 }),
-                "seed {seed}"
+                "{old_lists} to {new_lists}, {variants:?}"
             ),
-            Err(_) => assert!(kinds.clone().any(|kind| !new.contains(&kind)), "seed {seed}"),
+            // Shared art that only one kind uses looks like that kind's own clip, which leaves a doubt.
+            Err(_) => assert!(
+                kinds.clone().any(|kind| !new.contains(&kind))
+                    || [&old_lists, &new_lists]
+                        .iter()
+                        .any(|list| list.matches("small ").count() == 1),
+                "{old_lists} to {new_lists}, {variants:?}"
+            ),
         }
     }
     assert!(outcomes.iter().all(|&count| count > 500), "{outcomes:?}");

@@ -135,17 +135,6 @@ impl BodyColumns {
         }
     }
 
-    /// Whether every row has the default [`Body`](super::Body) but for its position, and the grid has no cells to keep up.
-    /// Replacing such a row with another takes only a position and an age.
-    pub fn is_plain(&self) -> bool {
-        self.grid.is_plain()
-            && self.sprites.is_blank()
-            && self.flashes.is_blank()
-            && self.slowness.is_blank()
-            && self.ages.shifts.is_blank()
-            && !self.reaches.is_mixed()
-    }
-
     pub fn validate(&self, roster: &Roster) {
         self.grid.validate();
         self.motion.validate(roster.live());

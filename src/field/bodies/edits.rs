@@ -34,16 +34,6 @@ impl Bodies {
         columns.reset_row(row, &body.sprite, columns.ages.fresh(), roster);
     }
 
-    /// As [`replace`](Self::replace) with a bare position, for bodies that are [plain](BodyColumns::is_plain).
-    #[inline(always)]
-    pub(crate) fn replace_plain(&mut self, row: usize, position: Vec2) {
-        debug_assert!(self.is_plain());
-        let BodyColumns { motion, grid, ages, .. } = self.write(row, Change::Whole);
-        motion.forget(row);
-        grid.relocate_plain(row, position);
-        ages.since[row] = ages.now;
-    }
-
     #[inline]
     pub(crate) fn remove(&mut self, row: usize) {
         let BodyColumns { grid, motion, reaches, .. } = self.write(row, Change::Whole);

@@ -58,7 +58,7 @@ impl<A, B> fmt::Debug for Contact<A, B> {
 
 impl<R: Row> Field<R> {
     /// Calls `visit` with the values of both rows, and how they touch, for each pair that [`pairs`](Self::pairs) would list,
-    /// in that order and at that cost.
+    /// in that order. It costs O(the smaller side + pairs) if the larger side stands still, and otherwise O(both sides + pairs).
     ///
     /// ```
     /// # use sward::prelude::*;

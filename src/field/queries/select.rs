@@ -88,8 +88,8 @@ impl<R: Row> Query<'_, Field<R>> {
 impl<R: Row> Selection<'_, Field<R>> {
     by_place!();
 
-    /// Keeps the rows that touch any row of `other` that passes `filter`: the grass under a crowd, say. It costs what
-    /// [`Field::pairs`] does.
+    /// Keeps the rows that touch any row of `other` that passes `filter`: the grass under a crowd, say. It costs
+    /// O(selected rows + pairs that touch), and the rows of `other` besides if they move.
     #[must_use = "this only narrows or orders the rows"]
     pub fn touching<O: Row>(mut self, other: &Field<O>, filter: impl Filter<O>) -> Self {
         self.change(|field, picked| {

@@ -150,7 +150,8 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// Moves each selected row out of the rows of `obstacles` that pass `filter`, at once and by the shortest way, so it slides
     /// round them: trees, the player. Both sides go by their footprints, and layers matter only in the filter.
     ///
-    /// It is not swept, so a step should be shorter than an obstacle is wide. It costs what [`Field::pairs`] does.
+    /// It is not swept, so a step should be shorter than an obstacle is wide. It costs O(selected rows + obstacles touched), and the
+    /// obstacles besides if they move.
     #[doc(alias = "obstacles")]
     pub fn keep_out_of<O: Row>(self, obstacles: &Field<O>, filter: impl Filter<O>) -> Self {
         let subset = obstacles.subset(filter);

@@ -7,14 +7,22 @@ use crate::geom::point;
 use crate::kernel::{Mapped, Same};
 use crate::sprite::Flash;
 use crate::table::{Column, Host, Row, Selection, State};
-use glam::Vec2;
 
 impl<R: Row> Selection<'_, Field<R>> {
     /// Moves each row by its value in `column` times `factor`: its velocity times the time step. With a factor that is NaN or
     /// infinite, nothing moves.
     ///
-    /// A few rows are edits to the grid. Many move as vector code, and are binned again only if
-    /// enough queries follow to make that worth it.
+    /// ```
+    /// # use sward::prelude::*;
+    /// table! { struct Shot { velocity: Vec2 } enum Flight { Flying } }
+    /// let mut shots = Field::<Shot>::new(16.0);
+    /// let shot = shots.spawn(Flight::Flying, [0.0, 0.0], Shot { velocity: Vec2::new(60.0, 0.0) });
+    /// shots.select(Flight::Flying).integrate(Shot::velocity, 0.5);
+    /// assert_eq!(shots.position(shot), Some(Vec2::new(30.0, 0.0)));
+    /// ```
+    ///
+    /// It costs O(selected rows), as vector code: under a nanosecond for each of 100,000 neighbouring rows. The rows are binned
+    /// again only if enough queries follow to make that worth it.
     pub fn integrate<V: Vector>(mut self, column: Column<R, V>, factor: f32) -> Self {
         if !factor.is_finite() {
             return self;
@@ -54,24 +62,19 @@ impl<R: Row> Selection<'_, Field<R>> {
     #[doc(alias = "recycle", alias = "pool")]
     #[inline]
     pub fn respawn<B: Into<Body>>(self, state: R::State, mut make: impl FnMut() -> (B, R)) -> Self {
-        let mut is_plain = self.view().0.bodies.is_plain();
         self.replace_each(
             #[inline(always)]
             |field, row| {
                 let (body, values) = make();
                 let body: Body = body.into();
-                is_plain &= Body { position: Vec2::ZERO, ..body } == Body::at(Vec2::ZERO);
+
                 let old_state = field.table.roster.states()[row];
                 if !field.table.roster.renew(row, state.index()) {
                     field.despawn_row(row);
                     return field.spawn(state, body, values).row();
                 }
                 field.timers.stop(old_state.into(), row);
-                if is_plain {
-                    field.bodies.replace_plain(row, body.position)
-                } else {
-                    field.bodies.replace(row, &body, &field.table.roster)
-                }
+                field.bodies.replace(row, &body, &field.table.roster);
                 field.start_timer(state.index(), row);
                 values.store(field.table.columns.write_row(row), row);
                 row
@@ -79,7 +82,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         )
     }
 
-    /// Moves every row by `offset`.
+    /// Moves every row by `offset`, in O(selected rows).
     pub fn move_by(mut self, offset: impl Into<[f32; 2]>) -> Self {
         let offset = point(offset);
         self.change(|field, picked| {

@@ -22,7 +22,7 @@ const FEW_ROWS: u32 = 4;
 /// its hitbox. It is swept in a straight line from where it stood at the last step, whatever has moved it since, so nothing
 /// tunnels. Call these last, after [`separate`](Self::separate).
 ///
-/// Each costs a quick look at every selected row, and a sweep for those that are beside a wall.
+/// Each costs O(selected rows) to look at the tiles under every path, and a sweep for each row that is beside a wall.
 impl<R: Row> Selection<'_, Field<R>> {
     /// Slides each row along the walls that it meets. One that starts in a wall is put out by the shortest way, as in
     /// [`TileMap::slide`]. Velocities are left alone: to take away the part that goes into the wall, [`bounce`](Self::bounce) with 0.

@@ -84,7 +84,6 @@ impl Entries {
         self.has_footprint.contains(key).then(|| self.footprints.get(key))
     }
 
-    #[cfg(feature = "serde")]
     #[inline(always)]
     pub fn solids(&self, outline: Outline) -> Solids<'_> {
         let is_overridden = outline == Outline::Footprint && self.has_footprint.len() > 0;

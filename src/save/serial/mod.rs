@@ -9,6 +9,7 @@ mod purpose;
 mod shape;
 mod stored;
 mod values;
+mod walk;
 
 pub(super) use hasher::{hash_value, term};
 pub(super) use purpose::Purpose;

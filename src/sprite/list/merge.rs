@@ -160,8 +160,7 @@ impl Merge {
             let rank = |key| run.flat.unwrap_or(rank_of(key));
             self.keys.extend(numbered.map(|(&key, number)| sort::key(rank(key), number)));
         }
-        let lengths = runs.clone().map(|run| run.keys.len());
-        sort::merge_runs(&mut self.keys, lengths, &mut self.spare_keys);
+        sort::by_high_half(&mut self.keys, &mut self.spare_keys);
         self.places.resize(self.keys.len(), 0);
         (0..).zip(&self.keys).for_each(|(place, &key)| self.places[index_of(key)] = place);
 

@@ -160,13 +160,6 @@ impl SpriteColumns {
         }
     }
 
-    /// If true, every row has the default sprite.
-    pub fn is_blank(&self) -> bool {
-        [&self.colors, &self.scales, &self.turns, &self.timings, &self.depths, &self.data]
-            .iter()
-            .all(|column| column.is_blank())
-    }
-
     pub fn shrink_to(&mut self, rows: usize) {
         for column in [
             &mut self.colors,

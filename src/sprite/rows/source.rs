@@ -5,6 +5,7 @@ use crate::clock::FOREVER;
 use crate::collections::{Bits, LazyColumn};
 use crate::geom::Bounds;
 use glam::Vec2;
+use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
 
 /// What [`DrawList::add`](crate::DrawList::add) takes: a [`Field`](crate::Field). This trait is
@@ -71,7 +72,10 @@ pub(crate) struct DrawSource<'a> {
 
 /// Where something is drawn, `alpha` of the way through a move.
 #[inline(always)]
-pub(crate) fn between(previous: Vec2, position: Vec2, alpha: f32) -> Vec2 {
+pub(crate) fn between<T>(previous: T, position: T, alpha: f32) -> T
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
+{
     previous + (position - previous) * alpha
 }
 

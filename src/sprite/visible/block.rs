@@ -104,7 +104,8 @@ impl<'a> Block<'a> {
         mut poses: Option<&mut [Pose; WORD]>,
         output: Output,
     ) {
-        let (source, sprites) = (self.source, self.source.sprites);
+        // `down` is copied, since the compiler would otherwise load it again after every store.
+        let (source, sprites, down) = (self.source, self.source.sprites, self.source.down);
         let [colors, timings, depths, scales, turns, faded] = &mut self.parts;
         let pictures = &mut self.pictures;
 
@@ -134,7 +135,7 @@ impl<'a> Block<'a> {
         }
 
         // 4. Its rank.
-        let y = |lane: usize| drawn[lane].y * source.down;
+        let y = |lane: usize| drawn[lane].y * down;
         match ranking.order {
             Order::ByDepth if sprites.depths.is_blank() => {
                 fill(ranks, |lane| Ranking::by_depth(y(lane), None));
@@ -157,7 +158,7 @@ impl<'a> Block<'a> {
             let scales = gather(sprites.scales.written(), rows, scales);
             let turns = gather(sprites.turns.written(), rows, turns);
             let turn = |lane: usize| turns[lane].map(f32::from_bits);
-            fill(poses, |lane| Pose::new(columns::scale(scales[lane]), turn(lane), source.down));
+            fill(poses, |lane| Pose::new(columns::scale(scales[lane]), turn(lane), down));
         }
 
         // 6. Its record, or its whole instance.
@@ -170,8 +171,9 @@ impl<'a> Block<'a> {
         match (output, poses) {
             (Output::Records(records), _) => fill(records, record),
             (Output::Instances(instances), None) => {
+                let plain = Pose::plain(down);
                 for (instance, lane) in instances.iter_mut().zip(0..WORD) {
-                    record(lane).write(Pose::plain(source.down), table, instance);
+                    record(lane).write(plain, table, instance);
                 }
             }
             (Output::Instances(instances), Some(poses)) => {
@@ -230,7 +232,10 @@ fn interpolate<'a>(
         return positions;
     }
     let previous = gather(source.previous, rows, previous);
-    fill(drawn, |lane| between(previous[lane], positions[lane], source.alpha));
+    // As plain floats, x and y need not be taken apart and put together again.
+    let [from, to]: [&[f32; 2 * WORD]; 2] = [previous, positions].map(bytemuck::cast_ref);
+    let alpha = source.alpha;
+    fill(bytemuck::cast_slice_mut(drawn), |part| between(from[part], to[part], alpha));
     // A row that is not travelling has no valid previous position.
     if source.travelling.len() < source.live.len() {
         for (lane, &row) in rows.iter().enumerate().take(WORD) {
