@@ -9,8 +9,8 @@ use crate::reuse::{Scratch, Spare};
 /// A table has no positions, timers or sprites. For those use a [`Field`](crate::Field), which
 /// has every method here too.
 ///
-/// Calls on the table or on a [`Selection`] act at once. What a pass asks for through its
-/// [`Cursor`] waits for [`commit`](Self::commit).
+/// Calls on the table or on a [`Selection`](super::Selection) act at once. What a pass asks for through its
+/// [`Cursor`](super::Cursor) waits for [`commit`](Self::commit).
 ///
 /// ```
 /// use sward::prelude::*;
@@ -31,7 +31,7 @@ use crate::reuse::{Scratch, Spare};
 ///
 /// # Costs and limits
 /// A row takes 13 bytes beside its columns, and never moves while it lives. Spawning, despawning,
-/// switching and access by id are O(1). A table holds at most [`MAX_ROWS`] rows.
+/// switching and access by id are O(1). A table holds at most [`MAX_ROWS`](super::MAX_ROWS) rows.
 ///
 /// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating.
 #[doc(alias = "soa", alias = "struct of arrays", alias = "ds_grid", alias = "arena")]

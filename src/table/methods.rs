@@ -80,7 +80,7 @@ impl<R: Row> Table<R> {
     /// Adds a row in `state`, reusing a free row if there is one. It is O(1) while there is [room](Self::reserve).
     ///
     /// # Panics
-    /// Past [`MAX_ROWS`].
+    /// Past [`MAX_ROWS`](super::MAX_ROWS).
     #[inline]
     pub fn spawn(&mut self, state: R::State, values: R) -> Id<R> {
         let row = self.roster.add(state.index());
@@ -92,7 +92,7 @@ impl<R: Row> Table<R> {
     /// neighbours, in the order given. It costs O(new rows). If the table has to grow, it reserves 1/16 more rows than it then has.
     ///
     /// # Panics
-    /// Past [`MAX_ROWS`].
+    /// Past [`MAX_ROWS`](super::MAX_ROWS).
     pub fn spawn_many(
         &mut self,
         state: R::State,
@@ -106,7 +106,7 @@ impl<R: Row> Table<R> {
     /// Makes room for `additional` more rows, so that no spawn has to copy the columns to grow them. It may cost that copy now.
     ///
     /// # Panics
-    /// Past [`MAX_ROWS`].
+    /// Past [`MAX_ROWS`](super::MAX_ROWS).
     pub fn reserve(&mut self, additional: usize) {
         self.make_room(None, additional);
     }
