@@ -29,6 +29,7 @@
 //! | declare columns and states | [`table!`] |
 //! | keep things that stand, collide and are drawn | [`Field`] |
 //! | pick rows and change them | [`Selector`], [`Selection`], [`RegionMut`], [`Cursor`] |
+//! | time them, each by its own wait or with effects that overlap | [`StateRules`], [`Seconds`], [`Tag`] |
 //! | move them, keep them apart and find their neighbours | [`Selection`], [`Crowding`], [`Neighborhood`] |
 //! | give them walls and routes, and plant them | [`TileMap`], [`FlowField`], [`Scatter`] |
 //! | see what a call costs | [`Work`] |
@@ -102,8 +103,9 @@ pub use asset::{
 pub use backend::{PaintError, Painter};
 pub use clock::Clock;
 pub use field::{
-    Arrival, Barrier, Body, Contact, Crowding, Despawn, Entered, Facing, Field, Filter,
-    Neighborhood, Next, PerRow, SpriteMut, StateRules, Summable, Targets, Vector, Where,
+    Arrival, Barrier, Body, Contact, Crowding, Despawn, Ended, Entered, Facing, Field, Filter,
+    Inputs, Neighborhood, Next, Outputs, PerRow, Position, Random, Seconds, SpriteMut, StateRules,
+    Summable, Targets, Tint, Vector, Where,
 };
 pub use geom::{Bounds, Hit, Hitbox, Layers, Ray, Shape};
 /// glam 0.27's, which is also macroquad's.
@@ -125,8 +127,8 @@ pub use sprite::{
     Material, Sprite, SpriteError, Texture, Tile, TileLayer, Tileset,
 };
 pub use table::{
-    Column, Container, Cursor, Id, Ids, MAX_ROWS, Query, Region, RegionMut, RegionSource, Row,
-    RowMut, RowRef, Run, Selection, Selector, State, States, Table,
+    Column, Container, Cursor, Id, Ids, Label, MAX_ROWS, Query, Region, RegionMut, RegionSource,
+    Row, RowMut, RowRef, Selection, Selector, State, States, Table, Tag,
 };
 pub use tiles::{FlowField, Scatter, TileMap};
 pub use work::Work;
@@ -139,9 +141,9 @@ pub mod prelude {
     pub use crate::Painter;
     #[doc(no_inline)]
     pub use crate::{
-        Blend, Body, Bounds, Clip, Clock, Crowding, Despawn, DrawList, Entered, Facing, Field,
-        FlowField, Frame, Hitbox, Id, Layers, Ray, Scatter, Shape, Sprite, State as _, Table,
-        Texture, TileMap, Vec2, table,
+        Blend, Body, Bounds, Clip, Clock, Crowding, Despawn, DrawList, Ended, Entered, Facing,
+        Field, FlowField, Frame, Hitbox, Id, Layers, Ray, Scatter, Shape, Sprite, State as _,
+        Table, Tag as _, Texture, TileMap, Vec2, table,
     };
 }
 
@@ -154,7 +156,7 @@ pub mod __private {
         Reader, Visited, Writer,
     };
     pub use crate::table::{
-        AnyColumn, CloneColumns, ColumnDefault, ColumnVisitor, Columns, EqColumns, Probe,
+        AnyColumn, CloneColumns, ColumnDefault, ColumnVisitor, Columns, EqColumns, NoTags, Probe,
         Untrackable, VisitColumns, clone_rows, same_value,
     };
 }

@@ -1,4 +1,4 @@
-//! The three forms that a set of rows takes.
+//! The forms that a set of rows takes.
 
 use std::ops::Range;
 
@@ -71,15 +71,17 @@ pub(crate) enum Rows<'a> {
     Span(usize, usize),
     Words(&'a [Word]),
     List(&'a [u32]),
+    /// Words that are thinly filled, and the same rows as an ascending list. Each loop takes whichever suits it.
+    Scattered(&'a [Word], &'a [u32]),
 }
 
 impl<'a> Rows<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn len(self) -> usize {
         match self {
             Self::Span(start, end) => end - start,
             Self::Words(words) => words.iter().map(|word| word.mask.count_ones() as usize).sum(),
-            Self::List(list) => list.len(),
+            Self::List(list) | Self::Scattered(_, list) => list.len(),
         }
     }
 
@@ -97,7 +99,7 @@ impl<'a> Rows<'a> {
         let (span, words, list) = match self {
             Self::Span(start, end) => (start..end, &[][..], &[][..]),
             Self::Words(words) => (0..0, words, &[][..]),
-            Self::List(list) => (0..0, &[][..], list),
+            Self::List(list) | Self::Scattered(_, list) => (0..0, &[][..], list),
         };
         span.chain(words.iter().copied().flatten()).chain(list.iter().map(|&row| row as usize))
     }
@@ -107,7 +109,9 @@ impl<'a> Rows<'a> {
         match self {
             Self::Span(start, end) => (start..end).for_each(visit),
             Self::Words(words) => words.iter().for_each(|word| word.for_each(&mut visit)),
-            Self::List(list) => list.iter().for_each(|&row| visit(row as usize)),
+            Self::List(list) | Self::Scattered(_, list) => {
+                list.iter().for_each(|&row| visit(row as usize))
+            }
         }
     }
 
@@ -116,7 +120,7 @@ impl<'a> Rows<'a> {
     pub fn for_each_word(self, mut visit: impl FnMut(Word)) {
         let (span, words, list) = match self {
             Self::Span(start, end) => (start..end, &[][..], &[][..]),
-            Self::Words(words) => (0..0, words, &[][..]),
+            Self::Words(words) | Self::Scattered(words, _) => (0..0, words, &[][..]),
             Self::List(list) => (0..0, &[][..], list),
         };
         // Not `for_each`, whose wrapper is left out of line when `visit` is large, and so loses the vector level.
@@ -135,7 +139,9 @@ impl<'a> Rows<'a> {
         let mut word = Word::default();
         let mut pieces = std::iter::from_fn(move || match &mut rest {
             Self::Span(start, end) => (start < end).then(|| std::mem::replace(start, *end)..*end),
-            Self::List(list) => list.split_off_first().map(|&row| row as usize..row as usize + 1),
+            Self::List(list) | Self::Scattered(_, list) => {
+                list.split_off_first().map(|&row| row as usize..row as usize + 1)
+            }
             Self::Words(words) => {
                 while word.mask == 0 {
                     word = *words.split_off_first()?;
@@ -166,6 +172,12 @@ impl<'a> Rows<'a> {
             Self::Words(words) => {
                 let (low, high) = words.split_at(words.len() / 2);
                 Some((Self::Words(low), high.first()?.base, Self::Words(high)))
+            }
+            Self::Scattered(words, list) => {
+                let words = words.split_at(words.len() / 2);
+                let middle = words.1.first()?.base;
+                let list = list.split_at(list.partition_point(|&row| (row as usize) < middle));
+                Some((Self::Scattered(words.0, list.0), middle, Self::Scattered(words.1, list.1)))
             }
             Self::List(_) => None,
         }

@@ -1,7 +1,8 @@
 //! What a field is made of.
 
 use super::bodies::Bodies;
-use super::parts::{Arrivals, FieldScratch, Requests, Rule, Timers};
+use super::parts::{Arrivals, FieldScratch, Requests, Rule};
+use super::queues::Queues;
 use crate::reuse::{Scratch, Spare};
 use crate::table::{CommandBuffer, Row, Table};
 
@@ -41,7 +42,7 @@ use crate::table::{CommandBuffer, Row, Table};
 /// A tick costs the rows that are selected, move or expire; the rest are never visited. Beside its
 /// columns a row takes 29 bytes, and more for each thing that the field uses: about 19 once it is
 /// queried or drawn, 8 to 40 for sprites, 4 for circles and 28 for other hitboxes or footprints, 4 for layers, 8 for
-/// motion, 8 for timers and 16 for flashes. It holds at most [`MAX_ROWS`](crate::MAX_ROWS) rows.
+/// motion, 8 for timers and up to 48 more if they differ by row, 16 for each tag and 16 for flashes. It holds at most [`MAX_ROWS`](crate::MAX_ROWS) rows.
 ///
 /// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating. That is O(rows), unless it
 /// [tracks its changes](Self::track_changes).
@@ -49,8 +50,9 @@ use crate::table::{CommandBuffer, Row, Table};
 pub struct Field<R: Row> {
     pub(crate) table: Table<R>,
     pub(crate) bodies: Bodies,
-    pub(super) rules: Vec<Rule<R::State>>,
-    pub(super) timers: Timers,
+    pub(super) rules: Vec<Rule<R>>,
+    /// The rows of each state that are waiting to leave it.
+    pub(super) timers: Queues,
     /// No timer is due before this.
     pub(super) next_deadline: u64,
     pub(crate) arrivals: Arrivals<R>,

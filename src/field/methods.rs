@@ -1,11 +1,13 @@
 //! Making a field, adding and removing rows, and stepping it.
 
 use super::bodies::{self, Bodies};
-use super::parts::{Arrivals, Requests, Rule, Timers};
+use super::parts::{Arrivals, Requests, Rule};
+use super::queues::Queues;
 use super::{Arrival, Body, Field, StateRules};
 use crate::clock;
+use crate::collections::Bits;
 use crate::reuse::{Scratch, Spare};
-use crate::sprite::{AsDrawSource, ClipTable, DrawSource, Wait};
+use crate::sprite::{AsDrawSource, ClipTable, DrawSource};
 use crate::table::{
     CommandBuffer, Container, EqColumns, Host, Id, Parts, Query, Row, Selection, Selector, State,
     Table, by_id, commit,
@@ -19,12 +21,9 @@ impl<R: Row> Field<R> {
         let states = R::State::ALL;
         Self {
             table: Table::new(),
-            bodies: Bodies::new(cell_size, Arc::new(ClipTable::new(states.len()))),
-            rules: vec![
-                Rule { wait: Wait::Never, next: None, keeps_playhead: false };
-                states.len()
-            ],
-            timers: Timers::new(states.len()),
+            bodies: Bodies::new::<R>(cell_size, Arc::new(ClipTable::new(states.len()))),
+            rules: vec![Rule { length: None, next: None, keeps_playhead: false }; states.len()],
+            timers: Queues::new(states.len()),
             next_deadline: u64::MAX,
             arrivals: Arrivals::new(),
             commands: CommandBuffer::default(),
@@ -37,8 +36,11 @@ impl<R: Row> Field<R> {
     #[cfg(feature = "serde")]
     pub(crate) fn with_same_rules(&self) -> Self {
         let mut field = Self::new(self.cell_size());
-        field.bodies = Bodies::new(self.cell_size(), self.bodies.clip_table().clone());
+        field.bodies = Bodies::new::<R>(self.cell_size(), self.bodies.clip_table().clone());
         field.rules = self.rules.clone();
+        for (state, exit) in self.bodies.ages().exits.iter().enumerate() {
+            field.bodies.write_exit(state).wait = exit.wait;
+        }
         field
     }
 
@@ -66,8 +68,9 @@ impl<R: Row> Field<R> {
     #[inline(always)]
     fn add_row(&mut self, state: R::State, body: &Body, values: R) -> Id<R> {
         let id = self.table.spawn(state, values);
-        self.bodies.add(id.row(), body, self.bodies.ages().fresh(), &self.table.roster);
-        self.start_timer(state.index(), id.row());
+        let start = self.start_of_new(id.row(), state.index());
+        self.bodies.add(id.row(), body, start, &self.table.roster);
+        self.queue(state.index(), id.row(), start);
         id
     }
 
@@ -101,10 +104,10 @@ impl<R: Row> Field<R> {
     }
 
     /// Ends a tick of `dt` seconds. It carries out what passes have asked for, advances the clock
-    /// that timers and clips run on, moves on the rows whose time is up, and updates
+    /// that timers and clips run on, moves on the rows whose time is up, takes off the tags that have run out, and updates
     /// [`entered`](Self::entered).
     ///
-    /// A negative or NaN `dt` counts as zero. Timers keep their remainder, so one long step leaves rows in the same states, at the
+    /// A negative or NaN `dt` counts as zero, and one over 12 years as 12 years. Timers keep their remainder, so one long step leaves rows in the same states, at the
     /// same ages, as many short ones:
     ///
     /// ```
@@ -131,6 +134,7 @@ impl<R: Row> Field<R> {
         if self.next_deadline <= self.bodies.ages().now {
             self.expire();
         }
+        self.end_tags();
         self.arrivals.publish();
         self.end_history_tick();
     }
@@ -149,7 +153,7 @@ impl<R: Row> Field<R> {
 
     /// The seconds that it has been stepped in all.
     pub fn time(&self) -> f64 {
-        (self.bodies.ages().now - bodies::TIME_ORIGIN) as f64 / clock::UNITS_PER_SECOND
+        clock::exact_seconds(self.bodies.ages().now - bodies::TIME_ORIGIN)
     }
 
     /// The rows that switched to `state` in the tick that the last [`step`](Self::step) ended, and
@@ -202,7 +206,7 @@ impl<R: Row> Field<R> {
             let state = self.table.roster.states()[new.row()].into();
             self.timers.stop(state, old.row());
             self.bodies.rename(old.row(), new.row(), &self.table.roster);
-            self.start_timer(state, new.row());
+            self.queue(state, new.row(), self.bodies.ages().start(new.row()));
         }
         for arrival in self.arrivals.lists_mut().flatten() {
             if let Ok(index) = renames.binary_search_by_key(&arrival.id, |&(old, _)| old) {
@@ -220,6 +224,7 @@ impl<R: Row> Field<R> {
     pub fn validate(&self) {
         self.table.validate();
         self.bodies.validate(&self.table.roster);
+        self.bodies.tags.validate(self.table.roster.live());
         self.validate_timers();
     }
 
@@ -249,10 +254,9 @@ impl<R: Row> Host<R> for Field<R> {
         self.timers.stop(from.index(), row);
         let start = self.start_after_switch(row, from.index(), to.index());
         self.bodies.restart(row, start, &self.table.roster);
-        self.start_timer(to.index(), row);
+        self.queue(to.index(), row, start);
         if from != to {
-            self.note_arrival(row, to.index(), 1);
-            self.bound_arrivals(to.index());
+            self.note_arrival(row, to.index());
         }
     }
 
@@ -266,6 +270,11 @@ impl<R: Row> Host<R> for Field<R> {
     #[inline]
     fn parts(&mut self) -> Parts<'_, R, Bodies, Requests> {
         self.table.parts_with(&self.bodies, &mut self.commands)
+    }
+
+    #[inline]
+    fn tagged(&self, tag: usize) -> Option<&Bits> {
+        Some(self.bodies.tags.rows(tag))
     }
 
     #[inline]
@@ -298,6 +307,13 @@ where
         let Self { table, bodies, arrivals, commands, .. } = self;
         (table, bodies.ages().now, arrivals, commands)
             == (&other.table, other.bodies.ages().now, &other.arrivals, &other.commands)
+            && bodies
+                .ages()
+                .exits
+                .iter()
+                .zip(&other.bodies.ages().exits)
+                .all(|(own, other)| own.clock == other.clock)
+            && bodies.tags == other.bodies.tags
             && table.roster.live().iter().all(|row| bodies.state(row) == other.bodies.state(row))
     }
 }

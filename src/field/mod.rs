@@ -5,7 +5,8 @@
 //! | `data`, `methods`, `properties`, `snapshot`, `drawing` | the field itself: spawning and stepping, access by id, cloning, and drawing |
 //! | `bodies/` | each row's position, hitbox, sprite and age, behind the gate that notes every write |
 //! | `parts/` | the other things that a field holds, which know nothing of it |
-//! | `timing/` | rules, and moving rows on when their time is up |
+//! | `queues` | waiting rows, in the order in which they are due |
+//! | `timing/` | rules, timers and tags, and moving rows on when their time is up |
 //! | `queries/` | finding rows by place |
 //! | `verbs/` | what a selection of a field's rows can do |
 
@@ -16,18 +17,24 @@ mod methods;
 mod parts;
 mod properties;
 mod queries;
+mod queues;
 mod snapshot;
 mod timing;
 mod verbs;
 
 pub use bodies::Body;
 #[cfg(feature = "serde")]
-pub(crate) use bodies::{BodyState, Outfit, Passing, Place, Start, TIME_ORIGIN};
+pub(crate) use bodies::{BodyState, ENDLESS, Outfit, Passing, Place, Start, TIME_ORIGIN};
 pub use data::Field;
-pub use parts::Arrival;
+#[cfg(feature = "serde")]
+pub(crate) use parts::Arrivals;
+pub use parts::{Arrival, Seconds};
 pub use properties::SpriteMut;
 pub use queries::{Contact, Filter, Where};
-pub use timing::{Despawn, Entered, Next, StateRules};
+pub use timing::{Despawn, Ended, Entered, Next, StateRules};
 #[cfg(feature = "serde")]
 pub(crate) use verbs::MOST_SLOWNESS;
-pub use verbs::{Barrier, Crowding, Facing, Neighborhood, PerRow, Summable, Targets, Vector};
+pub use verbs::{
+    Barrier, Crowding, Facing, Inputs, Neighborhood, Outputs, PerRow, Position, Random, Summable,
+    Targets, Tint, Vector,
+};

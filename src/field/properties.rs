@@ -1,10 +1,10 @@
 //! One row's position, age, hitbox and sprite, by id.
 
 use super::{Field, bodies::Start};
-use crate::clock;
+use crate::clock::{self, Wait};
 use crate::geom::{Hitbox, Layers, point};
 use crate::grid::Outline;
-use crate::sprite::{Sprite, Wait};
+use crate::sprite::Sprite;
 use crate::table::{Id, Row};
 use glam::Vec2;
 use std::fmt;
@@ -44,15 +44,13 @@ impl<R: Row> Field<R> {
         self.row_of(id).map(|row| clock::seconds(self.bodies.ages().age(row)))
     }
 
-    /// Sets its age, which moves its timer and its clip. Negative and NaN count as zero.
+    /// Sets its age, and moves its clip and its timer to that time. Negative and NaN count as zero.
     pub fn set_age(&mut self, id: Id<R>, seconds: f32) -> bool {
         let Some(row) = self.row_of(id) else { return false };
-        self.bodies.restart(
-            row,
-            Start { since: self.bodies.ages().now - clock::units(seconds), shift: 0 },
-            &self.table.roster,
-        );
-        self.restart_timer(row);
+        let (ages, state) = (self.bodies.ages(), self.table.roster.states()[row].into());
+        let (age, since) = (clock::units(seconds), ages.now - clock::units(seconds));
+        let timer = ages.timer(row).with_time_run(since, ages.reading(state), age);
+        self.set_start(row, Start { since, shift: 0, timer });
         true
     }
 
@@ -99,7 +97,7 @@ impl<R: Row> Field<R> {
     }
 
     #[inline]
-    fn row_of(&self, id: Id<R>) -> Option<usize> {
+    pub(super) fn row_of(&self, id: Id<R>) -> Option<usize> {
         self.table.roster.find(id)
     }
 
@@ -112,8 +110,8 @@ impl<R: Row> Field<R> {
         }
         self.bodies.set_sprite(row, sprite, &self.table.roster);
         let retimed = (sprite.speed, sprite.variant) != (old.speed, old.variant);
-        if retimed && self.rules[usize::from(state)].wait == Wait::ClipEnd {
-            self.restart_timer(row);
+        if retimed && self.bodies.ages().exits[usize::from(state)].wait == Wait::ClipEnd {
+            self.requeue(row);
         }
     }
 }

@@ -66,7 +66,10 @@ where
             roster.states().len(),
             space,
         ) {
-            Some(rows) => self.timers.clone_rows_from(&source.timers, rows, roster.states()),
+            Some(rows) => {
+                let state_of = |row: usize| roster.states()[row].into();
+                self.timers.clone_rows_from(&source.timers, rows, state_of, roster.states().len());
+            }
             None => self.timers.clone_from(&source.timers),
         }
         self.rules.clone_from(&source.rules);

@@ -168,6 +168,11 @@ impl Grid {
         &mut self.entries.positions
     }
 
+    /// Puts back the positions that were taken out of what [`positions_mut`](Self::positions_mut) gave.
+    pub(crate) fn put_back_positions(&mut self, positions: Vec<Vec2>) {
+        self.entries.positions = positions;
+    }
+
     pub(crate) fn reserve(&mut self, additional: usize) {
         self.entries.positions.reserve(additional);
     }

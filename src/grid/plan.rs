@@ -15,7 +15,8 @@
 //!
 //! A *search by place* goes through each size class. It looks in the class's cells if there are any or
 //! [`should_bin`] says to build them, and otherwise scans the class. A search of many cells is first
-//! [cut](clips_to_extent) to where the entries are.
+//! [cut](clips_to_extent) to where the entries are. Entries that have moved since they were binned are scanned, or binned by
+//! themselves, until so many have moved that [`drops_cells`] holds.
 //!
 //! | count | is |
 //! | --- | --- |

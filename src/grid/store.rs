@@ -3,8 +3,9 @@
 use super::entries::{Entries, Entry, Outline};
 use super::index::Class;
 use super::workspace::Workspace;
-use crate::collections::{Pool, WORD, Word};
+use crate::collections::{Pool, WORD};
 use crate::geom::{Hitbox, Layers, RoundedBox};
+use crate::kernel::Block;
 use crate::reuse::Scratch;
 use glam::Vec2;
 use std::fmt;
@@ -161,8 +162,8 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub(crate) fn outer_radii(&self, word: Word, outline: Outline, radii: &mut [f32; WORD]) {
-        self.entries.solids(outline).outer_radii(word, radii);
+    pub(crate) fn outer_radii(&self, block: Block, outline: Outline, radii: &mut [f32; WORD]) {
+        self.entries.solids(outline).outer_radii_of(block, radii);
     }
 
     /// The layers that any entry is on. An empty grid may give layer 0.

@@ -1,7 +1,7 @@
-//! Changes the selected values of a column in place.
+//! Changes the selected values of some columns in place.
 //!
 //! A word of 64 rows that is only partly selected is still computed as vectors. Its unselected lanes compute on a
-//! *filler*, which is one of its selected values, so that they cannot hit a slow case such as a denormal.
+//! *filler*, which is one of its selected rows, so that they cannot hit a slow case such as a denormal, or a panic.
 //!
 //! ```text
 //! values     a      x      b      y         a and b are selected, and a is the filler
@@ -9,19 +9,21 @@
 //! stored     op(a)  x      op(b)  y
 //! ```
 
-use super::tuning::{self, BYTES_PER_THREAD, SLOW_ROWS_PER_THREAD, WordPath};
-use super::{Input, Same, at_full_width};
+use super::tuning::{
+    self, BLOCKS_PER_THREAD, BYTES_PER_THREAD, Effort, MIN_ROWS_TO_CHANGE, WORDS_IN_A_LOOP,
+};
+use super::{Input, Output, at_full_width, with_later};
 use crate::collections::{Rows, WORD, Word};
 use crate::parallel;
 use crate::work::Counter;
-use bytemuck::Pod;
+use std::ops::Range;
 
 /// Each byte of a mask as eight lanes of all ones or all zeros.
-static LANE_MASKS: [[u32; 8]; 256] = {
+static LANE_MASKS: [[i32; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut index = 0;
     while index < 256 * 8 {
-        table[index / 8][index % 8] = 0_u32.wrapping_sub(((index / 8) >> (index % 8)) as u32 & 1);
+        table[index / 8][index % 8] = -(((index / 8) >> (index % 8)) as i32 & 1);
         index += 1;
     }
     table
@@ -29,136 +31,80 @@ static LANE_MASKS: [[u32; 8]; 256] = {
 
 /// `value = op(value)`. `op` sees only selected values, but may see one more than once.
 #[inline]
-pub(crate) fn update<T: Pod + Send>(
+pub(crate) fn update<T: Copy + Send + 'static>(
     rows: Rows,
     values: &mut [T],
     op: impl Fn(T) -> T + Sync + Copy,
 ) {
-    combine(rows, values, Same(()), move |value, ()| op(value));
+    combine(rows, values, (), move |value, ()| op(value));
 }
 
 /// As [`update`], where `rows` is all the live rows. The dead rows between them need not keep their values, which
 /// saves a third of the time in a half-empty table.
 #[inline]
-pub(crate) fn update_live<T: Pod + Send>(
+pub(crate) fn update_live<T: Copy + Send + 'static>(
     rows: Rows,
     values: &mut [T],
     op: impl Fn(T) -> T + Sync + Copy,
 ) {
-    let blend =
-        move |mask: u32, filler, value, ()| op(if mask.cast_signed() < 0 { value } else { filler });
-    run(rows, values, Same(()), move |value, ()| op(value), blend);
+    run::<false, _, _>(rows, values, (), move |value, ()| op(value));
 }
 
-/// `value = op(value, other)`, where `other` is in the same row of `others`.
+/// `value = op(value, other)`, where `other` is in the same row of `others`. `op` sees only selected rows, but may see one more than once.
 #[inline]
-pub(crate) fn combine<T: Pod + Send, I: Input>(
+pub(crate) fn combine<O: Output, I: Input>(
     rows: Rows,
-    values: &mut [T],
+    values: O,
     others: I,
-    op: impl Fn(T, I::Item) -> T + Sync + Copy,
+    op: impl Fn(O::Item, I::Item) -> O::Item + Sync + Copy,
 ) {
-    combine_as(rows, values, others, (|value| value, |value| value), op);
+    run::<true, O, I>(rows, values, others, op);
 }
 
-/// As [`combine`], for a column of any type that `read` and `write` convert to plain numbers and back.
+/// Unless it `KEEPS_OTHERS`, the other rows of each word may be given any value.
 #[inline]
-pub(crate) fn combine_as<V: Copy + Send, T: Pod, I: Input>(
+fn run<const KEEPS_OTHERS: bool, O: Output, I: Input>(
     rows: Rows,
-    values: &mut [V],
+    values: O,
     others: I,
-    (read, write): (impl Fn(V) -> T + Sync + Copy, impl Fn(T) -> V + Sync + Copy),
-    op: impl Fn(T, I::Item) -> T + Sync + Copy,
-) {
-    let blend = move |mask, filler, value, other| {
-        let value = read(value);
-        write(select(mask, op(select(mask, value, read(filler)), other), value))
-    };
-    run(rows, values, others, move |value, other| write(op(read(value), other)), blend);
-}
-
-/// `change` gives the new value of a selected row. `blend` gives that of any row in a masked word, from its lane's
-/// mask, the filler, its value and its input. The mask is all ones if the row is selected, and else zero.
-#[inline]
-fn run<V: Copy + Send, I: Input>(
-    rows: Rows,
-    values: &mut [V],
-    others: I,
-    change: impl Fn(V, I::Item) -> V + Sync + Copy,
-    blend: impl Fn(u32, V, V, I::Item) -> V + Sync + Copy,
+    op: impl Fn(O::Item, I::Item) -> O::Item + Sync + Copy,
 ) {
     Counter::RowsVisited.add(rows.work());
-    if let Rows::List(list) = rows {
-        for &row in list {
-            let row = row as usize;
-            values[row] = change(values[row], others.at(row));
-        }
-        return;
-    }
-    let length = values.len().min(others.rows());
-    let values = &mut values[..length];
-    let threads = parallel::threads_for(rows.work(), BYTES_PER_THREAD / size_of::<V>().max(1));
+    let threads = parallel::threads_for(
+        rows.work(),
+        BYTES_PER_THREAD / size_of::<(O::Item, I::Item)>().max(1),
+    );
     parallel::split(Piece { rows, first: 0, values }, threads, &Piece::halve, &|piece| {
-        at_full_width!(|_| piece.run(others, change, blend));
+        at_full_width!(|_| piece.run::<KEEPS_OTHERS, I>(others, op));
     });
 }
 
-/// Shares out slow work among threads, where `by_word` has a result for each word of 64 rows.
-///
-/// Each call of `run` gets some of `rows`, the number of a word at or before the first of them, and the part of
-/// `by_word` that starts at that word. No word is split between two calls.
-pub(crate) fn in_pieces<T: Send>(
-    rows: Rows,
-    by_word: &mut [T],
-    run: &(impl Fn(Rows, usize, &mut [T]) + Sync),
+/// Shares out slow work on blocks of rows among threads. Each call of `run` gets the number of a block, and the part of `results`
+/// that starts with that block's.
+pub(crate) fn in_pieces<'a, T: Send>(
+    results: &'a mut [T],
+    run: &(impl Fn(usize, &mut [T]) + Sync),
 ) {
-    fn halve<'a, T>(piece: Piece<'a, T>) -> Result<(Piece<'a, T>, Piece<'a, T>), Piece<'a, T>> {
-        let Some((low, middle, high)) = piece.rows.halves() else { return Err(piece) };
-        let (low, high) = match piece.rows {
-            Rows::Span(start, end) => {
-                (Rows::Span(start, middle / WORD * WORD), Rows::Span(middle / WORD * WORD, end))
-            }
-            _ => (low, high),
-        };
-        let values = piece.values.split_at_mut(middle / WORD - piece.first);
-        Ok((
-            Piece { rows: low, first: piece.first, values: values.0 },
-            Piece { rows: high, first: middle / WORD, values: values.1 },
-        ))
-    }
-    let threads = parallel::threads_for(rows.work(), SLOW_ROWS_PER_THREAD);
-    parallel::split(Piece { rows, first: 0, values: by_word }, threads, &halve, &|piece| {
-        run(piece.rows, piece.first, piece.values)
-    });
+    let threads = parallel::threads_for(results.len(), BLOCKS_PER_THREAD);
+    let halve = |(first, results): (usize, &'a mut [T])| {
+        let half = results.len() / 2;
+        let (low, high) = results.split_at_mut(half);
+        Ok(((first, low), (first + half, high)))
+    };
+    parallel::split((0, results), threads, &halve, &|(first, results)| run(first, results));
 }
 
-/// `chosen` where `mask` is all ones, and `other` where it is zero. It uses bitwise operations, since the compiler
-/// turns an `if` into masked stores, which some processors run slowly.
-#[inline(always)]
-fn select<T: Pod>(mask: u32, chosen: T, other: T) -> T {
-    let pick = |chosen: u32, other: u32| other ^ (chosen ^ other) & mask;
-    match size_of::<T>() {
-        4 => bytemuck::cast(pick(bytemuck::cast(chosen), bytemuck::cast(other))),
-        8 => {
-            let [chosen, other]: [[u32; 2]; 2] = [bytemuck::cast(chosen), bytemuck::cast(other)];
-            bytemuck::cast([pick(chosen[0], other[0]), pick(chosen[1], other[1])])
-        }
-        _ if mask == 0 => other,
-        _ => chosen,
-    }
-}
-
-/// Some rows, with the part of a column that starts at row `first`.
-struct Piece<'a, V> {
+/// Some rows, with the part of the columns that starts at row `first`.
+struct Piece<'a, O> {
     rows: Rows<'a>,
     first: usize,
-    values: &'a mut [V],
+    values: O,
 }
 
-impl<V: Copy> Piece<'_, V> {
+impl<O: Output> Piece<'_, O> {
     fn halve(self) -> Result<(Self, Self), Self> {
         let Some((low, middle, high)) = self.rows.halves() else { return Err(self) };
-        let values = self.values.split_at_mut(middle - self.first);
+        let values = self.values.split(middle - self.first);
         Ok((
             Self { rows: low, first: self.first, values: values.0 },
             Self { rows: high, first: middle, values: values.1 },
@@ -166,74 +112,136 @@ impl<V: Copy> Piece<'_, V> {
     }
 
     #[inline(always)]
-    fn run<I: Input>(
+    fn run<const KEEPS_OTHERS: bool, I: Input>(
         self,
         others: I,
-        change: impl Fn(V, I::Item) -> V + Copy,
-        blend: impl Fn(u32, V, V, I::Item) -> V + Copy,
+        op: impl Fn(O::Item, I::Item) -> O::Item + Copy,
     ) {
         let Self { rows, first, values } = self;
-        match rows {
+        // From here on, index 0 of all columns is the row `first`, and they have one length.
+        let length =
+            values.rows().min(others.rows().saturating_sub(first)).min(u32::MAX as usize - first);
+        let (mut values, others) = (values.split(length).0, others.cut(first..first + length));
+        let list = match rows {
+            Rows::Span(start, end) if start == end => return,
             Rows::Span(start, end) => {
-                let values = &mut values[start - first..end - first];
-                // A store that straddles two cache lines costs double, so reach a boundary first.
-                let head = values.as_ptr().align_offset(64).min(values.len());
-                let values = values.split_at_mut(head);
-                zip(values.0, others.cut(start..start + head), change);
-                zip(values.1, others.cut(start + head..end), change);
+                let (start, end) = (start - first, end - first);
+                return zip_aligned(values.split(start).1, others.cut(start..end), end - start, op);
             }
-            Rows::Words(words) => {
-                for &word in words {
-                    let values = &mut values[word.base - first..];
-                    let path = tuning::word_path(word, tuning::MIN_ROWS_TO_CHANGE);
-                    let block = word.base..word.base + WORD;
-                    // The last word of a column can be short, and then goes row by row.
-                    match (values.first_chunk_mut::<WORD>(), path) {
-                        (Some(values), WordPath::Full) => zip(values, others.cut(block), change),
-                        (Some(values), WordPath::Masked) => {
-                            masked(word.mask, values, others.cut(block), blend);
-                        }
-                        _ => {
-                            for index in (Word { base: 0, ..word }) {
-                                values[index] = change(values[index], others.at(word.base + index));
-                            }
-                        }
-                    }
-                }
+            Rows::List(list) => list,
+            Rows::Scattered(words, list)
+                if tuning::walks_list(list.len(), words.len(), Effort::Light) =>
+            {
+                list
             }
-            Rows::List(_) => unreachable!("a list is walked before any piece is made"),
+            Rows::Words(words) | Rows::Scattered(words, _) => {
+                return change_words::<KEEPS_OTHERS, O, I>(
+                    words,
+                    first..first + length,
+                    values,
+                    others,
+                    op,
+                );
+            }
+        };
+        for (row, later) in with_later(list) {
+            values.prefetch(later - first);
+            others.prefetch(later - first);
+            values.set(row - first, op(values.get(row - first), others.at(row - first)));
         }
     }
 }
 
-/// `value = op(value, other)` for every value. `others` has at least as many rows.
+/// Changes the rows of `words`, in columns that hold the rows `held`.
 #[inline(always)]
-pub(crate) fn zip<V: Copy, I: Input>(values: &mut [V], others: I, op: impl Fn(V, I::Item) -> V) {
-    let others = others.cut(0..values.len());
-    #[allow(
-        clippy::needless_range_loop,
-        reason = "one index for both is what removes the bounds checks"
-    )]
-    for index in 0..values.len() {
-        values[index] = op(values[index], others.at(index));
+fn change_words<const KEEPS_OTHERS: bool, O: Output, I: Input>(
+    mut words: &[Word],
+    held: Range<usize>,
+    mut values: O,
+    others: I,
+    op: impl Fn(O::Item, I::Item) -> O::Item + Copy,
+) {
+    let mut masks = [[[0; 8]; 8]; WORDS_IN_A_LOOP];
+    // `values` is used up as the loop goes, and starts at this index of `others`.
+    let mut passed = 0;
+    while let Some(&word) = words.first() {
+        // 1. Take the neighbouring words that go in one vector loop. The last word of the columns can be too short for one.
+        let joins = |&(index, own): &(usize, &Word)| {
+            own.base == word.base + index * WORD
+                && own.base + WORD <= held.end
+                && tuning::takes_all_lanes(*own, MIN_ROWS_TO_CHANGE)
+        };
+        let count = words.iter().take(WORDS_IN_A_LOOP).enumerate().take_while(joins).count();
+        let (run, start) = (&words[..count], word.base - held.start);
+        words = &words[count.max(1)..];
+        if run.is_empty() {
+            for index in word.map(|row| row - held.start) {
+                values.set(index - passed, op(values.get(index - passed), others.at(index)));
+            }
+            continue;
+        }
+
+        // 2. Cut the columns to them.
+        let rows = count * WORD;
+        let own;
+        (own, values) = values.split(start - passed).1.split(rows);
+        passed = start + rows;
+        let others = others.cut(start..passed);
+        if run.iter().all(|word| word.mask == u64::MAX) {
+            zip_aligned(own, others, rows, op);
+            continue;
+        }
+
+        // 3. Compute every lane, and keep the results of the selected ones.
+        for (masks, word) in masks.iter_mut().zip(run) {
+            for (masks, byte) in masks.iter_mut().zip(word.mask.to_le_bytes()) {
+                *masks = LANE_MASKS[usize::from(byte)];
+            }
+        }
+        let index = word.mask.trailing_zeros() as usize % WORD;
+        let fillers = (own.get(index), others.at(index));
+        zip_aligned(
+            own,
+            (masks.as_flattened().as_flattened(), others),
+            rows,
+            #[inline(always)]
+            |value, (mask, other)| {
+                let new = op(
+                    O::select(mask < 0, value, fillers.0),
+                    I::select(mask < 0, other, fillers.1),
+                );
+                if KEEPS_OTHERS { O::blend(mask, new, value) } else { new }
+            },
+        );
     }
 }
 
-/// Applies `blend` to all 64 values of a word whose selected rows are `mask`.
+/// As [`zip`]. A store that straddles two cache lines costs double, so a long loop first goes as far as a boundary.
 #[inline(always)]
-fn masked<V: Copy, I: Input>(
-    mask: u64,
-    values: &mut [V; WORD],
+fn zip_aligned<O: Output, I: Input>(
+    mut values: O,
     others: I,
-    blend: impl Fn(u32, V, V, I::Item) -> V,
+    rows: usize,
+    op: impl Fn(O::Item, I::Item) -> O::Item + Copy,
 ) {
-    debug_assert!(mask != 0, "the filler is a selected value");
-    let filler = values[mask.trailing_zeros() as usize % WORD];
-    let mut lanes = [[0; 8]; 8];
-    for (lanes, byte) in lanes.iter_mut().zip(mask.to_le_bytes()) {
-        *lanes = LANE_MASKS[usize::from(byte)];
+    let head = if rows > 4 * WORD { values.rows_to_align().min(rows) } else { 0 };
+    for part in [0..head, head..rows] {
+        let own;
+        (own, values) = values.split(part.len());
+        zip(own, others.cut(part.clone()), part.len(), op);
     }
-    zip(values, (lanes.as_flattened(), others), |value, (mask, other)| {
-        blend(mask, filler, value, other)
-    });
+}
+
+/// `value = op(value, other)` for the first `rows` rows.
+#[inline(always)]
+pub(crate) fn zip<O: Output, I: Input>(
+    values: O,
+    others: I,
+    rows: usize,
+    op: impl Fn(O::Item, I::Item) -> O::Item,
+) {
+    let (mut values, others) = (values.split(rows).0, others.cut(0..rows));
+    for index in 0..rows {
+        values.set(index, op(values.get(index), others.at(index)));
+    }
 }

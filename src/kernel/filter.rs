@@ -1,14 +1,14 @@
 //! Finds the rows whose values pass a test, 64 at a time.
 
-use super::tuning::{self, WordPath};
-use super::{Same, Scalar, apply, at_full_width};
+use super::tuning;
+use super::{Scalar, apply, at_full_width, vectorised};
 use crate::collections::{Rows, WORD, Word};
 use fearless_simd::{prelude::*, u8x64};
 
 /// Whether a loop that reads the rows of `word` goes over all 64, as vectors.
 #[inline(always)]
 fn reads_all(word: Word) -> bool {
-    tuning::word_path(word, tuning::MIN_ROWS_TO_READ) != WordPath::RowByRow
+    tuning::takes_all_lanes(word, tuning::MIN_ROWS_TO_READ)
 }
 
 /// One bit for each of 64 places, set where `test` holds.
@@ -100,6 +100,60 @@ pub(crate) fn append(mut word: Word, out: &mut Vec<u32>) {
     }
 }
 
+/// The words of the rows below `values.len()` whose values pass, less those that are empty.
+pub(crate) fn scan(values: &[u8], test: impl Fn(u8) -> bool + Copy, words: &mut Vec<Word>) {
+    words.resize(values.len() / WORD + 1, Word::default());
+    let (blocks, rest) = values.as_chunks::<WORD>();
+    let mut count = at_full_width!(|simd| {
+        let (mut count, words) = (0, words.as_mut_slice());
+        for (index, block) in blocks.iter().enumerate() {
+            let mask = gather_bits(simd, |lane| test(block[lane]));
+            words[count] = Word { base: index * WORD, mask };
+            count += usize::from(mask != 0);
+        }
+        count
+    });
+    let mask = rest.iter().rev().fold(0, |mask, &value| mask << 1 | u64::from(test(value)));
+    words[count] = Word { base: blocks.len() * WORD, mask };
+    count += usize::from(mask != 0);
+    words.truncate(count);
+}
+
+/// Fills `list` with the rows of `words`, of which there are `count`, `among` about so many words.
+pub(crate) fn list(
+    words: impl Iterator<Item = Word>,
+    count: usize,
+    among: usize,
+    list: &mut Vec<u32>,
+) {
+    /// Each word writes `N` rows at a time whether it has them or not, and the next word writes over the excess. With an `N` that
+    /// few words exceed, there is no branch to mispredict.
+    #[inline(always)]
+    fn write<const N: usize>(words: impl Iterator<Item = Word>, list: &mut [u32]) {
+        let mut length = 0;
+        for Word { base, mut mask } in words {
+            let places = list[length..][..WORD.next_multiple_of(N)].as_chunks_mut::<N>().0;
+            length += mask.count_ones() as usize;
+            for places in places {
+                for place in places {
+                    *place = base as u32 + mask.trailing_zeros();
+                    mask &= mask.wrapping_sub(1);
+                }
+                if mask == 0 {
+                    break;
+                }
+            }
+        }
+    }
+    list.resize(count + 2 * WORD, 0);
+    vectorised!(|_| if count < 3 * among {
+        write::<4>(words, list)
+    } else {
+        write::<12>(words, list)
+    });
+    list.truncate(count);
+}
+
 /// Appends those rows of `words` whose values pass.
 #[inline]
 pub(crate) fn collect_words<T: Copy>(
@@ -124,7 +178,9 @@ pub(crate) fn collect<T: Copy>(
 ) {
     match rows {
         Rows::Span(start, end) => collect_words(Word::covering(start..end), values, test, out),
-        Rows::Words(words) => collect_words(words.iter().copied(), values, test, out),
+        Rows::Words(words) | Rows::Scattered(words, _) => {
+            collect_words(words.iter().copied(), values, test, out)
+        }
         Rows::List(list) => out.extend(list.iter().filter(|&&row| test(values[row as usize]))),
     }
 }
@@ -146,7 +202,7 @@ pub(crate) fn count_down<T: Scalar>(rows: Rows, values: &mut [T], amount: T, out
         Rows::Span(start, end) => at_full_width!(|simd| {
             let (blocks, rest) = values[start..end].as_chunks_mut::<WORD>();
             for (index, block) in blocks.iter_mut().enumerate() {
-                apply::zip(block, Same(()), |value, ()| value.minus(amount));
+                apply::zip(&mut block[..], (), WORD, |value, ()| value.minus(amount));
                 let mask = gather_bits(simd, |lane| expired(block[lane]));
                 append(Word { base: start + index * WORD, mask }, out);
             }
@@ -155,7 +211,7 @@ pub(crate) fn count_down<T: Scalar>(rows: Rows, values: &mut [T], amount: T, out
                 out.extend(expired(*value).then_some(row as u32));
             }
         }),
-        Rows::Words(_) => {
+        Rows::Words(_) | Rows::Scattered(..) => {
             apply::update::<T>(rows, values, move |value| value.minus(amount));
             collect(rows, values, expired, out);
         }

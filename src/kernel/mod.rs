@@ -6,23 +6,29 @@
 //! `tuning.rs` has the thresholds by which these loops choose a path.
 
 pub(crate) mod apply;
+mod block;
 pub(crate) mod filter;
 mod input;
 mod level;
 mod number;
+mod output;
 mod prefetch;
+pub(crate) mod random;
 mod rank_sort;
 pub(crate) mod reduce;
 pub(crate) mod sort;
 pub(crate) mod sort_network;
 pub(crate) mod trig;
-mod tuning;
+pub(crate) mod tuning;
 
-pub(crate) use input::{Input, Mapped, Same};
+pub(crate) use block::Block;
+pub(crate) use input::{Input, Mapped, RowNumbers, Same, for_tuples};
 pub(crate) use level::{at_full_width, at_levels, level, vectorised};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use level::{opaque, storing};
 pub(crate) use number::Arithmetic;
 pub use number::{Number, Scalar};
+pub(crate) use output::Output;
 pub(crate) use prefetch::{prefetch, with_later};
 pub(crate) use rank_sort::RankSorter;
+pub(crate) use tuning::{Effort, walks_list};

@@ -8,7 +8,7 @@ use glam::{DVec2, Vec2};
 /// This trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "a column of `{Self}` has no bulk arithmetic",
-    note = "it needs `f32`, `Vec2` or an integer; use `each` or `runs` for other columns"
+    note = "it needs `f32`, `Vec2` or an integer; use `update` or `each` for other columns"
 )]
 pub trait Number: Arithmetic {
     /// What it is multiplied by: `f32` for `Vec2`, otherwise itself.

@@ -1,16 +1,18 @@
 //! Saving and hashing a field: its table, then what each row has beside its columns.
 
+use super::arrivals::{hash_arrivals, read_arrivals, write_arrivals};
 use super::codec::{Reader, Writer};
 use super::error::SaveError;
 use super::parts::{Alone, Change, Part, replacing};
 use super::schema::Loading;
-use super::serial::{hash_name, term, tidy};
+use super::serial::{hash_name, mix, term, tidy};
 use super::sums::{Hashing, hash_words, row_term};
 use super::table::{self, SavedRow, SavedState};
+use super::timing;
 use super::variants::{self, ClipNames, Patch};
-use crate::clock::FOREVER;
+use crate::clock::{FOREVER, Timer};
 use crate::field::{
-    Arrival, Body, BodyState, Field, MOST_SLOWNESS, Outfit, Passing, Place, Start, TIME_ORIGIN,
+    Body, BodyState, Field, MOST_SLOWNESS, Outfit, Passing, Place, Start, TIME_ORIGIN,
 };
 use crate::geom::{Hitbox, Layers};
 use crate::kernel::prefetch;
@@ -22,12 +24,15 @@ use std::collections::BTreeSet;
 const MAX_VARIANTS: usize = 1 << 16;
 const MAX_TIME: u64 = (1 << 62) - TIME_ORIGIN;
 
-/// The tags of the sections, which follow the rows and hold what only some rows have. An empty section is left out.
+/// The numbers of the sections, which follow the rows and hold what only some rows have. An empty section is left out.
 const FOOTPRINTS: u8 = 0;
 const SLOWNESS: u8 = 1;
 const FLASHES: u8 = 2;
 const MOVES: u8 = 3;
 const EXPIRED: u8 = 4;
+const TIMERS: u8 = 5;
+const CLOCKS: u8 = 6;
+const TAGS: u8 = 7;
 
 /// Position, age, whichever of hitbox, layers and sprite are not the default, and shift.
 type SavedBody = ([f32; 2], u64, Option<Hitbox>, Option<Layers>, Option<Sprite>, i64);
@@ -38,8 +43,7 @@ impl<R: SavedRow> Part for Field<R> {
     fn write(&self, writer: &mut Writer) -> Result<(), SaveError> {
         table::check_committed::<R>(self.commands.is_empty())?;
         table::write(&self.table, writer)?;
-        write_bodies(self, writer);
-        Ok(())
+        write_bodies(self, writer)
     }
 
     fn read(&self, mut reader: Reader, loading: Loading) -> Result<Change<Self>, SaveError> {
@@ -61,7 +65,7 @@ impl<R: SavedRow> Part for Field<R> {
         if clips.iter().any(|(old, new)| old != new) {
             renumber_variants(&mut field, &clips, loading)?;
         }
-        (0..R::State::ALL.len()).for_each(|state| field.restart_timers(state));
+        (0..R::State::ALL.len()).for_each(|state| field.requeue_state(state, false));
         Ok(self.becoming(field))
     }
 
@@ -72,12 +76,16 @@ impl<R: SavedRow> Part for Field<R> {
     fn hash(&self, hashing: &mut Hashing) -> Result<u64, SaveError> {
         table::check_committed::<R>(self.commands.is_empty())?;
         let states = table::state_keys::<R>(hashing.schema).into_iter().enumerate();
-        let arrivals = states.fold(0_u64, |sum, (state, key)| {
-            let hash = |list: &[Arrival<R>]| hash_words(list.iter().flat_map(|own| own.words()));
-            sum.wrapping_add(term(hash_name(key), hash_words(self.arrivals.of(state).map(hash))))
+        let states = states.fold(0_u64, |sum, (state, key)| {
+            let hash = mix_unless_zero(
+                hash_arrivals(self.arrivals.of(state)),
+                timing::clock_words(self, state),
+            );
+            sum.wrapping_add(term(hash_name(key), hash))
         });
         let (table, bodies) = (table::hash(&self.table, hashing)?, hash_bodies(self, hashing));
-        Ok(hash_words([table, bodies, arrivals, self.bodies.ages().now]))
+        let labels = states.wrapping_add(timing::hash_tags(self, hashing));
+        Ok(hash_words([table, bodies, labels, self.bodies.ages().now]))
     }
 }
 
@@ -91,14 +99,27 @@ impl<R: Row> Field<R> {
     }
 }
 
+/// Mixes `words` into `hash`, unless all are zero. That spares the work for what most games do not use.
+#[inline(always)]
+fn mix_unless_zero<const N: usize>(hash: u64, words: [u64; N]) -> u64 {
+    if words == [0; N] { hash } else { words.into_iter().fold(hash, mix) }
+}
+
 fn hash_bodies<R: Row>(field: &Field<R>, hashing: &mut Hashing) -> u64 {
+    // A new member of `BodyState` fails to compile here, until it has a sum of its own.
+    let _ = |BodyState { start: _, place: _, outfit: _, passing: _ }| {};
     let (bodies, live) = (&field.bodies, field.table.roster.live());
     let (histories, count) = (bodies.histories(), field.table.roster.states().len());
     let starts = hashing.sum_rows(
         &[&histories.whole, &histories.starts],
         count,
         |row| prefetch(&bodies.ages().since, row),
-        |row| Ok(live.contains(row).then(|| hash_words(bodies.ages().start(row).words()))),
+        |row| {
+            Ok(live.contains(row).then(|| {
+                let (start, timer) = bodies.ages().start(row).words();
+                mix_unless_zero(hash_words(start), timer)
+            }))
+        },
     );
     let places = hashing.sum_rows(
         &[&histories.whole, &histories.places],
@@ -125,7 +146,7 @@ fn clip_names<R: Row>(field: &Field<R>, state: usize) -> Vec<&str> {
 }
 
 /// Writes all that follows the table.
-fn write_bodies<R: Row>(field: &Field<R>, writer: &mut Writer) {
+fn write_bodies<R: Row>(field: &Field<R>, writer: &mut Writer) -> Result<(), SaveError> {
     fn unless_default<T: Default + PartialEq>(value: T) -> Option<T> {
         (value != T::default()).then_some(value)
     }
@@ -138,8 +159,9 @@ fn write_bodies<R: Row>(field: &Field<R>, writer: &mut Writer) {
     let now = field.bodies.ages().now;
     writer.put(&(now - TIME_ORIGIN));
     let (mut footprints, mut slownesses, mut flashes, mut moves) = (vec![], vec![], vec![], vec![]);
+    let mut timers = Vec::new();
     for row in field.table.roster.live().iter() {
-        let BodyState { start: Start { since, shift }, place, outfit, passing } =
+        let BodyState { start: Start { since, shift, timer }, place, outfit, passing } =
             field.bodies.state(row);
         let (Place { position, slowness }, Passing { moved_from, flash }) = (place, passing);
         let Outfit { hitbox, footprint, layers, sprite } = outfit;
@@ -152,6 +174,7 @@ fn write_bodies<R: Row>(field: &Field<R>, writer: &mut Writer) {
         slownesses.extend(unless_default(slowness).map(|slowness| (row, slowness)));
         flashes.extend(flash.map(|Flash { end, length }| (row, end - now, length)));
         moves.extend(moved_from.map(|from| (row, tidy(from.to_array()))));
+        timers.extend((timer != Timer::PLAIN).then(|| (row, timing::saved_timer(timer))));
     }
     write_section(FOOTPRINTS, &footprints, writer);
     write_section(SLOWNESS, &slownesses, writer);
@@ -161,27 +184,15 @@ fn write_bodies<R: Row>(field: &Field<R>, writer: &mut Writer) {
         writer.put(&EXPIRED);
         states.for_each(|state| write_arrivals(field.arrivals.of(state)[2], writer));
     }
+    write_section(TIMERS, &timers, writer);
+    write_section(CLOCKS, &timing::saved_clocks(field), writer);
+    timing::write_tags(TAGS, field, writer)
 }
 
-fn write_section(tag: u8, entries: &[impl Serialize], writer: &mut Writer) {
+fn write_section(number: u8, entries: &[impl Serialize], writer: &mut Writer) {
     if !entries.is_empty() {
-        writer.put(&(tag, entries));
+        writer.put(&(number, entries));
     }
-}
-
-fn write_arrivals<R>(arrivals: &[Arrival<R>], writer: &mut Writer) {
-    writer.put(&arrivals.len());
-    for &Arrival { id, position, times } in arrivals {
-        writer.put(&(id, tidy(position.to_array()), times));
-    }
-}
-
-fn read_arrivals<R>(reader: &mut Reader, loading: Loading) -> Result<Vec<Arrival<R>>, SaveError> {
-    reader.list(usize::MAX, |reader| {
-        let (id, position): (_, [f32; 2]) = reader.take()?;
-        let times = if loading.format < 3 { 1 } else { reader.take()? };
-        Ok(Arrival { id, position: position.into(), times })
-    })
 }
 
 /// Reads the time, and gives each live row of the field's table its body.
@@ -198,7 +209,7 @@ fn read_bodies<R: Row>(field: &mut Field<R>, reader: &mut Reader) -> Result<(), 
             .with_sprite(sprite.unwrap_or_default());
         let since = bodies.ages().now.checked_sub(age);
         let since = since.ok_or_else(|| SaveError::corrupt("a row's age is impossible"))?;
-        bodies.add(row, &body, Start { since, shift }, roster);
+        bodies.add(row, &body, Start { since, shift, timer: Timer::PLAIN }, roster);
     }
     Ok(())
 }
@@ -212,8 +223,9 @@ fn read_sections<R: Row>(
     let now = field.bodies.ages().now;
     let mut last = None;
     while !reader.0.is_empty() {
-        let tag = Some(reader.take::<u8>()?).filter(|&tag| last.replace(tag) < Some(tag));
-        match tag {
+        let number =
+            Some(reader.take::<u8>()?).filter(|&number| last.replace(number) < Some(number));
+        match number {
             Some(FOOTPRINTS) => read_section(field, reader, |field, row, footprint: Hitbox| {
                 field.bodies.set_footprint(row, Some(footprint));
                 true
@@ -240,6 +252,9 @@ fn read_sections<R: Row>(
                     state.own.into_iter().for_each(|own| field.arrivals.expired[own].extend(&rows));
                 }
             }
+            Some(TIMERS) => read_section(field, reader, timing::set_timer)?,
+            Some(CLOCKS) => timing::read_clocks(field, states, reader)?,
+            Some(TAGS) => timing::read_tags(field, reader, loading)?,
             _ => {
                 return Err(SaveError::corrupt(
                     "a field has a section that is unknown or out of order",
@@ -279,8 +294,7 @@ fn renumber_variants<R: Row>(
         new: ClipNames::new(new),
     };
     let patches: Vec<_> = clips.iter().map(patch).collect();
-    let in_use: BTreeSet<_> =
-        roster.live().iter().map(|row| bodies.sprites().variant(row)).collect();
+    let in_use: BTreeSet<_> = roster.live().iter().map(|row| bodies.sprite(row).variant).collect();
     let numbers = variants::renumber(&patches, &in_use, |old| loading.schema.clip_after::<R>(old))?;
     for row in roster.live().iter() {
         let sprite = bodies.sprite(row);

@@ -3,10 +3,11 @@
 //! | files | job |
 //! | --- | --- |
 //! | `saving`, `checksum`, `schema`, `error` | the public calls |
-//! | `parts`, `members`, `world`, `table`, `field`, `variants` | how each kind of thing is written, read and hashed |
+//! | `parts`, `members`, `world`, `table`, `field`, `arrivals`, `timing`, `variants` | how each kind of thing is written, read and hashed |
 //! | `envelope`, `codec`, `sums` | the header and the file; blocks of plain numbers; hashes that are kept for each row |
 //! | `serial/` | a game's own values, through serde |
 
+mod arrivals;
 mod checksum;
 mod codec;
 mod envelope;
@@ -19,6 +20,7 @@ mod schema;
 mod serial;
 mod sums;
 mod table;
+mod timing;
 mod variants;
 mod world;
 

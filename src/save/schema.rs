@@ -2,7 +2,7 @@
 
 use super::serial::{Fault, Stored};
 use crate::collections::Bits;
-use crate::table::{Column, Row, State};
+use crate::table::{Column, Label, Row};
 use crate::type_name;
 use serde::de::DeserializeOwned;
 use std::any::{Any, TypeId};
@@ -124,7 +124,7 @@ impl Conversion {
     }
 }
 
-/// A column such as `Bug::health`, a state such as `Mood::Calm`, or the text `"Stage::grass"` for a member in
+/// A column such as `Bug::health`, a state or a tag such as `Mood::Calm`, or the text `"Stage::grass"` for a member in
 /// [`save_members!`](crate::save_members). This trait is sealed.
 pub trait Member: Path {}
 
@@ -141,9 +141,9 @@ impl<R: Row, T> Path for Column<R, T> {
     }
 }
 
-impl<S: State> Path for S {
+impl<L: Label> Path for L {
     fn path(self) -> (String, String) {
-        (type_name::of::<S>(), self.name().into())
+        (type_name::of::<L>(), self.__name().into())
     }
 }
 
@@ -169,7 +169,7 @@ impl Schema {
         Self { version, ..self }
     }
 
-    /// Says what a column or a state used to be called. A state can have been several, and gets the rows of them all.
+    /// Says what a column, a state or a tag used to be called. A state or a tag can have been several, and gets the rows of them all.
     ///
     /// # Panics
     /// If `member` is text with no `::`.
@@ -182,7 +182,7 @@ impl Schema {
         self
     }
 
-    /// Fixes what a column or a state is called in saves and in the state hash, whatever the code calls it.
+    /// Fixes what a column, a state or a tag is called in saves and in the state hash, whatever the code calls it.
     ///
     /// # Panics
     /// As [`was`](Self::was).
@@ -216,7 +216,7 @@ impl Schema {
         self
     }
 
-    /// Lets a load lose something that the game no longer has: a column such as `"Bug::mana"`, a field of your own type such as
+    /// Lets a load lose something that the game no longer has: a column or a tag such as `"Bug::mana"`, a field of your own type such as
     /// `"Score::bonus"`, or a resource such as `"Weather"`.
     #[must_use]
     pub fn dropped(mut self, name: &str) -> Self {
@@ -285,7 +285,7 @@ impl Schema {
     }
 
     /// As [`is_dropped`](Self::is_dropped), for a member of a game's own type. If serde does not say whose it is, any owner will do.
-    fn may_drop_member(&self, owner: &str, name: &str) -> bool {
+    pub(super) fn may_drop_member(&self, owner: &str, name: &str) -> bool {
         let has_name = |dropped: &String| dropped.rsplit("::").next() == Some(name);
         if owner.is_empty() {
             self.dropped.iter().any(has_name)

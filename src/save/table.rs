@@ -11,6 +11,7 @@ use crate::kernel::prefetch;
 use crate::table::{Column, ColumnVisitor, Columns, Roster, Row, State, Table, VisitColumns};
 use crate::type_name;
 use serde::{Serialize, de::DeserializeOwned};
+use std::ops::Range;
 
 const MAX_STATES: usize = 128;
 const MAX_COLUMNS: usize = 1024;
@@ -121,6 +122,8 @@ pub(super) struct SavedState {
     pub own: Option<usize>,
     /// Whether the game has folded it into a state that the save has too.
     pub is_folded: bool,
+    /// Where its rows stand in the list of the game's state.
+    pub places: Range<usize>,
 }
 
 pub(super) fn read<R: SavedRow>(
@@ -134,12 +137,13 @@ pub(super) fn read<R: SavedRow>(
         type_name::of::<R::State>(),
         Vec::from_iter(R::State::ALL.iter().map(|state| state.name())),
     );
-    let (mut lists, mut states) = (vec![Vec::new(); own_names.len()], Vec::new());
+    let (mut lists, mut states) = (vec![Vec::<u32>::new(); own_names.len()], Vec::new());
     let keys = state_keys::<R>(loading.schema);
     for (name, mut rows) in names.iter().zip(saved) {
         let own = loading.schema.find_member(&owner, &own_names, name, &names);
         let is_folded = own.is_some_and(|own| keys[own] != *name && names.contains(&keys[own]));
-        states.push(SavedState { own, is_folded });
+        let first = own.map_or(0, |own| lists[own].len());
+        states.push(SavedState { own, is_folded, places: first..first + rows.len() });
         match own {
             Some(own) if lists[own].is_empty() => lists[own] = rows,
             Some(own) => lists[own].append(&mut rows),

@@ -25,9 +25,10 @@ pub use art::{
 };
 pub use list::{Batch, Command, DrawList};
 pub use rows::Drawable;
+pub(crate) use rows::columns as parts;
 pub(crate) use rows::{
     AsDrawSource, ClipTable, DrawSource, Fade, Flash, Flashes, Journal, Locate, Reaches,
-    SpriteColumns, Wait,
+    SpriteColumns,
 };
 #[cfg(feature = "level")]
 pub(crate) use tiles::{Picture, Pictures};

@@ -1,5 +1,6 @@
 //! The traits that `table!` implements, and the token that names a column.
 
+use super::{State, Tag};
 use crate::kernel::{prefetch, with_later};
 use glam::Vec2;
 use std::any::Any;
@@ -14,13 +15,16 @@ use std::marker::PhantomData;
 pub trait Row: Default + 'static {
     /// The enum declared beside it.
     type State: State;
+    /// The tags declared beside it, or if there are none, a type that has no values.
+    type Tag: Tag<State = Self::State>;
     /// A struct with the same field names, each a `&T`.
     type Ref<'a>;
     /// A struct with the same field names, each a `&mut T`.
     type Mut<'a>;
-    /// A struct with the same field names, each a `&mut [T]` of one length.
-    type Slices<'a>;
 
+    /// A struct with the same field names, each a `&mut [T]` of one length.
+    #[doc(hidden)]
+    type Slices<'a>;
     #[doc(hidden)]
     type Columns: Columns;
     #[doc(hidden)]
@@ -49,21 +53,6 @@ pub type RowRef<'a, R> = <R as Row>::Ref<'a>;
 
 /// A struct with the field names of `R`, each a `&mut T`: what `get_mut` and passes give.
 pub type RowMut<'a, R> = <R as Row>::Mut<'a>;
-
-/// An enum declared with [`table!`](crate::table), which is the only way to implement this.
-pub trait State: Copy + Eq + fmt::Debug + Send + Sync + 'static {
-    /// Every state, in the order declared.
-    const ALL: &'static [Self];
-
-    #[doc(hidden)]
-    const __FROM_THE_TABLE_MACRO: ();
-
-    /// Its name as declared.
-    fn name(self) -> &'static str;
-
-    /// Its place in [`ALL`](Self::ALL).
-    fn index(self) -> usize;
-}
 
 /// Names one column of `R`. [`table!`](crate::table) makes one per field, such as `Tuft::heat`.
 #[doc(alias = "component")]

@@ -1,7 +1,7 @@
 //! What selections need from a table or a field, so that both share one implementation.
 
 use super::{CommandBuffer, ExtraCommands, Picked, Roster, Row, State, Store, Table};
-use crate::collections::Pool;
+use crate::collections::{Bits, Pool};
 
 /// A [`Table`] or a [`Field`](crate::Field). This trait is sealed, and has no methods to call.
 ///
@@ -29,6 +29,8 @@ pub(crate) trait Host<R: Row> {
     /// `row` must be live, here and in `switch_row`.
     fn despawn_row(&mut self, row: usize);
     fn parts(&mut self) -> Parts<'_, R, Self::Context, Self::ExtraCommands>;
+    /// The rows that have a tag. A table has no clock, and so its rows have no tags.
+    fn tagged(&self, tag: usize) -> Option<&Bits>;
     fn end_pass(&mut self);
     /// Prefetches the memory that replacing or switching `row` touches, apart from the columns.
     fn prefetch(&self, row: usize);
@@ -88,10 +90,13 @@ macro_rules! by_id {
             self.len() == 0
         }
 
-        /// The number of rows in `state`, in O(1).
+        /// The number of rows that are in a state, or that have a tag, in O(1).
         #[inline]
-        pub fn count(&self, state: R::State) -> usize {
-            self.table().roster.list(state.index()).len()
+        pub fn count<L: crate::table::Label<State = R::State>>(&self, label: L) -> usize {
+            match L::__IS_TAG {
+                true => self.tagged(label.__index()).map_or(0, |rows| rows.len()),
+                false => self.table().roster.list(label.__index()).len(),
+            }
         }
 
         /// Whether `id` is alive, in O(1).
@@ -143,6 +148,42 @@ macro_rules! by_id {
                 switched += usize::from(self.switch(id, state));
             }
             switched
+        }
+
+        /// Adds each amount to `column` in the row of its id, in the order given, and selects those rows. A row that is listed three
+        /// times gets all three amounts. Ids that are `None` or dead are skipped, and so are amounts that are NaN. It costs the list.
+        ///
+        /// ```
+        /// # use sward::prelude::*;
+        /// table! { struct Enemy { health: i32 = 10 } enum Life { Alive, Dying } }
+        /// let mut enemies = Table::<Enemy>::new();
+        /// let [ogre, imp] = [(); 2].map(|()| enemies.spawn(Life::Alive, Enemy::default()));
+        ///
+        /// let blows = [(ogre, 4), (imp, 1), (ogre, 4), (ogre, 4)];
+        /// enemies.subtract_many(Enemy::health, blows).filter(Enemy::health, |&health| health <= 0).switch(Life::Dying);
+        /// assert_eq!((*enemies.get(ogre).unwrap().health, enemies.state(imp)), (-2, Some(Life::Alive)));
+        /// ```
+        #[doc(alias = "heal", alias = "scatter_add")]
+        pub fn add_many<T: crate::kernel::Number>(
+            &mut self,
+            column: crate::table::Column<R, T>,
+            amounts: impl IntoIterator<Item = (impl Into<Option<Id<R>>>, T)>,
+        ) -> Selection<'_, Self> {
+            self.select(0..0).strike(column, T::plus, |_, _, blow| {
+                amounts.into_iter().for_each(|(id, amount)| blow(id.into(), amount))
+            })
+        }
+
+        /// As [`add_many`](Self::add_many), subtracting: for damage. An unsigned column stops at zero.
+        #[doc(alias = "damage", alias = "hits")]
+        pub fn subtract_many<T: crate::kernel::Number>(
+            &mut self,
+            column: crate::table::Column<R, T>,
+            amounts: impl IntoIterator<Item = (impl Into<Option<Id<R>>>, T)>,
+        ) -> Selection<'_, Self> {
+            self.select(0..0).strike(column, T::minus, |_, _, blow| {
+                amounts.into_iter().for_each(|(id, amount)| blow(id.into(), amount))
+            })
         }
 
         /// Removes `id` at once, in O(1), dropping its values, and says whether it was alive.

@@ -1,7 +1,7 @@
 //! What a table is made of.
 
 use super::{CommandBuffer, Picked, Roster, Row, Store};
-use crate::collections::Pool;
+use crate::collections::{LazyColumn, Pool};
 use crate::reuse::{Scratch, Spare};
 
 /// Rows of `R`, stored column by column, each in one state.
@@ -39,18 +39,20 @@ pub struct Table<R: Row> {
     pub(crate) roster: Roster,
     pub(crate) columns: Store<R>,
     pub(crate) commands: CommandBuffer<R, ()>,
-    pub(super) scratch: Scratch<Workspace>,
+    pub(crate) scratch: Scratch<Workspace>,
     pub(super) spare: Spare<Self>,
 }
 
 /// Buffers that are kept, so that a steady frame allocates nothing.
 #[derive(Default)]
-pub(super) struct Workspace {
+pub(crate) struct Workspace {
     /// The rows of the current [`Selection`]. It is lent out while a closure runs.
     pub(super) picked: Option<Box<Picked>>,
     pub(super) queries: Pool<Picked>,
-    /// The source of a copy between regions, as raw words so that it serves every type.
+    /// The source of a copy between regions, or the amounts of blows, as raw words so that it serves every type.
     pub(super) copied: Vec<u64>,
     /// The rows in which the table differs from the one that `clone_from` is copying.
     pub(super) differing: Vec<u32>,
+    /// For each row, whether `update_and_keep` keeps it.
+    pub(crate) kept: LazyColumn<u8>,
 }

@@ -1,6 +1,6 @@
 //! The `table!` macro.
 
-/// Declares the columns and the states of a [`Table`](crate::Table) or a [`Field`](crate::Field).
+/// Declares the columns, the states and any tags of a [`Table`](crate::Table) or a [`Field`](crate::Field).
 ///
 /// ```
 /// use sward::prelude::*;
@@ -38,6 +38,13 @@
 /// ```
 /// sward::table! { struct Door { angle: f32 } enum Swing { Shut, Open } }
 /// ```
+///
+/// After the enum can come 1 to 128 [tags](crate::Tag), which the rows of a field can have beside their state, each for a time. They
+/// become an enum too.
+///
+/// ```
+/// sward::table! { pub struct Door {} pub enum Swing { Shut, Open } pub tags Trouble { Jammed, Burning } }
+/// ```
 #[macro_export]
 macro_rules! table {
     (
@@ -47,6 +54,10 @@ macro_rules! table {
         }
         $(#[$states_meta:meta])*
         $states_vis:vis enum $states:ident { $($(#[$state_meta:meta])* $state:ident),+ $(,)? }
+        $(
+            $(#[$tags_meta:meta])*
+            $tags_vis:vis tags $tags:ident { $($(#[$tag_meta:meta])* $tag:ident),+ $(,)? }
+        )?
     ) => {
         $(#[$row_meta])*
         $row_vis struct $row { $($(#[$meta])* $vis $column: $type),* }
@@ -54,6 +65,12 @@ macro_rules! table {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         $(#[$states_meta])*
         $states_vis enum $states { $($(#[$state_meta])* $state),+ }
+
+        $(
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            $(#[$tags_meta])*
+            $tags_vis enum $tags { $($(#[$tag_meta])* $tag),+ }
+        )?
 
         #[allow(dead_code, non_upper_case_globals, private_bounds, private_interfaces, unused_variables)]
         #[allow(missing_docs, missing_debug_implementations, clippy::all)]
@@ -77,6 +94,37 @@ macro_rules! table {
                     self as usize
                 }
             }
+
+            $(
+                ::core::assert!([$($tags::$tag),+].len() <= 128, "a table has at most 128 tags");
+
+                impl $crate::Tag for $tags {
+                    const ALL: &'static [Self] = &[$(Self::$tag),+];
+
+                    fn name(self) -> &'static str {
+                        match self { $(Self::$tag => ::core::stringify!($tag)),+ }
+                    }
+
+                    #[inline(always)]
+                    fn index(self) -> usize {
+                        self as usize
+                    }
+                }
+
+                impl $crate::Label for $tags {
+                    type State = $states;
+                    const __IS_TAG: bool = true;
+
+                    #[inline(always)]
+                    fn __index(self) -> usize {
+                        self as usize
+                    }
+
+                    fn __name(self) -> &'static str {
+                        $crate::Tag::name(self)
+                    }
+                }
+            )?
 
             impl ::core::default::Default for $row {
                 #[inline]
@@ -158,6 +206,7 @@ macro_rules! table {
 
             impl $crate::Row for $row {
                 type State = $states;
+                type Tag = $crate::__tag_type!($states $($tags)?);
                 type Ref<'a> = __Ref<'a>;
                 type Mut<'a> = __Mut<'a>;
                 type Slices<'a> = __Slices<'a>;
@@ -231,7 +280,8 @@ macro_rules! table {
     };
     ($($anything:tt)*) => {
         ::core::compile_error!(
-            "table! takes one struct with named fields and one enum: `struct Tuft { heat: f32 = 0.0 } enum Grass { Idle }`"
+            "table! takes one struct with named fields, one enum, and perhaps tags: \
+             `struct Tuft { heat: f32 = 0.0 } enum Grass { Idle } tags Weather { Wet }`"
         );
     };
 }
@@ -244,6 +294,17 @@ macro_rules! __column_default {
     };
     ($type:ty, $default:expr) => {
         $default
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tag_type {
+    ($states:ident) => {
+        $crate::__private::NoTags<$states>
+    };
+    ($states:ident $tags:ident) => {
+        $tags
     };
 }
 

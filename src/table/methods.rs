@@ -4,6 +4,7 @@ use super::{
     CloneColumns, CommandBuffer, Container, EqColumns, Host, Id, Parts, Picked, Query, Roster, Row,
     Selection, Selector, State, Store, Table, by_id, commit,
 };
+use crate::collections::Bits;
 use crate::reuse::Scratch;
 use std::fmt;
 
@@ -248,6 +249,11 @@ impl<R: Row> Host<R> for Table<R> {
             context: &(),
             commands: &mut self.commands,
         }
+    }
+
+    #[inline]
+    fn tagged(&self, _: usize) -> Option<&Bits> {
+        None
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use super::commands::Switch;
 use super::{CommandBuffer, Container, ExtraCommands, Host, Id, Parts, Picked, Roster, Row, Table};
 use crate::collections::{Pool, Rows};
+use crate::kernel::vectorised;
 use crate::parallel;
 use crate::work::Counter;
 use std::{fmt, ops::Range};
@@ -71,27 +72,6 @@ impl<S: Container> fmt::Debug for Cursor<'_, S> {
     }
 }
 
-/// The neighbouring rows that [`runs`](super::Selection::runs) is visiting.
-pub struct Run<'a, S: Container> {
-    pub(crate) rows: Range<usize>,
-    pub(crate) context: &'a Context<S>,
-    pub(crate) extra: &'a mut <S as Host<S::Row>>::ExtraCommands,
-}
-
-impl<S: Container> Run<'_, S> {
-    /// Their row numbers.
-    #[inline]
-    pub fn rows(&self) -> Range<usize> {
-        self.rows.clone()
-    }
-}
-
-impl<S: Container> fmt::Debug for Run<'_, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Run").field(&self.rows).finish()
-    }
-}
-
 #[inline]
 pub(super) fn serial<S: Container>(
     container: &mut S,
@@ -103,7 +83,7 @@ pub(super) fn serial<S: Container>(
     let slices = S::Row::slices(columns.write_rows(picked.rows(roster)), 0..roster.states().len());
     visit_each(
         picked.rows(roster),
-        0,
+        0..roster.states().len(),
         slices,
         Cursor { row: 0, roster, queries, context, commands },
         visit,
@@ -112,33 +92,56 @@ pub(super) fn serial<S: Container>(
     container.end_pass();
 }
 
-/// `slices` start at row `first`.
+/// `slices` hold the rows from `first` to `end`.
 #[inline(always)]
 fn visit_each<S: Container>(
     rows: Rows,
-    first: usize,
+    Range { start: first, end }: Range<usize>,
     slices: <S::Row as Row>::Slices<'_>,
-    mut cursor: Cursor<'_, S>,
+    cursor: Cursor<'_, S>,
     mut visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>),
 ) {
     Counter::RowsVisited.add(rows.work());
-    if let Rows::Span(start, end) = rows {
-        // Cut to the span, so that there are no bounds checks and a simple closure runs as vectors.
-        let mut span = S::Row::split(S::Row::split(slices, start - first).1, end - start).0;
-        for index in 0..end - start {
-            cursor.row = start + index;
-            visit(S::Row::index(&mut span, index), &mut cursor);
-        }
-    } else {
-        let mut slices = slices;
-        rows.for_each(
+    // With AVX2, the compiler turns a closure's simple conditions on floats into blends, which cannot be mispredicted.
+    vectorised!(|_| {
+        // All columns are cut to one length here, so that a row takes one bounds check, and in a span none.
+        let (start, end) =
+            if let Rows::Span(start, end) = rows { (start, end) } else { (first, end) };
+        let mut slices = S::Row::split(S::Row::split(slices, start - first).1, end - start).0;
+        let mut cursor = cursor;
+        let mut visit_row = inlined(
             #[inline(always)]
-            |row| {
+            |row, index| {
                 cursor.row = row;
-                visit(S::Row::index(&mut slices, row - first), &mut cursor);
+                visit(S::Row::index(&mut slices, index), &mut cursor);
             },
         );
-    }
+        match rows {
+            Rows::Span(..) => {
+                for index in 0..end - start {
+                    visit_row(start + index, index);
+                }
+            }
+            Rows::Words(words) => {
+                for &word in words {
+                    for row in word {
+                        visit_row(row, row - start);
+                    }
+                }
+            }
+            Rows::List(list) | Rows::Scattered(_, list) => {
+                for &row in list {
+                    visit_row(row as usize, row as usize - start);
+                }
+            }
+        }
+    });
+}
+
+/// Lets a closure that is kept in a variable have an attribute, which is allowed only on an argument.
+#[inline(always)]
+fn inlined<F: FnMut(usize, usize)>(closure: F) -> F {
+    closure
 }
 
 pub(super) fn parallel<S: Container>(
@@ -160,10 +163,15 @@ pub(super) fn parallel<S: Container>(
     helpers.resize_with((threads * PIECES).next_power_of_two(), CommandBuffer::default);
     let slices = S::Row::slices(columns.write_rows(picked.detached()), 0..roster.states().len());
     let pieces = helpers.len();
-    let whole = Piece::<S> { rows: picked.detached(), first: 0, slices, commands: &mut helpers };
-    parallel::split(whole, pieces, &Piece::halve, &|Piece { rows, first, slices, commands }| {
+    let whole = Piece::<S> {
+        rows: picked.detached(),
+        held: 0..roster.states().len(),
+        slices,
+        commands: &mut helpers,
+    };
+    parallel::split(whole, pieces, &Piece::halve, &|Piece { rows, held, slices, commands }| {
         let cursor = Cursor { row: 0, roster, queries, context, commands: &mut commands[0] };
-        visit_each(rows, first, slices, cursor, visit);
+        visit_each(rows, held, slices, cursor, visit);
     });
     helpers.iter_mut().for_each(|helper| commands.append(helper));
     commands.helpers.0 = helpers;
@@ -171,10 +179,10 @@ pub(super) fn parallel<S: Container>(
     container.end_pass();
 }
 
-/// Some rows, with the columns from row `first` on, and a buffer for each part it may be cut into.
+/// Some rows, with the part of the columns that is `held` for them, and a buffer for each part it may be cut into.
 struct Piece<'a, S: Container> {
     rows: Rows<'a>,
-    first: usize,
+    held: Range<usize>,
     slices: <S::Row as Row>::Slices<'a>,
     commands: &'a mut [CommandsOf<S>],
 }
@@ -182,11 +190,21 @@ struct Piece<'a, S: Container> {
 impl<S: Container> Piece<'_, S> {
     fn halve(self) -> Result<(Self, Self), Self> {
         let Some((low, middle, high)) = self.rows.halves() else { return Err(self) };
-        let slices = S::Row::split(self.slices, middle - self.first);
+        let slices = S::Row::split(self.slices, middle - self.held.start);
         let commands = self.commands.split_at_mut(self.commands.len() / 2);
         Ok((
-            Self { rows: low, first: self.first, slices: slices.0, commands: commands.0 },
-            Self { rows: high, first: middle, slices: slices.1, commands: commands.1 },
+            Self {
+                rows: low,
+                held: self.held.start..middle,
+                slices: slices.0,
+                commands: commands.0,
+            },
+            Self {
+                rows: high,
+                held: middle..self.held.end,
+                slices: slices.1,
+                commands: commands.1,
+            },
         ))
     }
 }

@@ -1,21 +1,19 @@
 //! The rows of one selection, in whichever form is cheapest to run over.
 
 use super::{Roster, StateSet};
-use crate::collections::{Rows, Word};
-use crate::kernel::{Scalar, at_full_width, filter, sort};
+use crate::collections::{Bits, Rows, Word};
+use crate::kernel::{Effort, Scalar, filter, sort, tuning, vectorised};
 use crate::work::Counter;
 use std::ops::Range;
-
-/// A state is read from its list while it has less than one row in this many. Past that, a scan
-/// of the state bytes is quicker and lets the operations after it run as vectors.
-const DENSE: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
 enum Form {
     Span(usize, usize),
     Words,
-    /// The same, when they are just the live rows.
+    /// Words that hold every live row, so that the rows they leave out are all dead.
     AllWords,
+    /// The words, and the same rows in the list.
+    Scattered,
     #[default]
     List,
     /// A state's own list, borrowed instead of copied.
@@ -40,6 +38,7 @@ impl Picked {
         match self.form {
             Form::Span(start, end) => Rows::Span(start, end),
             Form::Words | Form::AllWords => Rows::Words(&self.words),
+            Form::Scattered => Rows::Scattered(&self.words, &self.list),
             Form::List => Rows::List(&self.list),
             Form::State(state) => Rows::List(roster.list(state)),
         }
@@ -51,6 +50,7 @@ impl Picked {
         match self.form {
             Form::Span(start, end) => Rows::Span(start, end),
             Form::Words | Form::AllWords => Rows::Words(&self.words),
+            Form::Scattered => Rows::Scattered(&self.words, &self.list),
             Form::List => Rows::List(&self.list),
             Form::State(_) => unreachable!("the selection was not detached"),
         }
@@ -73,6 +73,30 @@ impl Picked {
     pub(crate) fn detach(&mut self, roster: &Roster) {
         if let Form::State(state) = self.form {
             self.start_list().extend_from_slice(roster.list(state));
+        }
+    }
+
+    /// As [`detach`](Self::detach), and gathers the rows into the form that suits a loop of this `effort`. Later verbs find that done.
+    /// A list that has an order of its own keeps it, while a state's rows may come to be in row order.
+    #[inline]
+    pub(crate) fn gather(&mut self, roster: &Roster, effort: Effort) {
+        if let Form::State(state) = self.form
+            && tuning::scans_states_for_words(roster.list(state).len(), roster.states().len())
+        {
+            self.pick_dense(roster, roster.list(state).len(), move |found| found == state as u8);
+        }
+        self.detach(roster);
+        self.list_if_scattered(effort);
+    }
+
+    #[inline]
+    fn list_if_scattered(&mut self, effort: Effort) {
+        if let Form::Words | Form::AllWords = self.form {
+            let count = vectorised!(|_| Rows::Words(&self.words).len());
+            if tuning::walks_list(count, self.words.len(), effort) {
+                filter::list(self.words.iter().copied(), count, self.words.len(), &mut self.list);
+                self.form = Form::Scattered;
+            }
         }
     }
 
@@ -124,19 +148,17 @@ impl Picked {
     #[inline]
     pub(crate) fn pick_state(&mut self, roster: &Roster, state: usize) {
         let count = roster.list(state).len();
-        if count * DENSE < roster.states().len() {
+        if !tuning::scans_states(count, roster.states().len()) {
             self.form = Form::State(state);
         } else {
             self.pick_dense(roster, count, move |found| found == state as u8);
         }
     }
 
-    pub(crate) fn pick_states(&mut self, roster: &Roster, states: StateSet, declared: usize) {
-        let lists = (0..declared)
-            .filter(|&state| states.contains(state as u8))
-            .map(|state| roster.list(state));
+    pub(crate) fn pick_states(&mut self, roster: &Roster, states: StateSet) {
+        let lists = states.members().map(|state| roster.list(state));
         let count: usize = lists.clone().map(<[u32]>::len).sum();
-        if count * DENSE < roster.states().len() {
+        if !tuning::scans_states(count, roster.states().len()) {
             let picked = self.start_list();
             lists.for_each(|list| picked.extend_from_slice(list));
         } else {
@@ -144,41 +166,75 @@ impl Picked {
         }
     }
 
+    /// Picks the rows of `set`, in row order.
+    pub(crate) fn pick_set(&mut self, roster: &Roster, set: &Bits) {
+        if tuning::lists_set(set.len(), roster.states().len()) {
+            self.form = Form::List;
+            filter::list(set.words(), set.len(), roster.states().len() / 64, &mut self.list);
+        } else {
+            self.pick_union([set].into_iter());
+        }
+    }
+
+    /// Picks the rows that are in any of `sets`.
+    pub(crate) fn pick_union<'a>(&mut self, sets: impl Iterator<Item = &'a Bits>) {
+        self.form = Form::Words;
+        self.words.clear();
+        if sets.map(|set| set.append_words(&mut self.words)).count() > 1 {
+            self.words.sort_unstable_by_key(|word| word.base);
+            self.words.dedup_by(|later, first| {
+                (later.base == first.base).then(|| first.mask |= later.mask).is_some()
+            });
+        }
+        self.list_if_scattered(Effort::Light);
+    }
+
     fn pick_dense(&mut self, roster: &Roster, count: usize, wanted: impl Fn(u8) -> bool + Copy) {
         if count == roster.len() {
             return self.pick_range(roster, 0..usize::MAX);
         }
         self.form = Form::Words;
-        self.words.clear();
         Counter::RowsVisited.add(roster.states().len());
-        at_full_width!(|simd| {
-            for word in Word::covering(0..roster.states().len()) {
-                let word = filter::passing(simd, word, roster.states(), wanted);
-                self.words.extend((word.mask != 0).then_some(word));
-            }
-        });
+        filter::scan(roster.states(), wanted, &mut self.words);
     }
 
     /// Keeps the rows that pass, in order.
     #[inline]
     pub(crate) fn retain(&mut self, roster: &Roster, mut keep: impl FnMut(usize) -> bool) {
+        self.retain_words(
+            roster,
+            #[inline(always)]
+            |word| word.and(word.fold(0, |mask, row| mask | u64::from(keep(row)) << (row % 64))),
+        );
+    }
+
+    /// Keeps the rows whose byte in `marks` is not zero, in order.
+    pub(crate) fn retain_marked(&mut self, roster: &Roster, marks: &[u8]) {
+        vectorised!(|simd| self.retain_words(
+            roster,
+            #[inline(always)]
+            |word| filter::passing(simd, word, marks, |mark| mark != 0),
+        ));
+    }
+
+    /// As [`retain`](Self::retain), where `keep` gives the part of a word that passes.
+    #[inline(always)]
+    pub(crate) fn retain_words(&mut self, roster: &Roster, mut keep: impl FnMut(Word) -> Word) {
         self.detach(roster);
         Counter::RowsVisited.add(self.detached().work());
-        if let Form::Span(start, end) = self.form {
-            self.form = Form::Words;
+        if let Form::List = self.form {
+            return filter::retain_from(0, &mut self.list, |row| keep(Word::of(row)).mask != 0);
+        }
+        if let Form::Span(start, end) = std::mem::replace(&mut self.form, Form::Words) {
             self.words.clear();
             self.words.extend(Word::covering(start..end));
         }
-        if let Form::AllWords = self.form {
-            self.form = Form::Words;
+        let mut kept = 0;
+        for index in 0..self.words.len() {
+            self.words[kept] = keep(self.words[index]);
+            kept += usize::from(self.words[kept].mask != 0);
         }
-        match self.form {
-            Form::Words => self.words.retain_mut(|word| {
-                word.mask = (*word).fold(0, |mask, row| mask | u64::from(keep(row)) << (row % 64));
-                word.mask != 0
-            }),
-            _ => filter::retain_from(0, &mut self.list, keep),
-        }
+        self.words.truncate(kept);
     }
 
     /// Picks the list that `refill` makes from the present rows.
@@ -203,10 +259,10 @@ impl Picked {
 
     /// Takes a form that ascends, and so can be split between threads.
     pub(crate) fn make_ascending(&mut self, roster: &Roster) {
-        self.detach(roster);
+        self.gather(roster, Effort::Heavy);
         if let Form::List = self.form {
             self.sort_list();
-            self.form = Form::Words;
+            self.form = Form::Scattered;
             self.words.clear();
             self.words.extend(self.list.chunk_by(|a, b| a / 64 == b / 64).map(|rows| Word {
                 base: rows[0] as usize / 64 * 64,
@@ -218,7 +274,9 @@ impl Picked {
     /// Takes the form of a list of its own.
     #[inline]
     pub(crate) fn make_list(&mut self, roster: &Roster) {
-        if !matches!(self.form, Form::List) {
+        if let Form::List | Form::Scattered = self.form {
+            self.form = Form::List;
+        } else {
             self.replace(roster, |rows, list| rows.for_each(|row| list.push(row as u32)));
         }
     }

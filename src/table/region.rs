@@ -300,7 +300,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
                 at_full_width!(|_| {
                     for run in rows.runs() {
                         let count = run.len().min(others.len());
-                        apply::zip(&mut values[run.start..][..count], others, op);
+                        apply::zip(&mut values[run.start..], others, count, op);
                         others = &others[count..];
                     }
                 });

@@ -1,6 +1,6 @@
 //! Which rows live, and in which state.
 
-use super::{Id, State};
+use super::{Id, State, StateSet};
 use crate::collections::{Bits, History};
 use crate::kernel::{prefetch, with_later};
 use crate::reuse::clone_reusing;
@@ -16,17 +16,6 @@ const DEAD: u8 = u8::MAX;
 /// A free row whose generation is past this is never trimmed away, because new rows would have to start above it, and would
 /// soon retire. So every new row has at least 2³¹ lives.
 const WORN: NonZeroU32 = NonZeroU32::new(1 << 31).unwrap();
-
-/// One bit per state.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct StateSet(pub u128);
-
-impl StateSet {
-    #[inline(always)]
-    pub fn contains(self, state: u8) -> bool {
-        self.0.unbounded_shr(state.into()) & 1 != 0
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 struct Slot {

@@ -2,18 +2,17 @@
 
 use super::query::narrowing_and_reading;
 use super::{
-    Column, Container, Cursor, ExtraCommands, Host, Id, Parts, Picked, Row, Run, Selector, State,
-    States, Table, pass,
+    Column, Container, Cursor, Host, Id, Picked, Row, Selector, State, States, Table, pass,
 };
 use crate::collections::Rows;
-use crate::kernel::{Scalar, at_full_width, filter};
+use crate::kernel::{Scalar, filter};
 use crate::work::Counter;
 use std::fmt;
 
 /// Rows picked for changing, from `select` on a table or a field.
 ///
 /// Narrow it with [`in_state`](Self::in_state) or [`filter`](Self::filter), then act with a verb:
-/// [`column`](Self::column) for arithmetic, [`each`](Self::each) for anything else, and
+/// [`column`](Self::column) or [`update`](Self::update) for arithmetic, [`each`](Self::each) for anything else, and
 /// [`switch`](Self::switch) or [`despawn`](Self::despawn). Steps chain in any order, and each costs the rows that are
 /// selected at that point unless it says otherwise.
 ///
@@ -131,6 +130,10 @@ impl<'a, S: Container> Selection<'a, S> {
 
     /// Subtracts `amount` from `column` in every row, and keeps the rows that are then at or below
     /// zero. Follow it with `switch`, `despawn` or `ids`. An amount of NaN counts as zero.
+    ///
+    /// It suits health, ammunition and lives of some seconds. An `f32` rounds at each subtraction, and past three days a tick no
+    /// longer changes it at all. So in a field, wait by a [rule](crate::StateRules::after) or a [tag](crate::Tag), which are exact and
+    /// cost nothing meanwhile. In a table, count ticks in an integer.
     #[inline]
     pub fn count_down<T: Scalar>(mut self, column: Column<S::Row, T>, amount: T) -> Self {
         // A time step of NaN would otherwise wipe out every timer.
@@ -187,43 +190,6 @@ impl<'a, S: Container> Selection<'a, S> {
         self
     }
 
-    /// Calls `visit` with a slice of every column, and a [`Run`], for each run of
-    /// neighbouring rows. A small closure is compiled for each vector level, as the built-in
-    /// operations are.
-    ///
-    /// ```
-    /// # use sward::prelude::*;
-    /// # table! { struct Weight { speed: f32, height: f32 } enum Life { Falling } }
-    /// # let mut weights = Table::<Weight>::new();
-    /// # weights.spawn_many(Life::Falling, (0..100).map(|_| Weight { speed: 1.0, height: 5.0 }));
-    /// weights.select(..).runs(|columns, _run| {
-    ///     for (speed, height) in columns.speed.iter_mut().zip(columns.height) {
-    ///         *speed += 1.0;
-    ///         *height -= *speed;
-    ///     }
-    /// });
-    /// assert_eq!(weights.query(..).column(Weight::height).max(), Some(3.0));
-    /// ```
-    #[inline]
-    pub fn runs(mut self, mut visit: impl FnMut(<S::Row as Row>::Slices<'_>, Run<'_, S>)) -> Self {
-        self.change(|container, picked| {
-            let Parts { columns, roster, context, commands, .. } = container.parts();
-            commands.extra.begin_pass();
-            Counter::RowsVisited.add(picked.rows(roster).work());
-            let columns = columns.write_rows(picked.rows(roster));
-            at_full_width!(|_| {
-                for rows in picked.rows(roster).runs() {
-                    visit(
-                        S::Row::slices(columns, rows.clone()),
-                        Run { rows, context, extra: &mut commands.extra },
-                    );
-                }
-            });
-            container.end_pass();
-        });
-        self
-    }
-
     /// Moves every row to `state` at once, and says how many there were. It costs O(selected rows): some 10 ns for each row of a table.
     ///
     /// ```
@@ -276,7 +242,9 @@ fn for_each_prefetched<S: Container>(
     rows: Rows,
     mut visit: impl FnMut(&mut S, usize),
 ) {
-    let Rows::List(list) = rows else { return rows.for_each(|row| visit(container, row)) };
+    let (Rows::List(list) | Rows::Scattered(_, list)) = rows else {
+        return rows.for_each(|row| visit(container, row));
+    };
     for (index, &row) in list.iter().enumerate() {
         if let Some(&later) = list.get(index + 16) {
             container.prefetch(later as usize);

@@ -1,6 +1,6 @@
 //! The ways to pick rows that need no geometry.
 
-use super::{Container, Id, Picked, State, StateSet};
+use super::{Container, Id, Label, Picked, Row, State, StateSet};
 use std::ops::{self, Bound, RangeBounds};
 
 /// A way to pick rows, for `select` and `query`. This trait is sealed.
@@ -10,16 +10,17 @@ use std::ops::{self, Bound, RangeBounds};
 /// | `..` | every live row | by row |
 /// | `10..20`, or any other range | the live rows among these; cut to the table | by row |
 /// | `Grass::Idle`, `[Grass::Idle, Grass::Bent]` | the rows in these states | reproducible |
+/// | `Effect::Poisoned`, `[Effect::Poisoned, Effect::Slowed]` | the rows of a field that have one of these [tags](crate::Tag) | by row |
 /// | `id`, `Some(id)`, `&ids` | those that are alive, each once | by row |
 /// | a [`Shape`](crate::Shape) or [`Bounds`](crate::Bounds) | the rows of a field whose hitbox touches it | by row |
 /// | `(Grass::Idle, shape)`, or any [`Filter`](crate::Filter) and a shape | those of them that pass, starting from the cheaper side | by row |
-/// | [`Entered`](crate::Entered) | the rows of a field that entered a state in the last tick | by row |
+/// | [`Entered`](crate::Entered), [`Ended`](crate::Ended) | the rows of a field that entered a state, or lost a tag, in the last tick | by row |
 ///
-/// Picking costs what is picked, not what exists: for ids and `Entered`, those listed; for a shape, the rows in the cells that its
-/// bounds cover; and for a range of a table with holes, one step for 4,096 rows besides.
+/// Picking costs what is picked, not what exists: for ids, `Entered` and `Ended`, those listed; for a shape, the rows in the cells that its
+/// bounds cover; and for a tag, or a range of a table with holes, one step for 4,096 rows besides.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot pick rows from `{S}`",
-    note = "use `..`, a row range, one of its states, one of its ids, `&ids`, or for a field a `Shape`"
+    note = "use `..`, a row range, one of its states or tags, one of its ids, `&ids`, or for a field a `Shape`"
 )]
 pub trait Selector<S: Container>: Pick<S> {}
 
@@ -35,6 +36,10 @@ pub(crate) trait Pick<S> {
 }
 
 /// One state, or an array of them. This trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not one or more states of `{S}`",
+    note = "for a tag, use `with_tag`"
+)]
 pub trait States<S: State>: StateBits<S> {}
 
 impl<S: State> States<S> for S {}
@@ -47,27 +52,36 @@ pub(crate) trait StateBits<S> {
 impl<S: State> StateBits<S> for S {
     #[inline]
     fn set(self) -> StateSet {
-        StateSet(1 << self.index())
+        StateSet::of([self])
     }
 }
 
 impl<S: State, const N: usize> StateBits<S> for [S; N] {
     #[inline]
     fn set(self) -> StateSet {
-        StateSet(self.iter().fold(0, |bits, state| bits | 1 << state.index()))
+        StateSet::of(self)
     }
 }
 
-impl<T: State, S: Container<Row: super::Row<State = T>>> Pick<S> for T {
+impl<L: Label, S: Container<Row: Row<State = L::State>>> Pick<S> for L {
     #[inline]
     fn pick(self, container: &S, picked: &mut Picked) {
-        picked.pick_state(&container.table().roster, self.index());
+        let roster = &container.table().roster;
+        match L::__IS_TAG.then(|| container.tagged(self.__index())) {
+            None => picked.pick_state(roster, self.__index()),
+            Some(Some(rows)) => picked.pick_set(roster, rows),
+            Some(None) => _ = picked.start_list(),
+        }
     }
 }
 
-impl<T: State, S: Container<Row: super::Row<State = T>>, const N: usize> Pick<S> for [T; N] {
+impl<L: Label, S: Container<Row: Row<State = L::State>>, const N: usize> Pick<S> for [L; N] {
     fn pick(self, container: &S, picked: &mut Picked) {
-        picked.pick_states(&container.table().roster, StateBits::<T>::set(self), T::ALL.len());
+        let set = StateSet::of(self);
+        match L::__IS_TAG {
+            true => picked.pick_union(set.members().filter_map(|tag| container.tagged(tag))),
+            false => picked.pick_states(&container.table().roster, set),
+        }
     }
 }
 

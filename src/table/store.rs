@@ -58,6 +58,12 @@ impl<R: Row> Store<R> {
         &mut self.write_column(column, Rows::Span(row, row + 1))[row]
     }
 
+    /// Puts back the values that were taken out of what [`write_column`](Self::write_column) gave.
+    #[inline]
+    pub fn put_back<T>(&mut self, column: Column<R, T>, values: Vec<T>) {
+        *(column.values_mut)(&mut self.columns) = values;
+    }
+
     /// As [`write_column`](Self::write_column), for a `write` that reads the other columns. The one that it writes is empty among those.
     #[inline]
     pub fn write_column_from<T>(
@@ -68,7 +74,7 @@ impl<R: Row> Store<R> {
     ) {
         let mut values = std::mem::take(self.write_column(column, rows));
         write(&mut values, &self.columns);
-        *(column.values_mut)(&mut self.columns) = values;
+        self.put_back(column, values);
     }
 
     pub fn reserve(&mut self, additional: usize) {

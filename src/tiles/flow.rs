@@ -229,46 +229,39 @@ impl FlowField {
         })
     }
 
-    /// Sets the heading of each of `rows`, and perhaps of others, as [`Lookup::heading`] gives it, but that those with some
-    /// `slowness` step aside. `headings` is in whole words.
+    /// Sets the heading of each lane of each block of `rows`, as [`Lookup::heading`] gives it, but that those with some
+    /// `slowness` step aside.
     pub(crate) fn find_headings(
         &self,
         rows: Rows,
         (positions, slowness): (&[Vec2], &LazyColumn<f32>),
         sidesteps: &mut Sidesteps,
-        headings: &mut [Vec2],
+        headings: &mut [[Vec2; WORD]],
     ) {
         let map = self.map.as_ref().filter(|_| !slowness.is_blank());
         let slopes = map.map(|map| sidesteps.survey(map.walls(self.rules.layers), rows, positions));
         self.with_routes(|near, followed| {
-            apply::in_pieces(rows, headings.as_chunks_mut().0, &|rows, first, headings| {
-                vectorised!(|simd| rows.for_each_word(
-                    #[inline(always)]
-                    |word| {
-                        let headings = &mut headings[word.base / WORD - first];
-                        match (&followed, positions[word.base..].first_chunk::<WORD>()) {
-                            (Some(routes), Some(positions)) if word.mask.count_ones() > 8 => {
-                                routes.headings(positions, headings)
-                            }
-                            _ => word.for_each(|row| {
-                                headings[row % WORD] = followed
-                                    .map_or(Vec2::ZERO, |routes| routes.heading(positions[row]))
-                            }),
-                        }
-                        if let Some(near) = &near {
-                            for row in filter::passing(simd, word, positions, |position| {
-                                near.covers(position)
-                            }) {
-                                headings[row % WORD] = near
-                                    .heading_if_routed(positions[row])
-                                    .unwrap_or(headings[row % WORD]);
-                            }
-                        }
-                        if let (Some(slopes), Some(slowness)) = (slopes, slowness.word(word.base)) {
-                            slopes.turn(word, positions, slowness, headings);
+            apply::in_pieces(headings, &|first, headings| {
+                let (mut places, mut slow) = ([Vec2::ZERO; WORD], [0.0; WORD]);
+                vectorised!(|simd| for (index, headings) in (first..).zip(headings) {
+                    let block = rows.block(index);
+                    let positions = block.read(positions, &mut places);
+                    match &followed {
+                        Some(routes) => routes.headings(positions, headings),
+                        None => *headings = [Vec2::ZERO; WORD],
+                    }
+                    if let Some(near) = &near {
+                        let covered =
+                            filter::gather_bits(simd, |lane| near.covers(positions[lane]));
+                        for lane in block.lanes().and(covered) {
+                            headings[lane] =
+                                near.heading_if_routed(positions[lane]).unwrap_or(headings[lane]);
                         }
                     }
-                ))
+                    if let Some(slopes) = slopes {
+                        slopes.turn(positions, block.read_lazy(slowness, &mut slow), headings);
+                    }
+                })
             });
         });
     }

@@ -6,8 +6,8 @@
 
 use super::math::{floor_within, pick};
 use super::walls::Walls;
-use crate::collections::{LazyColumn, Rows, WORD, Word};
-use crate::kernel::{filter, vectorised};
+use crate::collections::{LazyColumn, Rows, WORD};
+use crate::kernel::vectorised;
 use glam::Vec2;
 
 /// The tangent of the sharpest turn, which is at the very edge of a crowd.
@@ -70,22 +70,18 @@ impl Tiling {
         counts: &mut [u16],
         occupied: &mut [u32],
     ) -> usize {
-        let (mut indices, mut found) = ([0; WORD], 0);
-        rows.for_each_word(
-            #[inline(always)]
-            |word| {
-                filter::map_word(word, positions, &mut indices, |position| self.index(position));
-                // This local copy can stay in a register.
-                let mut listed = found;
-                word.for_each(|row| {
-                    let count = &mut counts[indices[row % WORD] as usize];
-                    occupied[listed] = indices[row % WORD];
-                    listed += usize::from(*count == 0);
-                    *count = (*count + 1).min(WALL - 1);
-                });
-                found = listed;
-            },
-        );
+        let (mut space, mut indices, mut found) = ([Vec2::ZERO; WORD], [0; WORD], 0);
+        for block in rows.blocks() {
+            for (index, &position) in indices.iter_mut().zip(block.read(positions, &mut space)) {
+                *index = self.index(position);
+            }
+            block.lanes().for_each(|lane| {
+                let count = &mut counts[indices[lane % WORD] as usize];
+                occupied[found] = indices[lane % WORD];
+                found += usize::from(*count == 0);
+                *count = (*count + 1).min(WALL - 1);
+            });
+        }
         found
     }
 }
@@ -156,19 +152,22 @@ impl Sidesteps {
 }
 
 impl Slopes<'_> {
-    /// Turns the heading of each row of `word` that has some slowness.
+    /// Turns the heading of each lane that has some slowness. A lane that is not in use may read a stale slope.
     #[inline(always)]
     pub fn turn(
         self,
-        word: Word,
-        positions: &[Vec2],
+        positions: &[Vec2; WORD],
         slowness: &[f32; WORD],
         headings: &mut [Vec2; WORD],
     ) {
         let (mut indices, mut slopes) = ([0; WORD], [[0; 2]; WORD]);
-        filter::map_word(word, positions, &mut indices, |position| self.tiling.index(position));
-        word.for_each(|row| slopes[row % WORD] = self.slopes[indices[row % WORD] as usize]);
-        let mut turn = |lane: usize| {
+        for lane in 0..WORD {
+            indices[lane] = self.tiling.index(positions[lane]);
+        }
+        for lane in 0..WORD {
+            slopes[lane] = self.slopes[indices[lane] as usize];
+        }
+        for lane in 0..WORD {
             let (heading, [x, y]) = (headings[lane], slopes[lane]);
             let aside =
                 heading.perp_dot(Vec2::new(x.into(), y.into())) / (127.0 * heading.length());
@@ -179,14 +178,6 @@ impl Slopes<'_> {
             let turns = (slowness[lane] > 0.0) & (aside != 0.0) & (aside.abs() < 2.0);
             headings[lane] =
                 Vec2::new(pick(turns, turned.x, heading.x), pick(turns, turned.y, heading.y));
-        };
-        // The other lanes have no slope, so they keep their headings.
-        if word.mask.count_ones() > 8 {
-            for lane in 0..WORD {
-                turn(lane);
-            }
-        } else {
-            Word { base: 0, ..word }.for_each(turn);
         }
     }
 }

@@ -119,7 +119,7 @@ impl Game {
             36 => {
                 _ = field
                     .select(Entered(rare))
-                    .runs(|_, mut run| run.positions_mut()[0] += way)
+                    .update(sward::Position, (), |at, ()| at + way)
                     .wrap(VIEW.expand(200.0))
             }
             37 => self.view = Bounds::centered(at / 2.0, VIEW.size()),

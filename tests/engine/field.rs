@@ -257,10 +257,9 @@ fn a_direct_switch_overrules_an_earlier_request_and_enters_once() {
 }
 
 #[test]
-fn runs_see_positions_and_steps_chain_in_any_order() {
+fn updates_see_positions_and_steps_chain_in_any_order() {
     let (mut field, ids) = line(5);
-    let steered =
-        field.select(1..).runs(|motes, run| motes.velocity.copy_from_slice(run.positions()));
+    let steered = field.select(1..).update(Mote::velocity, sward::Position, |_, at| at);
     assert_eq!(
         steered
             .integrate(Mote::velocity, 1.0)

@@ -28,6 +28,7 @@ mod reloads;
 mod requests;
 mod routes;
 mod scatter;
+mod scattered;
 mod schedule;
 mod shapes;
 #[cfg(feature = "serde")]
@@ -38,6 +39,8 @@ mod table;
 mod threads;
 mod tile_layers;
 mod tile_maps;
+mod timers;
+mod updates;
 mod verbs;
 mod walls;
 
@@ -55,6 +58,9 @@ fn every_vector_level_agrees() {
         "crowds::the_bits",
         "neighbors::",
         "verbs::",
+        "updates::",
+        "scattered::",
+        "timers::agree",
         "walls::agree",
         "routes::distances",
         "routes::every_row",

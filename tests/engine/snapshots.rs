@@ -19,7 +19,11 @@ fn call_more(Game { field, dice, .. }: &mut Game, call: u32) {
         2 => _ = field.select(near).column(Tuft::velocity).add_scaled(Tuft::velocity, 0.5),
         3 => _ = field.select(near).each(|tuft, _| *tuft.velocity = way),
         4 => _ = field.select(near).par_each(|tuft, _| *tuft.velocity = way),
-        5 => _ = field.select(near).runs(|tufts, _| tufts.velocity.fill(way)),
+        5 => {
+            _ = field
+                .select(near)
+                .update((Tuft::velocity, sward::Tint), (), |_, ()| (way, [at.x as u8; 4]))
+        }
         6 => _ = field.select(near).bounce(Bounds::centered(at, [9.0, 9.0]), Tuft::velocity, 0.5),
         7 => _ = field.select(near).move_by(way * 9.0).bounce(&walls, Tuft::velocity, 0.5),
         8 => {

@@ -220,17 +220,6 @@ fn equality_ignores_dead_rows_and_a_clone_continues_alike() {
 }
 
 #[test]
-fn runs_cover_exactly_the_live_rows() {
-    let (mut table, ids) = numbered(200);
-    table.select(&[ids[0], ids[63], ids[64], ids[130]]).despawn();
-    let mut runs = Vec::new();
-    table
-        .select(..)
-        .runs(|columns, run| runs.push((run.rows(), columns.value[0], columns.label.len())));
-    assert_eq!(runs, [(1..63, 1, 62), (65..130, 65, 65), (131..200, 131, 69)]);
-}
-
-#[test]
 fn too_many_rows_are_refused_before_allocating() {
     let mut table = Table::new();
     assert!(

@@ -168,12 +168,7 @@ fn moving_bouncing_and_wrapping() {
     let arena = Bounds::new([-60.0, -20.0], [70.0, 10.0]);
     check(|rows, _| rows.integrate(Mover::force, DT), |row| row.position += row.force / 8.0);
     check(
-        |rows, _| {
-            rows.runs(|columns, mut run| {
-                (0..columns.rate.len())
-                    .for_each(|index| run.positions_mut()[index].y += columns.rate[index])
-            })
-        },
+        |rows, _| rows.update(sward::Position, Mover::rate, |at, rate| at + Vec2::Y * rate),
         |row| row.position.y += row.rate,
     );
     check(

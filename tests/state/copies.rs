@@ -1,11 +1,12 @@
 //! Random calls from the whole mutating API. Whatever a game has been through, its copies must then play as it does.
 
 use crate::Dice;
-use sward::{Checksum, Direction, Save, World, prelude::*};
+use sward::{Checksum, Direction, Position, Random, Save, Tint, World, prelude::*};
 
 table! {
     pub struct Ant { velocity: Vec2, mass: f32 = 1.0, heat: f32, count: u32, target: Option<Id<Ant>> }
-    pub enum Job { Walk, Rest, Dig, Blink, Die }
+    pub enum Job { Walk, Rest, Dig, Blink, Die, Nap, Brood }
+    pub tags Mark { Wet, Hot }
 }
 
 table! {
@@ -30,7 +31,7 @@ type Parts<'a> =
     (&'a mut Field<Ant>, &'a mut Rocks, &'a mut Table<Note>, &'a mut TileMap, &'a mut FlowField);
 
 const DT: f32 = 1.0 / 60.0;
-const CALLS: u32 = 62;
+const CALLS: u32 = 76;
 
 fn parts(game: &mut Game) -> Parts<'_> {
     game.view::<(&mut Field<Ant>, &mut Rocks, &mut Table<Note>, &mut TileMap, &mut FlowField)>()
@@ -49,6 +50,8 @@ fn set_rules(ants: &mut Field<Ant>, edition: u32) {
     ants.rules(Job::Dig).clip(clip(2 + edition).once()).after_clip(Job::Walk).fade_in(0.1);
     ants.rules(Job::Blink).after([0.005, 0.0, f32::INFINITY][edition as usize], Job::Blink);
     ants.rules(Job::Die).after(0.11, Despawn).fade_out(0.05);
+    ants.rules(Job::Nap).after(Random(edition.into()).between(0.01..0.3), Job::Brood);
+    ants.rules(Job::Brood).after([Ant::mass, Ant::heat][edition as usize % 2], Job::Nap);
 }
 
 fn empty(cell_size: f32, edition: u32) -> Game {
@@ -105,11 +108,13 @@ fn call(game: &mut Game, call: u32, undo: bool, dice: &mut Dice) {
     let (at, way, amount) = (place(dice), dice.direction(), dice.between(0.0, 2.0));
     let (near, arena) = (Shape::circle(at, 25.0), Bounds::centered([0.0, 0.0], [170.0, 170.0]));
     let id = ants.nearest(at, 200.0, ..).unwrap_or_default();
-    let (job, shape) = (Job::ALL[dice.below(5) as usize], hitbox(dice));
+    let (job, shape) = (Job::ALL[dice.below(7) as usize], hitbox(dice));
     let (layers, rows) = (Layers::from_bits(dice.below(8)), dice.below(290) as usize);
     let (rows, tile) = (rows..rows + 9, walls.tile_at(at));
     let odd = [Vec2::NAN, way * 1e7, Vec2::new(-0.0, 0.0), Vec2::INFINITY][dice.below(4) as usize];
     let ant = || Ant { velocity: way * 40.0, mass: 0.5 + amount, ..Ant::default() };
+    let (mark, seconds) =
+        (Mark::ALL[dice.below(2) as usize], [amount / 5.0, odd.x][dice.below(2) as usize]);
     let old_position = ants.position(id).unwrap_or_default();
     match call {
         0 => {
@@ -164,9 +169,9 @@ fn call(game: &mut Game, call: u32, undo: bool, dice: &mut Dice) {
         }
         27 => _ = ants.select(job).par_each(|ant, _| *ant.count += 1),
         28 => {
-            _ = ants.select(near).runs(|columns, mut run| {
-                columns.velocity.fill(way * 30.0);
-                run.positions_mut()[0] += way;
+            let outputs = (Ant::velocity, Position, Tint);
+            _ = ants.select(near).update(outputs, Random(7), |(_, at, tint), chance| {
+                (way * 30.0, at + way * chance, tint.map(|byte| byte ^ 9))
             })
         }
         29 => {
@@ -235,6 +240,41 @@ fn call(game: &mut Game, call: u32, undo: bool, dice: &mut Dice) {
                 .switch(Key::Up)
         }
         61 if dice.below(3) == 0 => notes.compact(|_, _| {}),
+        62 => {
+            _ = ants.select(near).set_timer_rate(seconds).set_timer_rate(if undo {
+                1.0
+            } else {
+                amount
+            })
+        }
+        63 => _ = ants.select(job).in_state([Job::Nap, Job::Dig]).set_timer_rate(Ant::mass),
+        64 => _ = ants.select(near).set_time_left(0.0..amount),
+        65 => _ = ants.set_time_left(id, seconds),
+        66 => ants.set_paused(job, !ants.is_paused(job)),
+        67 => _ = ants.select(near).tag(mark, 0.0..amount),
+        68 => _ = ants.tag(id, mark, seconds) && undo && ants.untag(id, mark),
+        69 => _ = ants.select((mark, near)).untag(mark).tag(Mark::Hot, Ant::mass),
+        70 => _ = ants.select(Ended(mark)).switch(job),
+        71 => {
+            _ = ants.select(near).each(|_, row| {
+                if row.has_tag(mark) { row.untag(mark) } else { row.tag(mark, amount) }
+            })
+        }
+        72 => {
+            _ = ants
+                .select([Mark::Wet, Mark::Hot])
+                .update_and_keep(Ant::count, (), |count, ()| (count + 1, count % 3 == 0))
+                .switch(Job::Nap)
+        }
+        73 => _ = ants.subtract_many(Ant::heat, [(id, amount), (id, odd.x)]).flash(0.1),
+        74 => {
+            _ = ants.select(near).update(Ant::target, (), |_, ()| Some(id)).add_to_targets(
+                Ant::target,
+                Ant::heat,
+                Ant::mass,
+            )
+        }
+        75 => _ = ants.select(near).switch(Job::Nap),
         _ => {}
     }
     ants.commit();

@@ -13,6 +13,7 @@ mod copies;
 mod costs;
 mod definition;
 mod loading;
+mod tags;
 mod time;
 mod variants;
 

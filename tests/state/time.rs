@@ -1,12 +1,13 @@
 //! Timers keep their remainder.
 
 use crate::{Dice, allocator};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use sward::{Work, prelude::*};
 
 table! {
     struct Crop { velocity: Vec2, fuse: f32 = 1.0 }
     enum Stage { A, B, C, D, E }
+    tags Care { Watered }
 }
 
 const HOUR: f32 = 3600.0;
@@ -94,6 +95,18 @@ fn days_round_a_cycle_cost_what_seconds_do() {
     );
 }
 
+#[test]
+fn days_round_a_cycle_of_random_waits_take_little_memory() {
+    let mut field = Field::new(16.0);
+    field.rules(Stage::A).after(0.1..0.3, Stage::B);
+    field.rules(Stage::B).after(0.2..0.4, Stage::A);
+    field.spawn_many(Stage::A, (0..10_000).map(|x| ([x as f32, 0.0], Crop::default())));
+    field.step(72.0 * HOUR);
+    let rounds: u64 = field.entered(Stage::A).iter().map(|arrival| u64::from(arrival.times)).sum();
+    assert!((rounds as f32 / 10_000.0 / (72.0 * HOUR / 0.5) - 1.0).abs() < 0.005, "{rounds}");
+    assert!(field.entered(Stage::A).len() <= 8 * 10_000);
+}
+
 /// Times are multiples of 1/128 s, which are exact both as `f32` and in the clock's units. A clip keeps the playhead only in
 /// states with a fixed wait, since one that is over at the start would be a wait of zero.
 fn random_field(dice: &mut Dice) -> Field<Crop> {
@@ -104,7 +117,9 @@ fn random_field(dice: &mut Dice) -> Field<Crop> {
         let (next, wait) =
             (Stage::ALL[dice.below(5) as usize], (1 + dice.below(90)) as f32 / 128.0);
         let rules = field.rules(stage).clips(&clips[..if is_one_clip { 1 } else { 2 }]);
-        _ = match dice.below(12) {
+        _ = match dice.below(16) {
+            12 => rules.after(Crop::fuse, next),
+            13.. => rules.after(wait..2.0 * wait, next),
             0 => rules,
             1 => rules.after(wait, Despawn),
             2..5 => rules.after_clip(next),
@@ -115,17 +130,24 @@ fn random_field(dice: &mut Dice) -> Field<Crop> {
     for _ in 0..[3, 40, 2000][dice.below(3) as usize] {
         let sprite = Sprite::new().with_variant(dice.below(2) as u16);
         let body = Body::at([0.0, 0.0]).with_sprite(sprite.with_speed(dice.between(0.2, 3.0)));
-        let id = field.spawn(Stage::ALL[dice.below(5) as usize], body, Crop::default());
+        let crop = Crop { fuse: dice.between(0.01, 1.0), ..Crop::default() };
+        let id = field.spawn(Stage::ALL[dice.below(5) as usize], body, crop);
+        field
+            .select(id)
+            .set_timer_rate([1.0, dice.between(0.0, 9.0)][dice.below(2) as usize])
+            .tag(Care::Watered, 0.0..4.0);
         field.set_age(id, dice.below(200) as f32 / 128.0);
     }
+    field.set_paused(Stage::E, dice.below(5) == 0);
     field
 }
 
 /// Each row's state, age and picture after these steps, and how often it entered or expired from each state.
 fn outcome(mut field: Field<Crop>, steps: &[u32]) -> impl PartialEq + use<> {
-    let mut visits = HashMap::<_, u32>::new();
+    let (mut visits, mut dried) = (HashMap::<_, u32>::new(), BTreeSet::new());
     for &step in steps {
         field.step(step as f32 / 128.0);
+        dried.extend(field.ended(Care::Watered).iter().map(|own| own.id));
         for &stage in Stage::ALL {
             for (is_expiry, list) in [(false, field.entered(stage)), (true, field.expired(stage))] {
                 list.iter().for_each(|own| {
@@ -135,15 +157,18 @@ fn outcome(mut field: Field<Crop>, steps: &[u32]) -> impl PartialEq + use<> {
         }
     }
     field.validate();
-    let rows: Vec<_> =
-        field.query(..).ids().map(|id| (id, field.state(id), field.age(id))).collect();
+    let rows: Vec<_> = field
+        .query(..)
+        .ids()
+        .map(|id| (id, field.state(id), field.age(id), field.time_left(id)))
+        .collect();
     let (mut list, mut pictures) = (DrawList::<()>::new(), Vec::new());
     for command in list.begin(Bounds::centered([0.0, 0.0], [9.0, 9.0])).add(&field).commands() {
         if let sward::Command::Batch(batch) = command {
             pictures.extend(batch.instances.iter().map(|instance| instance.rect));
         }
     }
-    (rows, pictures, visits)
+    (rows, pictures, visits, dried)
 }
 
 #[test]

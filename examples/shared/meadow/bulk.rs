@@ -1,7 +1,7 @@
 //! The grass as rows of a field. Nothing here ever looks at a tuft that is idle or only waiting.
 
 use super::{CELL_SIZE, DT, Grass, Looks, News, Touch, Tuft, fingerprint, land::Land};
-use sward::prelude::*;
+use sward::{Tint, prelude::*};
 
 pub fn empty() -> Field<Tuft> {
     let mut grass = Field::new(CELL_SIZE);
@@ -47,22 +47,21 @@ pub fn touch(grass: &mut Field<Tuft>, touches: &[Touch], news: &News) {
             Touch::Ignite { vigour, .. } => touched
                 .in_state(Grass::STANDING)
                 .filter(Tuft::dryness, |&dryness| Tuft::catches(dryness, vigour))
-                .each(|tuft, _| {
-                    (*tuft.vigour, *tuft.fuse) = (vigour, Tuft::fuse_for(*tuft.dryness))
+                .update((Tuft::vigour, Tuft::fuse), Tuft::dryness, |_, dryness| {
+                    (vigour, Tuft::fuse_for(dryness))
                 })
                 .switch(Grass::Kindling),
         };
     }
 
     if grass.count(Grass::Kindling) > 0 {
-        grass.select(Grass::Kindling).each(|tuft, row| {
-            *tuft.fuse -= 1;
-            row.sprite_mut().tint =
-                Tuft::tint(*tuft.shade, Some(*tuft.fuse).filter(|&fuse| fuse > 0));
-            if *tuft.fuse == 0 {
-                row.switch(Grass::Burning);
-            }
-        });
+        grass
+            .select(Grass::Kindling)
+            .update_and_keep((Tuft::fuse, Tint), Tuft::shade, |(fuse, _), shade| {
+                let fuse = fuse - 1;
+                ((fuse, Tuft::tint(shade, (fuse > 0).then_some(fuse))), fuse == 0)
+            })
+            .switch(Grass::Burning);
     }
 }
 

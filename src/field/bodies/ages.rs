@@ -1,19 +1,20 @@
-//! A field's clock, and how long each row has been in its state.
+//! A field's clock, how long each row has been in its state, and its timer.
 
-use crate::clock::FOREVER;
+use crate::clock::{Exit, FOREVER, Timer};
 use crate::collections::LazyColumn;
 use crate::reuse::clone_reusing;
 
 /// The clock starts here, so that a row can be older than its field.
 pub(crate) const TIME_ORIGIN: u64 = FOREVER;
 
-/// When a row's age and its clip are counted from.
+/// When a row's age, its clip and its timer are counted from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Start {
     /// When it entered its state.
     pub since: u64,
     /// The clip time that it has gained or lost since then, as by a change of speed.
     pub shift: i64,
+    pub timer: Timer,
 }
 
 /// Rows hold moments and not ages, so that time passing touches none of them.
@@ -22,13 +23,18 @@ pub(crate) struct Ages {
     pub now: u64,
     pub since: Vec<u64>,
     pub shifts: LazyColumn<i64>,
+    /// The words of each row's [`Timer`].
+    pub timers: LazyColumn<[u64; 4]>,
+    /// For each state.
+    pub exits: Vec<Exit>,
 }
 
-clone_reusing!(for Ages { now, since, shifts });
+clone_reusing!(for Ages { now, since, shifts, timers, exits });
 
 impl Ages {
-    pub fn new() -> Self {
-        Self { now: TIME_ORIGIN, since: Vec::new(), shifts: LazyColumn::default() }
+    pub fn new(states: usize) -> Self {
+        let (since, shifts, timers) = Default::default();
+        Self { now: TIME_ORIGIN, since, shifts, timers, exits: vec![Exit::default(); states] }
     }
 
     #[inline]
@@ -36,24 +42,30 @@ impl Ages {
         self.now - self.since[row]
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn timer(&self, row: usize) -> Timer {
+        Timer::from_words(self.timers.get(row))
+    }
+
+    #[inline(always)]
     pub fn start(&self, row: usize) -> Start {
-        Start { since: self.since[row], shift: self.shifts.get(row) }
+        Start { since: self.since[row], shift: self.shifts.get(row), timer: self.timer(row) }
     }
 
-    /// The start of a row that enters its state now.
-    #[inline]
-    pub fn fresh(&self) -> Start {
-        Start { since: self.now, shift: 0 }
+    /// What the clock of `state` shows now.
+    #[inline(always)]
+    pub fn reading(&self, state: usize) -> i64 {
+        self.exits[state].clock.reading(self.now)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_start(&mut self, row: usize, start: Start) {
         if row >= self.since.len() {
             self.since.resize(row + 1, 0);
         }
         self.since[row] = start.since;
         self.shifts.set(row, start.shift, self.since.capacity());
+        self.timers.set(row, start.timer.words(), self.since.capacity());
     }
 
     #[inline]
@@ -63,6 +75,7 @@ impl Ages {
 
     pub fn shrink_to(&mut self, rows: usize) {
         self.shifts.shrink_to(rows);
+        self.timers.shrink_to(rows);
         self.since.truncate(rows);
         self.since.shrink_to_fit();
     }

@@ -1,11 +1,12 @@
 //! The columns that every field has, and reading them.
 
-use super::ages::Ages;
+use super::ages::{Ages, Start};
 use super::flashing::Flashing;
 use super::motion::Motion;
-use crate::collections::{LazyColumn, WORD, Word};
+use crate::collections::{LazyColumn, WORD};
 use crate::geom::Bounds;
 use crate::grid::Grid;
+use crate::kernel::Block;
 use crate::reuse::clone_reusing;
 use crate::sprite::{ClipTable, Flash, Flashes, Locate, Reaches, Sprite, SpriteColumns};
 use crate::table::Roster;
@@ -32,12 +33,12 @@ pub(crate) struct BodyColumns {
 clone_reusing!(for BodyColumns { grid, motion, slowness, ages, sprites, flashes, flashing, reaches, clip_table });
 
 impl BodyColumns {
-    pub(super) fn new(cell_size: f32, clip_table: Arc<ClipTable>) -> Self {
+    pub(super) fn new(cell_size: f32, states: usize, clip_table: Arc<ClipTable>) -> Self {
         Self {
             grid: Grid::new(cell_size),
             motion: Motion::default(),
             slowness: LazyColumn::default(),
-            ages: Ages::new(),
+            ages: Ages::new(states),
             sprites: SpriteColumns::default(),
             flashes: Flashes::default(),
             flashing: Flashing::default(),
@@ -98,6 +99,25 @@ impl BodyColumns {
         self.ages.since.capacity()
     }
 
+    /// How long the timer of `row` has to run in `state` from `start`, if it ever ends.
+    #[inline(always)]
+    pub fn wait(&self, row: usize, state: usize, start: Start) -> Option<u64> {
+        let clip_end = || self.age_at_clip_end(row, state, start.shift);
+        start.timer.wait(self.ages.exits[state].wait, clip_end)
+    }
+
+    fn age_at_clip_end(&self, row: usize, state: usize, shift: i64) -> Option<u64> {
+        let sprite = self.sprite(row);
+        sprite.age_at_end(self.clip_table.clip(state as u8, sprite.variant)?, shift)
+    }
+
+    /// The time left on the timer of `row`, which is in `state`, if it ever ends.
+    pub fn time_left(&self, row: usize, state: usize) -> Option<u64> {
+        let start = self.ages.start(row);
+        let run = start.timer.time_run(start.since, self.ages.reading(state));
+        Some(self.wait(row, state, start)?.saturating_sub(run))
+    }
+
     /// The timed flash of `row`, unless it is over.
     #[inline]
     pub fn flash(&self, row: usize) -> Option<Flash> {
@@ -115,24 +135,21 @@ impl BodyColumns {
         self.motion.current.contains(row).then(|| self.motion.previous[row])
     }
 
-    /// Where the rows of `word` stood at the last step, given where they stand `now`. The answer is put together in `space`,
-    /// unless all of them have moved.
+    /// Where the rows of `block` stood at the last step, given where they stand `now`. The answer may be put together in `space`.
     #[inline(always)]
     pub fn starts_of<'a>(
         &'a self,
-        word: Word,
+        block: Block,
         now: &'a [Vec2; WORD],
         space: &'a mut [Vec2; WORD],
     ) -> &'a [Vec2; WORD] {
-        let moved = word.and(self.motion.current.mask_at(word.base));
-        match self.motion.previous.get(word.base..).and_then(<[_]>::first_chunk) {
-            Some(previous) if moved == word => previous,
-            _ => {
-                *space = *now;
-                moved.for_each(|row| space[row % WORD] = self.motion.previous[row]);
-                space
-            }
+        let moved = block.lanes_in(&self.motion.current);
+        if moved == block.lanes() {
+            return block.read(&self.motion.previous, space);
         }
+        *space = *now;
+        moved.for_each(|lane| space[lane % WORD] = self.motion.previous[block.row(lane)]);
+        space
     }
 
     pub fn validate(&self, roster: &Roster) {
@@ -165,5 +182,10 @@ impl Locate for BodyColumns {
 
     fn cost_of(&self, area: Bounds) -> usize {
         self.grid.cost_of(area)
+    }
+
+    fn timer(&self, row: usize, state: usize) -> Option<(u64, f32)> {
+        let is_paused = self.ages.exits[state].clock.is_paused();
+        Some((self.time_left(row, state)?, if is_paused { 0.0 } else { self.ages.timer(row).rate }))
     }
 }

@@ -5,10 +5,10 @@ use super::body::Body;
 use super::columns::BodyColumns;
 use super::state::{BodyState, Outfit, Passing, Place};
 use super::store::{Bodies, Change};
-use crate::collections::{Rows, WORD, Word};
+use crate::collections::{LazyColumn, Rows, WORD, Word};
 use crate::geom::{Hitbox, Layers};
 use crate::grid::Entry;
-use crate::kernel::{Input, apply};
+use crate::kernel::{Block, Input, apply};
 use crate::sprite::{Clip, Fade, Flash, Material, Sprite};
 use crate::table::Roster;
 use crate::work::Counter;
@@ -27,15 +27,17 @@ impl Bodies {
 
     /// As removing the row and adding it again.
     #[inline(always)]
-    pub(crate) fn replace(&mut self, row: usize, body: &Body, roster: &Roster) {
+    pub(crate) fn replace(&mut self, row: usize, body: &Body, start: Start, roster: &Roster) {
+        self.tags.remove_all(row);
         let columns = self.write(row, Change::Whole);
         columns.motion.forget(row);
         columns.grid.replace(row, body.entry());
-        columns.reset_row(row, &body.sprite, columns.ages.fresh(), roster);
+        columns.reset_row(row, &body.sprite, start, roster);
     }
 
     #[inline]
     pub(crate) fn remove(&mut self, row: usize) {
+        self.tags.remove_all(row);
         let BodyColumns { grid, motion, reaches, .. } = self.write(row, Change::Whole);
         grid.delete(row);
         motion.forget(row);
@@ -51,10 +53,12 @@ impl Bodies {
         self.set_flash(new, flash);
         self.set_slowness(new, slowness);
         moved_from.into_iter().for_each(|from| self.set_moved_from(new, from));
+        self.tags.copy(old, new, self.capacity());
         self.remove(old);
     }
 
     pub(crate) fn clear(&mut self) {
+        self.tags.clear();
         let BodyColumns { grid, motion, reaches, clip_table, .. } = self.write_everything();
         grid.clear();
         motion.clear();
@@ -71,6 +75,7 @@ impl Bodies {
         columns.slowness.shrink_to(rows);
         columns.reaches.shrink_to_fit();
         columns.ages.shrink_to(rows);
+        self.tags.shrink_to(rows);
     }
 }
 
@@ -117,8 +122,8 @@ impl Bodies {
 
 /// Ages, shapes and looks. Every `row` is live.
 impl Bodies {
-    /// For a row that enters a state, or is given an age.
-    #[inline]
+    /// For a row that enters a state, or is given an age or another timer.
+    #[inline(always)]
     pub(crate) fn restart(&mut self, row: usize, start: Start, roster: &Roster) {
         debug_assert!(start.since <= self.ages.now, "a row cannot enter a state in the future");
         let columns = self.write(row, Change::Start);
@@ -163,25 +168,34 @@ impl Bodies {
         columns.store_sprite(row, &sprite, roster);
     }
 
-    /// Sets the rotation of each row of `word`. Those that have it already are left out, so that no draw list fills them again.
+    /// Sets the rotation of the rows of some `lanes` of `block`.
     #[inline(always)]
-    pub(crate) fn set_rotations(&mut self, word: Word, rotations: &[f32; WORD]) {
-        let differs = |row: usize| self.sprites.get(row).rotation != rotations[row % WORD];
-        let turned =
-            word.and(word.fold(0, |mask, row| mask | u64::from(differs(row)) << (row % WORD)));
-        if turned.mask != 0 {
-            let columns = self.write_rows(Rows::Words(&[turned]), Change::Look);
-            columns.sprites.set_rotations(turned, rotations, columns.capacity());
+    pub(crate) fn set_rotations(&mut self, block: Block, lanes: Word, rotations: &[f32; WORD]) {
+        if lanes.mask != 0 {
+            let columns = block.with_rows(lanes, |rows| self.write_rows(rows, Change::Look));
+            let capacity = columns.capacity();
+            lanes.for_each(|lane| {
+                columns.sprites.set_rotation(block.row(lane), rotations[lane % WORD], capacity)
+            });
         }
     }
 
-    /// Negates the x scale of each row of `word`, which leaves its reach as it is.
+    /// Negates the x scale of the rows of some `lanes` of `block`, which leaves their reaches as they are.
     #[inline(always)]
-    pub(crate) fn mirror(&mut self, word: Word) {
-        if word.mask != 0 {
-            let columns = self.write_rows(Rows::Words(&[word]), Change::Look);
-            word.for_each(|row| columns.sprites.mirror(row, columns.capacity()));
+    pub(crate) fn mirror(&mut self, block: Block, lanes: Word) {
+        if lanes.mask != 0 {
+            let columns = block.with_rows(lanes, |rows| self.write_rows(rows, Change::Look));
+            lanes.for_each(|lane| columns.sprites.mirror(block.row(lane), columns.capacity()));
         }
+    }
+
+    /// The column with the tints, of which the caller is about to change those of `rows`. It has every row.
+    pub(crate) fn colors_to_tint(&mut self, rows: Rows) -> &mut LazyColumn<[u32; 2]> {
+        // The positions may be lent out just now, so the rows are counted by their ages.
+        let (count, capacity) = (self.ages.since.len(), self.capacity());
+        let colors = &mut self.write_rows(rows, Change::Look).sprites.colors;
+        colors.first_rows_mut(count, capacity);
+        colors
     }
 }
 
@@ -214,7 +228,7 @@ impl Bodies {
     }
 
     /// The positions, of which the caller is about to move those of `rows`.
-    pub(crate) fn positions_to_move(&mut self, rows: Rows) -> &mut [Vec2] {
+    pub(crate) fn positions_to_move(&mut self, rows: Rows) -> &mut Vec<Vec2> {
         self.write_rows(rows, Change::Travel).grid.positions_mut(rows)
     }
 
@@ -232,7 +246,7 @@ impl Bodies {
         let are_all =
             2 * roster.len() > length && rows.work() >= roster.len() && rows.len() == roster.len();
         if !are_all || self.motion.current.len() > 0 {
-            return apply::combine(rows, self.positions_to_move(rows), others, step);
+            return apply::combine(rows, &mut self.positions_to_move(rows)[..], others, step);
         }
         let (positions, old) = self.write_all_positions(rows, roster);
         let all = Rows::Span(0, length.min(roster.states().len()));
@@ -250,24 +264,25 @@ impl Bodies {
         let BodyColumns { grid, motion, slowness, .. } = self.write_rows(rows, Change::Travel);
         let positions = grid.positions_mut(rows);
         let slowness = &*slowness.first_rows_mut(positions.len(), capacity);
-        let ends = (positions.as_slice(), motion.previous.as_slice());
-        apply::combine(rows, steps, ends, |_, (to, from)| {
-            let step = to - from;
-            if step.length_squared() < f32::INFINITY { step } else { Vec2::ZERO }
-        });
-        apply::combine(rows, positions, (&*steps, slowness), |position, (step, slowness)| {
-            position - step * if slowness < 1.0 { slowness } else { 1.0 }
+        let (outputs, inputs) =
+            ((positions.as_mut_slice(), steps), (motion.previous.as_slice(), slowness));
+        apply::combine(rows, outputs, inputs, |(position, _), (from, slowness)| {
+            let step = position - from;
+            let step = if step.length_squared() < f32::INFINITY { step } else { Vec2::ZERO };
+            (position - step * if slowness < 1.0 { slowness } else { 1.0 }, step)
         });
     }
 
-    /// `slowness = change(slowness, pressure)`. It comes after [`hold_back`](Self::hold_back), which makes room in that column.
+    /// `slowness = change(slowness, pressure)`, and sets the pressure back to zero. It comes after [`hold_back`](Self::hold_back), which makes room in that column.
     pub(crate) fn change_slowness(
         &mut self,
         rows: Rows,
-        pressures: &[f32],
+        pressures: &mut [f32],
         change: impl Fn(f32, f32) -> f32 + Sync + Copy,
     ) {
         let slowness = self.write_rows(rows, Change::Pace).slowness.first_rows_mut(0, 0);
-        apply::combine(rows, slowness, pressures, change);
+        apply::combine(rows, (slowness, pressures), (), move |(slowness, pressure), ()| {
+            (change(slowness, pressure), 0.0)
+        });
     }
 }

@@ -5,6 +5,7 @@
 //! | `columns` | the data, and reading it |
 //! | `store` | the gate that every write passes, which notes it for snapshots, checksums and draw lists |
 //! | `edits` | each way of changing a body |
+//! | `tags` | the rows that have each tag, and until when |
 //! | `state` | one row's part of the game's state, as `==`, saves and the hash see it |
 
 mod ages;
@@ -15,6 +16,7 @@ mod flashing;
 mod motion;
 mod state;
 mod store;
+mod tags;
 
 pub(crate) use ages::{Start, TIME_ORIGIN};
 pub use body::Body;
@@ -22,3 +24,4 @@ pub(crate) use state::point_word;
 #[cfg(feature = "serde")]
 pub(crate) use state::{BodyState, Outfit, Passing, Place};
 pub(crate) use store::Bodies;
+pub(crate) use tags::{ENDLESS, Tags};

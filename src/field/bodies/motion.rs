@@ -6,7 +6,8 @@
 //!
 //! `current` and its part of `previous` are game state, since walls sweep a row from there. The rest matters only to drawing.
 
-use crate::collections::{Bits, WORD, Word};
+use crate::collections::{Bits, Rows, WORD, Word};
+use crate::kernel::apply;
 use crate::reuse::clone_reusing;
 use crate::sprite::Journal;
 use glam::Vec2;
@@ -83,14 +84,8 @@ impl Motion {
     #[inline]
     pub fn remember(&mut self, word: Word, positions: &Vec<Vec2>) {
         self.before_moving(positions);
-        let fresh = word.and(!self.current.mask_at(word.base));
-        if fresh.mask == 0 {
-            return;
-        }
-        let before = self.last.len();
-        self.last.remove_word(fresh);
-        self.renewed += before - self.last.len();
-        let in_use = self.current.mask_at(word.base) | self.last.mask_at(word.base);
+        let fresh = self.start_moving(word);
+        let in_use = (self.current.mask_at(word.base) | self.last.mask_at(word.base)) & !fresh.mask;
         let previous = &mut self.previous[word.base..];
         let positions = &positions[word.base..];
         // One copy of the whole word beats a loop over several rows, if it overwrites nothing that is needed.
@@ -100,7 +95,44 @@ impl Motion {
             }
             _ => Word { base: 0, ..fresh }.for_each(|index| previous[index] = positions[index]),
         }
-        self.current.insert_word(fresh);
+    }
+
+    /// As [`remember`](Self::remember) for each word of `rows`.
+    #[inline]
+    pub fn remember_rows(&mut self, rows: Rows, positions: &Vec<Vec2>) {
+        let has_moved = |word: &Word| word.mask & self.current.mask_at(word.base) != 0;
+        match rows {
+            // Whole words of scattered rows would be mostly the positions of others.
+            Rows::Scattered(words, _) if !words.iter().any(has_moved) => {
+                self.before_moving(positions);
+                words.iter().for_each(|&word| _ = self.start_moving(word));
+                apply::combine(
+                    rows,
+                    self.previous.as_mut_slice(),
+                    positions.as_slice(),
+                    |_, position| position,
+                );
+            }
+            Rows::Scattered(words, _)
+                if words.iter().all(|word| word.mask & !self.current.mask_at(word.base) == 0) =>
+            {
+                self.note_jumps()
+            }
+            _ => rows.for_each_word(|word| self.remember(word, positions)),
+        }
+    }
+
+    /// Puts the rows of `word` in `current`, and gives those that were not there.
+    #[inline(always)]
+    fn start_moving(&mut self, word: Word) -> Word {
+        let fresh = word.and(!self.current.mask_at(word.base));
+        if fresh.mask != 0 {
+            let before = self.last.len();
+            self.last.remove_word(fresh);
+            self.renewed += before - self.last.len();
+            self.current.insert_word(fresh);
+        }
+        fresh
     }
 
     /// Every row is about to move for the first time in this tick, and the caller fills `previous`.

@@ -52,10 +52,11 @@ pub(crate) fn point_word(point: impl Into<[f32; 2]>) -> u64 {
 }
 
 impl Start {
+    /// The second part is all zero for a plain timer.
     #[inline(always)]
-    pub fn words(self) -> [u64; 2] {
-        let Self { since, shift } = self;
-        [since, shift as u64]
+    pub fn words(self) -> ([u64; 2], [u64; 4]) {
+        let Self { since, shift, timer } = self;
+        ([since, shift as u64], timer.words())
     }
 }
 

@@ -1,11 +1,14 @@
 //! The gate that every write to a body passes.
 
 use super::columns::BodyColumns;
-use crate::collections::{History, Rows, Word};
+use super::state::BodyState;
+use super::tags::Tags;
+use crate::clock::Exit;
+use crate::collections::{History, LazyColumn, Rows, Word};
 use crate::kernel::{prefetch, with_later};
 use crate::reuse::clone_reusing;
 use crate::sprite::{ClipTable, DrawSource, Journal};
-use crate::table::Roster;
+use crate::table::{Roster, Row, State, Tag};
 use crate::work::Counter;
 use glam::Vec2;
 use std::ops::Deref;
@@ -20,7 +23,7 @@ pub(super) enum Change {
     Shape,
     /// Its sprite or its flash, but not its depth.
     Look,
-    /// The moment from which its age and its clip are counted.
+    /// The moment from which its age and its clip are counted, or its timer.
     Start,
     /// Its position, by a move that is drawn and swept. Draw lists find moving rows in `Motion`, and not in the journal.
     Travel,
@@ -35,11 +38,13 @@ pub(super) enum Change {
 #[derive(Debug)]
 pub(crate) struct Bodies {
     columns: BodyColumns,
+    /// These are a gate of their own.
+    pub tags: Tags,
     journal: Journal,
     histories: Histories,
 }
 
-clone_reusing!(for Bodies { columns, journal, histories });
+clone_reusing!(for Bodies { columns, tags, journal, histories });
 
 /// The two commonest changes each have a history of their own, so that a snapshot or a checksum can leave the rest of the row alone.
 #[derive(Debug, Default)]
@@ -90,8 +95,11 @@ impl Bodies {
     #[inline(always)]
     pub(super) fn write_rows(&mut self, rows: Rows, change: Change) -> &mut BodyColumns {
         self.histories.of(change).note_rows(rows);
-        if !matches!(change, Change::Shape | Change::Pace) {
-            rows.for_each_word(|word| self.tell_drawing(word, change));
+        let BodyColumns { grid, motion, .. } = &mut self.columns;
+        match change {
+            Change::Shape | Change::Pace => {}
+            Change::Travel => motion.remember_rows(rows, grid.position_column()),
+            _ => rows.for_each_word(|word| self.tell_drawing(word, change)),
         }
         &mut self.columns
     }
@@ -123,10 +131,29 @@ impl Bodies {
         (positions, &motion.previous)
     }
 
+    /// Puts back the positions that were taken out of what [`positions_to_move`](Self::positions_to_move) gave.
+    pub(crate) fn put_back_positions(&mut self, positions: Vec<Vec2>) {
+        self.columns.grid.put_back_positions(positions);
+    }
+
+    /// Puts back the column that was taken out of what [`colors_to_tint`](Self::colors_to_tint) gave.
+    pub(crate) fn put_back_colors(&mut self, colors: LazyColumn<[u32; 2]>) {
+        self.columns.sprites.colors = colors;
+    }
+
     /// For changing the clip table, and the reaches that follow from it. Snapshots compare that table by its address.
     pub(super) fn write_clips(&mut self) -> &mut BodyColumns {
         self.journal.all_changed();
         &mut self.columns
+    }
+
+    /// For changing the wait or the clock of `state`. Snapshots and checksums always take those whole, and draw lists see them only
+    /// through a fade.
+    pub(crate) fn write_exit(&mut self, state: usize) -> &mut Exit {
+        if self.clip_table.fade(state).fade_out > 0 {
+            self.journal.all_changed();
+        }
+        &mut self.columns.ages.exits[state]
     }
 
     /// For a change to every row at once.
@@ -138,9 +165,10 @@ impl Bodies {
 
 /// Upkeep, which changes no row.
 impl Bodies {
-    pub(crate) fn new(cell_size: f32, clip_table: Arc<ClipTable>) -> Self {
+    pub(crate) fn new<R: Row>(cell_size: f32, clip_table: Arc<ClipTable>) -> Self {
         let (journal, histories) = Default::default();
-        Self { columns: BodyColumns::new(cell_size, clip_table), journal, histories }
+        let columns = BodyColumns::new(cell_size, R::State::ALL.len(), clip_table);
+        Self { columns, tags: Tags::new(R::Tag::ALL.len()), journal, histories }
     }
 
     pub(crate) fn reserve(&mut self, additional: usize) {
@@ -166,6 +194,15 @@ impl Bodies {
         grid.end_tick();
         ages.advance(elapsed);
         flashing.prune(flashes, ages.now);
+    }
+
+    /// As [`Tags::remove_due`], now. It prefetches the id and the position of each row, for the list of those that lost the tag.
+    #[inline]
+    pub(crate) fn remove_due_tag(&mut self, tag: usize, rows: &mut Vec<u32>, roster: &Roster) {
+        self.tags.remove_due(tag, self.columns.ages.now, rows, |row| {
+            roster.prefetch(row);
+            prefetch(self.columns.positions(), row);
+        });
     }
 
     pub(crate) fn draw_source<'a>(&'a self, roster: &'a Roster) -> DrawSource<'a> {
@@ -195,11 +232,13 @@ impl Bodies {
 impl Bodies {
     pub(crate) fn track_changes(&mut self, table_rows: usize) {
         self.histories.all_mut().into_iter().for_each(|history| history.turn_on(table_rows));
+        self.tags.histories_mut().for_each(|history| history.turn_on(table_rows));
     }
 
     #[inline]
     pub(crate) fn end_history_tick(&mut self, table_rows: usize) {
         self.histories.all_mut().into_iter().for_each(|history| history.end_tick(table_rows));
+        self.tags.histories_mut().for_each(|history| history.end_tick(table_rows));
     }
 
     #[cfg(feature = "serde")]
@@ -218,6 +257,7 @@ impl Bodies {
             Counter::RowsVisited.add(roster.states().len());
             self.columns.clone_from(&source.columns);
         }
+        self.tags.clone_changes_from(&source.tags, roster.states().len(), space);
         // Time may have gone back, which no draw list can patch.
         self.journal.all_changed();
         self.histories.clone_from(&source.histories);
@@ -249,6 +289,7 @@ impl Bodies {
         own.motion.clone_moving_from(&source.motion, own.grid.position_column());
         own.flashing.clone_rows_from(&source.flashing);
         own.ages.now = source.ages.now;
+        own.ages.exits.clone_from(&source.ages.exits);
         Some(())
     }
 }
@@ -264,6 +305,8 @@ impl BodyColumns {
             (false, true) => self.grid.add(row, source.grid.entry(row)),
             (true, true) => self.grid.replace(row, source.grid.entry(row)),
         }
+        // A new member of `BodyState` fails to compile here, until it is copied too. `Motion` is copied apart from the rows.
+        let _ = |BodyState { start: _, place: _, outfit: _, passing: _ }| {};
         self.ages.set_start(row, source.ages.start(row));
         // A flash that is over is copied too, since the next restore may go back to a time when it was not.
         self.flashes.set(row, source.flashes.get(row, 0), self.capacity());

@@ -1,13 +1,14 @@
-//! Which rows entered each state, and which timers removed.
+//! Which rows entered each state or lost each tag, and which timers removed.
 
 use crate::field::bodies::point_word;
 use crate::reuse::clone_reusing;
-use crate::table::{Id, Row, State};
+use crate::table::{Id, Row, State, Tag};
 use glam::Vec2;
 
 use std::fmt;
 
-/// A row that entered a state, from [`Field::entered`](crate::Field::entered), or that a timer removed, from [`Field::expired`](crate::Field::expired).
+/// A row that entered a state, was removed by a timer, or lost a tag. It comes from [`Field::entered`](crate::Field::entered),
+/// [`expired`](crate::Field::expired) or [`ended`](crate::Field::ended).
 #[non_exhaustive]
 pub struct Arrival<R> {
     /// The row, which may since have moved on or gone.
@@ -52,7 +53,7 @@ impl<R> fmt::Debug for Arrival<R> {
     }
 }
 
-/// Each of these has one list for each state.
+/// Each of these has one list for each state, and after those one for each tag, of the rows that lost it.
 pub(crate) struct Arrivals<R> {
     /// The arrivals of the tick that the last step ended, which `entered` gives.
     pub published: Vec<Vec<Arrival<R>>>,
@@ -66,20 +67,24 @@ clone_reusing!(impl[R] for Arrivals<R> { published, pending, expired });
 
 impl<R: Row> PartialEq for Arrivals<R> {
     fn eq(&self, other: &Self) -> bool {
-        (0..R::State::ALL.len()).all(|state| self.of(state) == other.of(state))
+        (0..self.published.len()).all(|list| self.of(list) == other.of(list))
     }
 }
 
 impl<R: Row> Arrivals<R> {
     pub fn new() -> Self {
-        let lists = vec![Vec::new(); R::State::ALL.len()];
+        let lists = vec![Vec::new(); Self::list_of_tag(R::Tag::ALL.len())];
         Self { published: lists.clone(), expired: lists.clone(), pending: lists }
     }
 
-    /// The published, pending and expired lists of one state.
-    pub fn of(&self, state: usize) -> [&[Arrival<R>]; 3] {
+    pub fn list_of_tag(tag: usize) -> usize {
+        R::State::ALL.len() + tag
+    }
+
+    /// The published, pending and expired lists of one state or tag.
+    pub fn of(&self, list: usize) -> [&[Arrival<R>]; 3] {
         let Self { published, pending, expired } = self;
-        [&published[state], &pending[state], &expired[state]]
+        [&published[list], &pending[list], &expired[list]]
     }
 
     #[inline]

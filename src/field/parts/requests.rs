@@ -5,13 +5,20 @@ use crate::reuse::clone_reusing;
 use crate::sprite::Sprite;
 use crate::table::ExtraCommands;
 use glam::Vec2;
-use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Move {
     pub row: u32,
     pub to: Vec2,
     pub teleport: bool,
+}
+
+/// A request to give a row a tag until `end`, or with `None` to take it off.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Tagging {
+    pub row: u32,
+    pub tag: u8,
+    pub end: Option<u64>,
 }
 
 /// What passes over a field have asked for, beside what passes over a table can.
@@ -22,12 +29,10 @@ pub(crate) struct Requests {
     /// These moves, and all that follows, are carried out when the pass ends.
     pub moves: Vec<Move>,
     pub sprites: Vec<(u32, Sprite)>,
-    /// The runs whose positions were lent out, and those positions, one run after another.
-    pub runs: Vec<Range<usize>>,
-    pub run_positions: Vec<Vec2>,
+    pub tags: Vec<Tagging>,
 }
 
-clone_reusing!(for Requests { bodies, moves, sprites, runs, run_positions });
+clone_reusing!(for Requests { bodies, moves, sprites, tags });
 
 /// Between passes, only the spawns are waiting.
 impl PartialEq for Requests {
@@ -41,14 +46,14 @@ impl ExtraCommands for Requests {
         self.bodies.append(&mut other.bodies);
         self.moves.append(&mut other.moves);
         self.sprites.append(&mut other.sprites);
+        self.tags.append(&mut other.tags);
     }
 
     #[inline]
     fn begin_pass(&mut self) {
         self.moves.clear();
         self.sprites.clear();
-        self.runs.clear();
-        self.run_positions.clear();
+        self.tags.clear();
     }
 
     fn clear(&mut self) {

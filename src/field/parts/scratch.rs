@@ -1,6 +1,6 @@
 //! The buffers that a field's verbs keep, so that a steady frame allocates nothing.
 
-use crate::collections::{Bits, LazyColumn, Rows, Word};
+use crate::collections::{Bits, LazyColumn, Rows, WORD, Word};
 use crate::grid::{NearestEach, Neighbors, Separation};
 use crate::tiles::Sidesteps;
 use glam::Vec2;
@@ -9,10 +9,10 @@ use glam::Vec2;
 pub(crate) struct FieldScratch {
     pub rows: Vec<u32>,
     pub spare_rows: Vec<u32>,
-    pub keyed_rows: Vec<(u64, u32)>,
+    pub keyed_rows: Vec<(i64, u32)>,
     pub words: Vec<Word>,
-    /// For each word of rows, those that are near a wall.
-    pub masks: LazyColumn<u64>,
+    /// For each block of rows, the lanes that are near a wall.
+    pub masks: Vec<u64>,
 
     pub selected: Bits,
     pub others: Bits,
@@ -25,8 +25,8 @@ pub(crate) struct LargeScratch {
     pub crowd: CrowdSpace,
     pub neighbors: Neighbors,
     pub nearest: NearestEach,
-    /// For each row, the way along its route.
-    pub headings: LazyColumn<Vec2>,
+    /// For each block of rows, the way along the route of each lane.
+    pub headings: Vec<[Vec2; WORD]>,
     pub sidesteps: Sidesteps,
 }
 
@@ -34,7 +34,7 @@ pub(crate) struct LargeScratch {
 #[derive(Debug, Default)]
 pub(crate) struct CrowdSpace {
     pub separation: Separation,
-    /// For each row, its step in this tick, and how hard it is pushed back against that.
+    /// For each row, its step in this tick, and how hard it is pushed back against that. The second is zero between calls.
     pub steps: LazyColumn<Vec2>,
     pub backwards: LazyColumn<f32>,
     /// The obstacles that one row overlaps, and the new position of each row that has to leave some.

@@ -2,10 +2,11 @@
 
 use crate::collections::Bits;
 use crate::field::Field;
+use crate::field::bodies::{Bodies, Tags};
 use crate::geom::Layers;
-use crate::grid::{Grid, OnLayers, Subset};
-use crate::table::{Id, Roster, Row, State, StateBits, StateSet};
-use std::{fmt, ops::RangeFull};
+use crate::grid::{OnLayers, Subset};
+use crate::table::{Id, Label, Roster, Row, StateSet};
+use std::{fmt, marker::PhantomData, ops::RangeFull};
 
 /// Which rows a collision query may find. This trait is sealed.
 ///
@@ -13,15 +14,16 @@ use std::{fmt, ops::RangeFull};
 /// | --- | --- |
 /// | `..` | every row |
 /// | `Life::Alive`, `[Life::Alive, Life::Hurt]` | the rows in these states |
+/// | `Effect::Poisoned`, `[Effect::Poisoned, Effect::Slowed]` | the rows that have one of these [tags](crate::Tag) |
 /// | a [`Layers`] | the rows on one of these layers |
 /// | [`Where`]`(closure)` | the rows whose id it accepts |
 /// | `(first, second)` | the rows that pass both |
 ///
-/// States and layers keep lists, so a query for a rare one costs no more than its rows. `Where` is applied
+/// States, tags and layers keep lists, so a query for a rare one costs no more than its rows. `Where` is applied
 /// to each row that the query looks at: to make it cheaper, pair it with one of those.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a filter for rows of `{R}`",
-    note = "use `..`, a state, an array of states, `Layers`, `Where(|id| ..)`, or a pair of those"
+    note = "use `..`, a state or a tag, an array of those, `Layers`, `Where(|id| ..)`, or a pair of those"
 )]
 pub trait Filter<R: Row>: Criterion<R> {}
 
@@ -48,14 +50,14 @@ impl<F> fmt::Debug for Where<F> {
 }
 
 pub(crate) trait Criterion<R> {
-    fn subset(self, roster: &Roster, grid: &Grid) -> impl Subset;
+    fn subset(self, roster: &Roster, bodies: &Bodies) -> impl Subset;
 }
 
 struct Everything<'a>(&'a Roster);
 
 impl<R> Criterion<R> for RangeFull {
     #[inline]
-    fn subset(self, roster: &Roster, _: &Grid) -> impl Subset {
+    fn subset(self, roster: &Roster, _: &Bodies) -> impl Subset {
         Everything(roster)
     }
 }
@@ -80,39 +82,60 @@ impl Subset for Everything<'_> {
 
 impl<R> Criterion<R> for Layers {
     #[inline]
-    fn subset(self, _: &Roster, grid: &Grid) -> impl Subset {
-        OnLayers(grid, self)
+    fn subset(self, _: &Roster, bodies: &Bodies) -> impl Subset {
+        OnLayers(bodies.grid(), self)
     }
 }
 
-struct InStates<'a>(&'a Roster, StateSet);
+/// The rows that have one of a set of states, or of tags.
+struct Labelled<'a, 'b, L> {
+    roster: &'a Roster,
+    tags: &'b Tags,
+    set: StateSet,
+    kind: PhantomData<L>,
+}
 
-impl<S: State, R: Row<State = S>> Criterion<R> for S {
+impl<L: Label, R: Row<State = L::State>> Criterion<R> for L {
     #[inline]
-    fn subset(self, roster: &Roster, _: &Grid) -> impl Subset {
-        InStates(roster, self.set())
+    fn subset(self, roster: &Roster, bodies: &Bodies) -> impl Subset {
+        Labelled::<L> { roster, tags: &bodies.tags, set: StateSet::of([self]), kind: PhantomData }
     }
 }
 
-impl<S: State, R: Row<State = S>, const N: usize> Criterion<R> for [S; N] {
+impl<L: Label, R: Row<State = L::State>, const N: usize> Criterion<R> for [L; N] {
     #[inline]
-    fn subset(self, roster: &Roster, _: &Grid) -> impl Subset {
-        InStates(roster, StateBits::<S>::set(self))
+    fn subset(self, roster: &Roster, bodies: &Bodies) -> impl Subset {
+        Labelled::<L> { roster, tags: &bodies.tags, set: StateSet::of(self), kind: PhantomData }
     }
 }
 
-impl Subset for InStates<'_> {
+impl<L> Labelled<'_, '_, L> {
+    fn tagged(&self) -> impl Iterator<Item = &Bits> {
+        self.set.members().map(|tag| self.tags.rows(tag))
+    }
+}
+
+impl<L: Label> Subset for Labelled<'_, '_, L> {
     #[inline]
     fn contains(&self, row: usize) -> bool {
-        self.1.contains(self.0.states()[row])
+        match L::__IS_TAG {
+            true => self.tagged().any(|rows| rows.contains(row)),
+            false => self.set.contains(self.roster.states()[row]),
+        }
     }
 
     fn listed(&self) -> usize {
-        self.0.count_in(self.1)
+        match L::__IS_TAG {
+            true => self.tagged().map(Bits::len).sum(),
+            false => self.roster.count_in(self.set),
+        }
     }
 
     fn list(&self, rows: &mut Bits) {
-        self.0.collect(self.1, rows);
+        match L::__IS_TAG {
+            true => self.tagged().for_each(|tagged| rows.insert_all(tagged)),
+            false => self.roster.collect(self.set, rows),
+        }
     }
 }
 
@@ -120,7 +143,7 @@ struct Passing<'a, F>(&'a Roster, F);
 
 impl<R, F: Fn(Id<R>) -> bool> Criterion<R> for Where<F> {
     #[inline]
-    fn subset(self, roster: &Roster, _: &Grid) -> impl Subset {
+    fn subset(self, roster: &Roster, _: &Bodies) -> impl Subset {
         Passing(roster, move |row| self.0(roster.id(row)))
     }
 }
@@ -148,8 +171,8 @@ struct Both<A, B>(A, B);
 
 impl<R, A: Criterion<R>, B: Criterion<R>> Criterion<R> for (A, B) {
     #[inline]
-    fn subset(self, roster: &Roster, grid: &Grid) -> impl Subset {
-        Both(self.0.subset(roster, grid), self.1.subset(roster, grid))
+    fn subset(self, roster: &Roster, bodies: &Bodies) -> impl Subset {
+        Both(self.0.subset(roster, bodies), self.1.subset(roster, bodies))
     }
 }
 
@@ -175,6 +198,6 @@ impl<A: Subset, B: Subset> Subset for Both<A, B> {
 impl<R: Row> Field<R> {
     #[inline]
     pub(in crate::field) fn subset(&self, filter: impl Filter<R>) -> impl Subset {
-        filter.subset(&self.table.roster, self.bodies.grid())
+        filter.subset(&self.table.roster, &self.bodies)
     }
 }

@@ -1,9 +1,10 @@
 //! What each state shows, and what follows it.
 
-use crate::clock::{self, FOREVER};
+use crate::clock::{self, FOREVER, Wait};
 use crate::field::Field;
+use crate::field::parts::{Length, Seconds};
 
-use crate::sprite::{Clip, Fade, Wait};
+use crate::sprite::{Clip, Fade};
 use crate::table::{Row, State};
 use std::fmt;
 
@@ -36,8 +37,9 @@ impl<S: State> Successor<S> for Despawn {
 /// Says what one state shows and what follows it. It comes from [`Field::rules`].
 ///
 /// Rules can change at any time, and then hold for the rows already in the state too, as if they always had: the next step
-/// carries a row that is long overdue on through the states that follow. Setting what is set already is O(1), as is a new time
-/// for [`after`](Self::after). A first exit, or other clips, may cost a sort of the rows in the state.
+/// carries a row that is long overdue on through the states that follow. Setting what is set already is O(1), as is a new fixed
+/// time in a field whose timers all just follow the rows' ages. Any other change may cost a sort of the rows in the state. A row that
+/// has a wait of its own, as from a save, keeps it unless the column or the range that gave it is replaced.
 #[doc(alias = "state machine", alias = "timer", alias = "lifetime")]
 pub struct StateRules<'a, R: Row> {
     pub(in crate::field) field: &'a mut Field<R>,
@@ -54,33 +56,52 @@ impl<R: Row> StateRules<'_, R> {
     /// kinds of grass, or the letters of a font.
     pub fn clips(self, clips: impl IntoIterator<Item: Into<Clip>>) -> Self {
         let clips: Vec<_> = clips.into_iter().map(Into::into).collect();
-        let Field { bodies, table, rules, .. } = &mut *self.field;
+        let Field { bodies, table, .. } = &mut *self.field;
         let old = bodies.clip_table().clips_of(self.state);
         if old.len() != clips.len() || old.iter().zip(&clips).any(|(old, new)| !old.is_same(new)) {
             bodies.set_clips(self.state, &clips, &table.roster);
-            if rules[self.state].wait == Wait::ClipEnd {
-                self.field.restart_timers(self.state);
+            if bodies.ages().exits[self.state].wait == Wait::ClipEnd {
+                self.field.requeue_state(self.state, false);
             }
         }
         self
     }
 
-    /// Rows go to `next` in the first step that brings their age to `seconds`. Their time there counts from the moment when they
-    /// were due, so a state that repeats keeps time at any tick rate. A wait of zero lasts until the next step.
+    /// Rows go to `next` in the first step that brings their timer to `seconds`, which is one time for all, a range, or a column:
+    /// see [`Seconds`]. Waiting rows cost nothing.
     ///
-    /// A state has one exit, so this replaces an earlier `after` or `after_clip`. Infinity removes the exit.
+    /// ```
+    /// # use sward::prelude::*;
+    /// table! { struct Crop { seconds: f32 } enum Growth { Seed, Sprout, Ripe } }
+    /// let mut crops = Field::<Crop>::new(16.0);
+    /// crops.rules(Growth::Seed).after(60.0..90.0, Growth::Sprout);
+    /// crops.rules(Growth::Sprout).after(Crop::seconds, Growth::Ripe);
+    /// crops.rules(Growth::Ripe).after(3600.0, Despawn);
     ///
-    /// Waiting rows cost nothing. For a time that differs by row, see
-    /// [`count_down`](crate::Selection::count_down) or [`Field::set_age`].
-    pub fn after(self, seconds: f32, next: impl Next<R::State>) -> Self {
-        let wait = clock::units(seconds);
-        self.exit(if wait < FOREVER { Wait::For(wait) } else { Wait::Never }, next.state())
+    /// let yam = crops.spawn(Growth::Seed, [0.0, 0.0], Crop { seconds: 7.0 * 86_400.0 });
+    /// crops.step(7.0 * 86_400.0);
+    /// assert_eq!(crops.state(yam), Some(Growth::Sprout));
+    /// assert!((60.0..90.0).contains(&crops.time_left(yam).unwrap()));
+    /// ```
+    ///
+    /// A row reads the column, or draws from the range, as it enters the state. So write the column first, and to change a wait that
+    /// has begun, use [`set_time_left`](crate::Selection::set_time_left). Each entry draws anew, and one row's draws repeat after 64.
+    ///
+    /// A row's time in `next` counts from the moment when it was due, so a state that repeats keeps time at any tick rate. A rule's own
+    /// wait of zero lasts until the next step, while a row that has zero in its column passes straight through. A state has one exit, so this replaces an earlier `after` or `after_clip`, and infinity removes it.
+    pub fn after(self, seconds: impl Seconds<R>, next: impl Next<R::State>) -> Self {
+        let (wait, length) = match seconds.length() {
+            Length::Fixed(FOREVER..) => (Wait::Never, None),
+            Length::Fixed(wait) => (Wait::For(wait), None),
+            length => (Wait::Own, Some(length)),
+        };
+        self.exit(wait, length, next.state())
     }
 
     /// Rows go to `next` when their clip has played its [`duration`](Clip::duration), at their own
     /// speed. While the state has no clip, they stay.
     pub fn after_clip(self, next: impl Next<R::State>) -> Self {
-        self.exit(Wait::ClipEnd, next.state())
+        self.exit(Wait::ClipEnd, None, next.state())
     }
 
     /// A row that comes from a state in which it showed the same clip carries on with it, instead of starting
@@ -96,7 +117,7 @@ impl<R: Row> StateRules<'_, R> {
         self.fade(|fade| fade.fade_in = clock::units(seconds))
     }
 
-    /// Rows go from their own alpha to clear in the last `seconds` before this state's exit.
+    /// Rows go from their own alpha to clear in the last `seconds` of their timer.
     ///
     /// ```
     /// # use sward::prelude::*;
@@ -111,20 +132,27 @@ impl<R: Row> StateRules<'_, R> {
     fn fade(self, change: impl FnOnce(&mut Fade)) -> Self {
         let mut fade = self.field.bodies.clip_table().fade(self.state);
         change(&mut fade);
-        fade.exit = if fade.fade_out > 0 { self.field.rules[self.state].wait } else { Wait::Never };
+
         self.field.bodies.set_fade(self.state, fade);
         self
     }
 
-    fn exit(self, wait: Wait, next: Option<R::State>) -> Self {
-        let rule = &mut self.field.rules[self.state];
-        rule.next = next;
-        match (std::mem::replace(&mut rule.wait, wait), wait) {
-            (old, new) if old == new => {}
-            (Wait::For(_), Wait::For(_)) => self.field.next_deadline = 0,
-            _ => self.field.restart_timers(self.state),
+    fn exit(self, wait: Wait, length: Option<Length<R>>, next: Option<R::State>) -> Self {
+        let (field, state) = (&mut *self.field, self.state);
+        field.rules[state].next = next;
+        let old = field.bodies.ages().exits[state].wait;
+        if (old, field.rules[state].length) != (wait, length) {
+            field.rules[state].length = length;
+            field.bodies.write_exit(state).wait = wait;
+            match (old, wait) {
+                // The keys of plain timers do not depend on a fixed wait.
+                (Wait::For(_), Wait::For(_)) if field.bodies.ages().timers.is_blank() => {
+                    field.next_deadline = 0
+                }
+                _ => field.requeue_state(state, old == Wait::Own),
+            }
         }
-        self.fade(|_| {})
+        self
     }
 }
 

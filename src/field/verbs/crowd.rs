@@ -5,7 +5,7 @@ use crate::field::parts::CrowdSpace;
 use crate::field::{Field, Filter};
 use crate::geom::Edges;
 use crate::grid::{Grid, Outline, Pushing, Side, Subset};
-use crate::kernel::apply;
+
 use crate::table::{Column, Row, Selection};
 
 use std::fmt;
@@ -131,7 +131,7 @@ impl<R: Row> Selection<'_, Field<R>> {
             separation.move_rows(bodies.positions_to_move(rows));
             if crowding.queues {
                 let backwards = backwards.first_rows_mut(length, bodies.capacity());
-                apply::update(rows, backwards, |_| 0.0);
+
                 separation.tell_backwards(backwards);
                 bodies.change_slowness(rows, backwards, |slowness, backwards| {
                     let wanted = if backwards * SENSITIVITY < MOST_SLOWNESS {

@@ -2,14 +2,14 @@
 
 use crate::clock;
 use crate::collections::{Rows, Word};
-use crate::field::parts::{Move, Requests};
+use crate::field::parts::Move;
 use crate::field::{Body, Field, Filter};
 use crate::geom::{Hitbox, Layers, Shape, point};
 use crate::grid::Subset;
 use crate::kernel::filter;
 
 use crate::sprite::Sprite;
-use crate::table::{Cursor, ExtraCommands, Id, Ids, Row, Run};
+use crate::table::{Cursor, ExtraCommands, Id, Ids, Row};
 use glam::Vec2;
 
 /// Moves and sprite changes take effect when the pass ends, so every row sees its neighbours as
@@ -88,8 +88,7 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
         shape: S,
         filter: F,
     ) -> impl Iterator<Item = (Id<R>, Vec2)> + use<'a, R, S, F> {
-        let grid = self.context.grid();
-        let passes = filter.subset(self.roster, grid);
+        let (grid, passes) = (self.context.grid(), filter.subset(self.roster, self.context));
         self.list_neighbors(&shape.into())
             .filter(move |id| passes.contains(id.row()))
             .map(|id| (id, grid.positions()[id.row()]))
@@ -113,55 +112,26 @@ impl<'a, R: Row> Cursor<'a, Field<R>> {
     }
 }
 
-impl<'a, R: Row> Run<'a, Field<R>> {
-    /// Where they stood when the call began.
-    #[inline]
-    pub fn positions(&self) -> &'a [Vec2] {
-        &self.context.positions()[self.rows()]
-    }
-
-    /// Where they stand, to change. They move, as by [`Field::move_to`], when the last run has been visited.
-    ///
-    /// ```
-    /// # use sward::prelude::*;
-    /// # table! { struct Buoy { swell: f32 } enum Sea { Afloat } }
-    /// # let mut buoys = Field::<Buoy>::new(16.0);
-    /// let id = buoys.spawn(Sea::Afloat, [0.0, 0.0], Buoy { swell: 2.0 });
-    /// buoys.select(..).runs(|columns, mut run| {
-    ///     for (position, swell) in run.positions_mut().iter_mut().zip(columns.swell) {
-    ///         position.y += *swell;
-    ///     }
-    /// });
-    /// assert_eq!(buoys.position(id), Some(Vec2::new(0.0, 2.0)));
-    /// ```
-    #[inline]
-    pub fn positions_mut(&mut self) -> &mut [Vec2] {
-        if self.extra.runs.last() != Some(&self.rows) {
-            self.extra.runs.push(self.rows());
-            self.extra.run_positions.extend_from_slice(self.positions());
-        }
-        let start = self.extra.run_positions.len() - self.rows.len();
-        &mut self.extra.run_positions[start..]
-    }
-}
-
 impl<R: Row> Field<R> {
     #[inline]
     pub(in crate::field) fn grant_requests(&mut self) {
-        if self.commands.extra.moves.len() + self.commands.extra.runs.len() > 0 {
+        if !self.commands.extra.moves.is_empty() {
             self.grant_moves();
         }
         for index in 0..self.commands.extra.sprites.len() {
             let (row, sprite) = self.commands.extra.sprites[index];
             self.restyle(row as usize, sprite);
         }
+        for index in 0..self.commands.extra.tags.len() {
+            self.grant_tag(self.commands.extra.tags[index]);
+        }
         self.commands.extra.begin_pass();
     }
 
     fn grant_moves(&mut self) {
-        let Requests { moves, runs, run_positions, .. } = &self.commands.extra;
+        let moves = &self.commands.extra.moves;
         // A few are edits to the grid, which then needs no repair.
-        if runs.is_empty() && moves.len() < 64 || moves.iter().any(|asked| asked.teleport) {
+        if moves.len() < 64 || moves.iter().any(|asked| asked.teleport) {
             for &Move { row, to, teleport } in moves {
                 if teleport {
                     self.bodies.teleport(row as usize, to)
@@ -173,20 +143,13 @@ impl<R: Row> Field<R> {
         }
         let words = &mut self.scratch.0.words;
         words.clear();
-        let moved = moves.iter().map(|asked| Word::of(asked.row as usize));
-        moved.chain(runs.iter().cloned().flat_map(Word::covering)).for_each(|word| {
+        for word in moves.iter().map(|asked| Word::of(asked.row as usize)) {
             match words.last_mut() {
                 Some(last) if last.base == word.base => last.mask |= word.mask,
                 _ => words.push(word),
             }
-        });
+        }
         let positions = self.bodies.positions_to_move(Rows::Words(words));
         moves.iter().for_each(|asked| positions[asked.row as usize] = asked.to);
-        let mut given = run_positions.as_slice();
-        for run in runs {
-            let own;
-            (own, given) = given.split_at(run.len());
-            positions[run.clone()].copy_from_slice(own);
-        }
     }
 }

@@ -1,10 +1,11 @@
 //! Turns sprites the way that their rows are going.
 
 use super::Vector;
-use crate::collections::{WORD, Word};
+use crate::collections::WORD;
 use crate::field::Field;
 use crate::geom::point;
-use crate::kernel::{filter, trig, vectorised};
+use crate::kernel::{Block, Effort, filter, trig, vectorised};
+use crate::sprite::parts;
 use crate::table::{Column, Row, Selection};
 use crate::work::Counter;
 use fearless_simd::Simd;
@@ -64,35 +65,38 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// that goes within 14° of straight up or down with [`Facing::Flip`], which would otherwise flicker. It costs the selected rows.
     pub fn face<V: Vector>(mut self, velocity: Column<R, V>, facing: Facing) -> Self {
         self.change(|field, picked| {
-            picked.make_ascending(&field.table.roster);
+            picked.gather(&field.table.roster, Effort::Heavy);
             let rows = picked.detached();
             Counter::RowsVisited.add(rows.len());
-            let mut angles = [0.0; WORD];
-            let mut directions = [0; WORD];
-            vectorised!(|simd| rows.for_each_word(
-                #[inline(always)]
-                |word| {
-                    let velocities = field.table.columns.column(velocity);
-                    let ways = match facing {
-                        Facing::Rotation => {
-                            let moving = filter::passing(simd, word, velocities, |velocity| {
-                                is_moving(point(velocity))
-                            });
-                            filter::map_word(moving, velocities, &mut angles, |velocity| {
-                                trig::angle(point(velocity))
-                            });
-                            return field.bodies.set_rotations(moving, &angles);
+            let mut space = [V::from([0.0; 2]); WORD];
+            vectorised!(|simd| for block in rows.blocks() {
+                let velocities = block.read(field.table.columns.column(velocity), &mut space);
+                let ways = match facing {
+                    Facing::Rotation => {
+                        let (mut angles, mut shown) = ([0.0; WORD], [[0; 2]; WORD]);
+                        for lane in 0..WORD {
+                            angles[lane] = trig::angle(point(velocities[lane]));
                         }
-                        Facing::Flip => 2,
-                        Facing::FourWay => 4,
-                        Facing::EightWay => 8,
-                    };
-                    filter::map_word(word, velocities, &mut directions, |velocity| {
-                        direction(point(velocity), ways)
-                    });
-                    field.show_directions(simd, word, &directions, ways);
+                        // A row that has its rotation already is left out, so that no draw list fills it again.
+                        let shown = block.read_lazy(&field.bodies.sprites().turns, &mut shown);
+                        let turns = |lane: usize| {
+                            is_moving(point(velocities[lane]))
+                                & (angles[lane] != f32::from_bits(shown[lane][0]))
+                        };
+                        let turned = block.lanes().and(filter::gather_bits(simd, turns));
+                        field.bodies.set_rotations(block, turned, &angles);
+                        continue;
+                    }
+                    Facing::Flip => 2,
+                    Facing::FourWay => 4,
+                    Facing::EightWay => 8,
+                };
+                let mut directions = [0; WORD];
+                for lane in 0..WORD {
+                    directions[lane] = direction(point(velocities[lane]), ways);
                 }
-            ));
+                field.show_directions(simd, block, &directions, ways);
+            });
         });
         self
     }
@@ -104,27 +108,28 @@ impl<R: Row> Field<R> {
     fn show_directions<S: Simd>(
         &mut self,
         simd: S,
-        word: Word,
+        block: Block,
         directions: &[u8; WORD],
         ways: u16,
     ) {
-        let sprites = self.bodies.sprites();
-        let mut shown = [0; WORD];
+        let (sprites, mut space) = (self.bodies.sprites(), [[0; 2]; WORD]);
+        let parts =
+            block.read_lazy(if ways == 2 { &sprites.scales } else { &sprites.colors }, &mut space);
+        let differs = |lane: usize| {
+            let (is_mirrored, variant) =
+                (parts::scale(parts[lane]).x < 0.0, parts::variant(parts[lane]));
+            let shown =
+                if ways == 2 { u8::from(is_mirrored) } else { (variant & (ways - 1)) as u8 };
+            (directions[lane] != shown) & (directions[lane] != UNCHANGED)
+        };
+        let turned = block.lanes().and(filter::gather_bits(simd, differs));
         if ways == 2 {
-            sprites.find_mirrored(word, &mut shown);
-        } else {
-            word.for_each(|row| shown[row % WORD] = (sprites.variant(row) & (ways - 1)) as u8);
+            return self.bodies.mirror(block, turned);
         }
-        let differs =
-            |lane: usize| (directions[lane] != shown[lane]) & (directions[lane] != UNCHANGED);
-        let turned = word.and(filter::gather_bits(simd, differs));
-        if ways == 2 {
-            return self.bodies.mirror(turned);
-        }
-        for row in turned {
-            let mut sprite = self.bodies.sprite(row);
-            sprite.variant = sprite.variant / ways * ways + u16::from(directions[row % WORD]);
-            self.restyle(row, sprite);
+        for lane in turned {
+            let mut sprite = self.bodies.sprite(block.row(lane));
+            sprite.variant = sprite.variant / ways * ways + u16::from(directions[lane]);
+            self.restyle(block.row(lane), sprite);
         }
     }
 }

@@ -11,8 +11,11 @@ mod cursor;
 mod facing;
 mod moving;
 mod neighborhood;
+mod operands;
 mod per_row;
 mod steering;
+mod targets;
+mod update;
 mod walls;
 
 pub use confine::Barrier;
@@ -21,4 +24,5 @@ pub use crowd::Crowding;
 pub(crate) use crowd::MOST_SLOWNESS;
 pub use facing::Facing;
 pub use neighborhood::{Neighborhood, Summable};
+pub use operands::{Inputs, Outputs, Position, Random, Tint};
 pub use per_row::{PerRow, Targets, Vector};

@@ -4,7 +4,7 @@ use super::Vector;
 use crate::clock;
 use crate::field::{Body, Field};
 use crate::geom::point;
-use crate::kernel::{Mapped, Same};
+use crate::kernel::{Effort, Mapped};
 use crate::sprite::Flash;
 use crate::table::{Column, Host, Row, Selection, State};
 
@@ -28,7 +28,8 @@ impl<R: Row> Selection<'_, Field<R>> {
             return self;
         }
         self.change(|field, picked| {
-            let rows = picked.rows(&field.table.roster);
+            picked.gather(&field.table.roster, Effort::Light);
+            let rows = picked.detached();
             let steps = Mapped(field.table.columns.column(column), point);
             field.bodies.move_rows(rows, &field.table.roster, steps, move |position, step| {
                 position + step * factor
@@ -74,9 +75,10 @@ impl<R: Row> Selection<'_, Field<R>> {
                     return field.spawn(state, body, values).row();
                 }
                 field.timers.stop(old_state.into(), row);
-                field.bodies.replace(row, &body, &field.table.roster);
-                field.start_timer(state.index(), row);
                 values.store(field.table.columns.write_row(row), row);
+                let start = field.start_of_new(row, state.index());
+                field.bodies.replace(row, &body, start, &field.table.roster);
+                field.queue(state.index(), row, start);
                 row
             },
         )
@@ -86,10 +88,11 @@ impl<R: Row> Selection<'_, Field<R>> {
     pub fn move_by(mut self, offset: impl Into<[f32; 2]>) -> Self {
         let offset = point(offset);
         self.change(|field, picked| {
+            picked.gather(&field.table.roster, Effort::Light);
             field.bodies.move_rows(
-                picked.rows(&field.table.roster),
+                picked.detached(),
                 &field.table.roster,
-                Same(()),
+                (),
                 move |position, ()| position + offset,
             );
         });

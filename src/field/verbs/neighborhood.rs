@@ -134,7 +134,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// positions and not hitboxes. It costs the selected rows, and those that pass or are near them, whichever are fewer.
     pub fn neighborhood(&mut self, radius: f32, filter: impl Filter<R>) -> Neighborhood<'_, R> {
         self.change(|field, picked| {
-            let subset = filter.subset(&field.table.roster, field.bodies.grid());
+            let subset = filter.subset(&field.table.roster, &field.bodies);
             let (rows, space) = field.scratch.0.select(picked.rows(&field.table.roster));
             space.neighbors.pack(field.bodies.grid(), rows, &subset, radius);
         });

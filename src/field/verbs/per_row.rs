@@ -2,7 +2,7 @@
 
 use crate::field::Field;
 use crate::geom::point;
-use crate::kernel::{Input, Mapped, Same};
+use crate::kernel::{Input, Mapped, Same, Scalar};
 use crate::table::{Column, Id, Row};
 use glam::Vec2;
 use std::fmt;
@@ -17,11 +17,11 @@ impl<V: Copy + Send + Sync + 'static + From<[f32; 2]> + Into<[f32; 2]>> Vector f
 ///
 /// | where a verb takes | give it |
 /// | --- | --- |
-/// | `impl PerRow<R, f32>` | an `f32`, or a column of them |
+/// | `impl PerRow<R, f32>`, or any other number | one of those, or a column of them |
 /// | `impl PerRow<R, Vec2>` | a [`Vector`], a column of them, or [`Field::positions_of`] |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not give a `{T}` for each row of `{R}`",
-    note = "use one value, or one of the row's columns"
+    note = "use one `{T}`, or a column of that type"
 )]
 pub trait PerRow<R: Row, T>: Values<R, T> {}
 
@@ -37,14 +37,14 @@ pub(crate) trait Values<R: Row, T>: Copy {
     }
 }
 
-impl<R: Row> Values<R, f32> for f32 {
-    fn input(self, _: &R::Columns) -> impl Input<Item = f32> {
+impl<R: Row, T: Scalar> Values<R, T> for T {
+    fn input(self, _: &R::Columns) -> impl Input<Item = T> {
         Same(self)
     }
 }
 
-impl<R: Row> Values<R, f32> for Column<R, f32> {
-    fn input(self, columns: &R::Columns) -> impl Input<Item = f32> {
+impl<R: Row, T: Scalar> Values<R, T> for Column<R, T> {
+    fn input(self, columns: &R::Columns) -> impl Input<Item = T> {
         (self.values)(columns).as_slice()
     }
 }

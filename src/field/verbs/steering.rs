@@ -17,19 +17,15 @@ fn finite(dt: f32) -> f32 {
 
 /// `velocity = change(velocity, input)`.
 #[inline]
-pub(super) fn steer<V: Vector, I: Input>(
+fn steer<V: Vector, I: Input>(
     rows: Rows,
     velocities: &mut [V],
     input: I,
     change: impl Fn(Vec2, I::Item) -> Vec2 + Sync + Copy,
 ) {
-    apply::combine_as(
-        rows,
-        velocities,
-        input,
-        (point, |velocity: Vec2| V::from(velocity.into())),
-        change,
-    );
+    apply::combine(rows, velocities, input, move |velocity, input| {
+        V::from(change(point(velocity), input).into())
+    });
 }
 
 #[inline(always)]

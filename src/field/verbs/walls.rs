@@ -1,22 +1,19 @@
 //! The verbs that keep rows out of a tile map's walls, and lead them round those.
 
 use super::confine::{Barrier, Bounces};
-use super::steering::{along, choose, steer};
+use super::steering::{along, choose};
 use super::{PerRow, Vector};
-use crate::collections::{LazyColumn, Rows, WORD, Word};
+use crate::collections::{Rows, WORD};
 use crate::field::Field;
 use crate::field::parts::LargeScratch;
 use crate::geom::Layers;
 use crate::geom::{Hitbox, point};
 use crate::grid::Outline;
-use crate::kernel::{apply, filter, vectorised};
+use crate::kernel::{Effort, Input, apply, filter, vectorised};
 use crate::table::{Column, Row, Selection};
 use crate::tiles::{FlowField, Paths, TileMap};
 use crate::work::Counter;
 use glam::Vec2;
-
-/// A word with no more rows than this is not worth a vector pass.
-const FEW_ROWS: u32 = 4;
 
 /// Walls. A row meets the tiles that are solid on one of its own [`Layers`], with its [footprint](crate::Body::with_footprint) or else
 /// its hitbox. It is swept in a straight line from where it stood at the last step, whatever has moved it since, so nothing
@@ -58,6 +55,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     #[must_use = "this only narrows or orders the rows"]
     pub fn hitting(mut self, walls: &TileMap) -> Self {
         self.change(|field, picked| {
+            picked.gather(&field.table.roster, Effort::Heavy);
             let mut masks = std::mem::take(&mut field.scratch.0.masks);
             picked.replace(&field.table.roster, |rows, hit| {
                 field.find_near_walls(rows, walls, &mut masks, hit);
@@ -92,10 +90,13 @@ impl<R: Row> Selection<'_, Field<R>> {
     ) -> Self {
         self.change(|field, picked| {
             let Field { table, bodies, scratch, .. } = field;
-            let rows = picked.rows(&table.roster);
+            picked.gather(&table.roster, Effort::Heavy);
+            let rows = picked.detached();
+            Counter::RowsVisited.add(rows.work());
             let LargeScratch { headings, sidesteps, .. } =
                 &mut **scratch.0.large.get_or_insert_default();
-            let headings = headings.first_rows_mut(bodies.positions().len(), bodies.capacity());
+            headings.resize(headings.len().max(rows.block_count()), [Vec2::ZERO; WORD]);
+            let headings = &mut headings[..rows.block_count()];
             routes.find_headings(
                 rows,
                 (bodies.positions(), bodies.slownesses()),
@@ -103,9 +104,19 @@ impl<R: Row> Selection<'_, Field<R>> {
                 headings,
             );
             table.columns.write_column_from(velocity, rows, |velocities, columns| {
-                let inputs = (&*headings, speed.input(columns));
-                steer(rows, velocities, inputs, |velocity, (heading, speed)| {
-                    along(heading, speed, choose(heading.x.is_nan(), velocity, Vec2::ZERO))
+                let (speed, mut speeds, mut space) =
+                    (speed.input(columns), [0.0; WORD], [V::from([0.0; 2]); WORD]);
+                let mut steered = space;
+                vectorised!(|_| for (block, headings) in rows.blocks().zip(&*headings) {
+                    block.for_each(|lane, row| speeds[lane] = speed.at(row));
+                    let old = block.read(velocities, &mut space);
+                    for lane in 0..WORD {
+                        let otherwise =
+                            choose(headings[lane].x.is_nan(), point(old[lane]), Vec2::ZERO);
+                        steered[lane] =
+                            V::from(along(headings[lane], speeds[lane], otherwise).into());
+                    }
+                    block.write(&steered, velocities);
                 });
             });
         });
@@ -122,7 +133,8 @@ impl<R: Row> Selection<'_, Field<R>> {
             let mut near = std::mem::take(&mut field.scratch.0.rows);
             near.clear();
             let mut masks = std::mem::take(&mut field.scratch.0.masks);
-            field.find_near_walls(picked.rows(&field.table.roster), walls, &mut masks, &mut near);
+            picked.gather(&field.table.roster, Effort::Heavy);
+            field.find_near_walls(picked.detached(), walls, &mut masks, &mut near);
             field.scratch.0.masks = masks;
             for row in near.iter().map(|&row| row as usize) {
                 meet(field, row, field.step_of(row));
@@ -181,46 +193,38 @@ impl<R: Row> Field<R> {
         &self,
         rows: Rows,
         walls: &TileMap,
-        masks: &mut LazyColumn<u64>,
+        masks: &mut Vec<u64>,
         near: &mut Vec<u32>,
     ) {
         Counter::RowsVisited.add(rows.work());
-        if let Rows::List(list) = rows {
-            return near.extend(list);
-        }
         let (bodies, grid) = (&self.bodies, self.bodies.grid());
         let layers = grid.layers_in_use();
         let has_one_layer = layers.to_bits().is_power_of_two();
-        let masks =
-            masks.first_rows_mut(bodies.positions().len().div_ceil(WORD), bodies.capacity() / WORD);
-        apply::in_pieces(rows, masks, &|rows, first, masks| {
-            let (mut starts, mut radii) = ([Vec2::ZERO; WORD], [0.0; WORD]);
-            vectorised!(|_| rows.for_each_word(
-                #[inline(always)]
-                |word: Word| {
-                    let found = &mut masks[word.base / WORD - first];
-                    let to = bodies.positions()[word.base..]
-                        .first_chunk()
-                        .filter(|_| word.mask.count_ones() > FEW_ROWS);
-                    let Some(to) = to else { return *found = word.mask };
-                    grid.outer_radii(word, Outline::Footprint, &mut radii);
-                    let from = bodies.starts_of(word, to, &mut starts);
-                    *found = 0;
-                    walls.find_near_walls(
-                        Paths { from, to, radii: &radii },
-                        layers,
-                        |solid_on, mask| {
-                            let on_those = |mask, row: usize| {
-                                mask | u64::from(grid.layers(row).intersects(solid_on))
-                                    << (row % WORD)
-                            };
-                            *found |=
-                                if has_one_layer { mask } else { word.and(mask).fold(0, on_those) };
-                        },
-                    );
-                }
-            ));
+        masks.clear();
+        masks.resize(rows.block_count(), 0);
+        apply::in_pieces(masks, &|first, masks| {
+            let ([mut starts, mut ends], mut radii) = ([[Vec2::ZERO; WORD]; 2], [0.0; WORD]);
+            vectorised!(|_| for (index, found) in (first..).zip(masks) {
+                let block = rows.block(index);
+                let to = block.read(bodies.positions(), &mut ends);
+                let from = bodies.starts_of(block, to, &mut starts);
+                grid.outer_radii(block, Outline::Footprint, &mut radii);
+                walls.find_near_walls(
+                    Paths { from, to, radii: &radii },
+                    layers,
+                    |solid_on, mask| {
+                        let on_those = |mask, lane| {
+                            mask | u64::from(grid.layers(block.row(lane)).intersects(solid_on))
+                                << lane
+                        };
+                        let lanes = block.lanes().and(mask);
+                        *found |= if has_one_layer { lanes.mask } else { lanes.fold(0, on_those) };
+                    },
+                );
+            });
         });
-        rows.for_each_word(|word| filter::append(word.and(masks[word.base / WORD]), near));
+        for (block, &mask) in rows.blocks().zip(&*masks) {
+            near.extend(block.lanes().and(mask).map(|lane| block.row(lane) as u32));
+        }
     }
 }

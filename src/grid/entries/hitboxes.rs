@@ -2,6 +2,7 @@
 
 use crate::collections::{Bits, LazyColumn, WORD, Word};
 use crate::geom::Hitbox;
+use crate::kernel::Block;
 use crate::reuse::clone_reusing;
 use glam::Vec2;
 
@@ -115,6 +116,20 @@ impl<'a> Solids<'a> {
         *radii = *column.radii.word(word.base).unwrap_or(&[0.0; WORD]);
         for key in others {
             radii[key % WORD] = self.outer_radius(key);
+        }
+    }
+
+    /// As [`outer_radii`](Self::outer_radii), for the lanes of `block`.
+    #[inline(always)]
+    pub fn outer_radii_of(self, block: Block, radii: &mut [f32; WORD]) {
+        match block {
+            Block::InPlace(word) => self.outer_radii(word, radii),
+            Block::Gathered(_) => {
+                block.for_each(|lane, key| radii[lane] = self.outer_radius(key));
+                block.prefetch_next(
+                    self.overrides.map_or(self.hitboxes, |(_, column)| column).radii.written(),
+                );
+            }
         }
     }
 

@@ -13,7 +13,7 @@ use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
 use crate::grid::binning::{CellTable, Extent, Layout, PADDING};
 use crate::grid::plan;
-use crate::kernel::{filter, prefetch, vectorised};
+use crate::kernel::{Effort, filter, prefetch, vectorised, walks_list, with_later};
 use crate::parallel;
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 use glam::Vec2;
@@ -29,6 +29,37 @@ pub(crate) struct Packed {
     /// The rows in it: those that it was given, less any at NaN or infinity.
     pub rows: Bits,
     extent: Extent,
+    gathered: Gathered,
+}
+
+/// Scattered rows, side by side. Packing reads each position four times, and this way only the first is from afar.
+#[derive(Debug, Default)]
+struct Gathered {
+    words: Vec<Word>,
+    /// Ascending, so that places in it have the order that the rows have.
+    rows: Vec<u32>,
+    positions: Vec<Vec2>,
+    /// Every place in those two.
+    places: Bits,
+}
+
+impl Gathered {
+    /// Says whether `rows` are scattered, and if so takes them.
+    fn fill(&mut self, rows: &Bits, positions: &[Vec2]) -> bool {
+        self.words.clear();
+        rows.append_words(&mut self.words);
+        let are_scattered = walks_list(rows.len(), self.words.len(), Effort::Heavy);
+        if are_scattered {
+            filter::list(self.words.iter().copied(), rows.len(), self.words.len(), &mut self.rows);
+            self.positions.clear();
+            self.positions.extend(with_later(&self.rows).map(|(row, later)| {
+                prefetch(positions, later);
+                positions[row]
+            }));
+            self.places.refill(Word::covering(0..rows.len()));
+        }
+        are_scattered
+    }
 }
 
 impl Packed {
@@ -44,12 +75,35 @@ impl Packed {
         others: usize,
         threaded: bool,
     ) {
-        self.extent.survey(Bounds::new(Vec2::MIN, Vec2::MAX), positions, rows, &mut self.rows);
+        let Self { table, rows: packed, extent, gathered } = self;
+        let is_gathered = gathered.fill(rows, positions);
+        let (positions, keys) = if is_gathered {
+            (&gathered.positions[..], &gathered.places)
+        } else {
+            (positions, rows)
+        };
+        extent.survey(Bounds::new(Vec2::MIN, Vec2::MAX), positions, keys, packed);
         // The cells are a little wider than asked for, so that rounding seldom brings in a fourth line.
         let cell_size = (cell_size * 1.001).clamp(1e-15, 1e30);
-        let layout = Layout::tight(cell_size, self.extent.bounds, self.len() + others / 4);
-        let threads = if threaded { plan::threads_to_bin(self.len()) } else { 1 };
-        self.table.fill(layout, positions, &self.rows, threads, |_, _| {});
+        let layout = Layout::tight(cell_size, extent.bounds, packed.len() + others / 4);
+        let threads = if threaded { plan::threads_to_bin(packed.len()) } else { 1 };
+        table.fill(layout, positions, packed, threads, |_, _| {});
+        if is_gathered {
+            // So far the keys are places among the gathered rows.
+            table.keys[..packed.len()]
+                .iter_mut()
+                .for_each(|key| *key = gathered.rows[*key as usize]);
+            let are_all_finite = packed.len() == rows.len();
+            packed.refill(gathered.words.iter().copied());
+            if !are_all_finite {
+                let lost = gathered
+                    .rows
+                    .iter()
+                    .zip(positions)
+                    .filter(|(_, position)| !position.is_finite());
+                lost.for_each(|(&row, _)| packed.remove(row as usize));
+            }
+        }
     }
 
     #[inline(always)]

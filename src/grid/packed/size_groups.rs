@@ -1,7 +1,7 @@
 //! Rows packed in groups of like size, so that a few large ones do not make everyone's cells large.
 
 use super::rows::Packed;
-use crate::collections::{Bits, WORD, Word};
+use crate::collections::{Bits, WORD};
 use crate::grid::entries::Solids;
 use crate::grid::plan::{GROUP_SPREAD, MOST_GROUPS};
 use crate::kernel::{filter, vectorised};
@@ -128,10 +128,15 @@ fn radius_range(rows: &Bits, solids: Solids) -> (f32, f32) {
     let (mut least, mut most, mut radii) = (u32::MAX, 0, [0.0; WORD]);
     for word in rows.words() {
         solids.outer_radii(word, &mut radii);
-        (least, most) = Word { base: 0, ..word }.fold((least, most), |(least, most), lane| {
-            let bits = radii[lane % WORD].to_bits();
-            (least.min(bits), most.max(bits))
-        });
+        // The other lanes take the radius of the first row, so that there is no loop over a varying number of bits.
+        let first = radii[word.mask.trailing_zeros() as usize % WORD].to_bits();
+        for (half, radii) in radii.as_chunks::<32>().0.iter().enumerate() {
+            let mask = (word.mask >> (32 * half)) as u32;
+            for (lane, radius) in (0..32_u32).zip(radii) {
+                let bits = if mask & 1 << lane != 0 { radius.to_bits() } else { first };
+                (least, most) = (least.min(bits), most.max(bits));
+            }
+        }
     }
     (f32::from_bits(least), f32::from_bits(most))
 }

@@ -67,12 +67,6 @@ impl ClipTable {
             && self.clips.first().is_none_or(|own| own.is_same(clip))
     }
 
-    /// The field's own table, which is this one unless it is an override.
-    #[inline]
-    pub(crate) fn original(&self) -> &Self {
-        self.original.as_deref().unwrap_or(self)
-    }
-
     /// A table with the same states and fades, and the clips that `clips` gives for each state.
     fn rebuilt<'a>(
         &self,

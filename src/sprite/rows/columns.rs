@@ -1,7 +1,6 @@
 //! The sprites of a field's rows.
 
-use crate::collections::{LazyColumn, WORD, Word};
-use crate::kernel::filter;
+use crate::collections::LazyColumn;
 use crate::reuse::clone_reusing;
 use crate::sprite::art::Sprite;
 use glam::Vec2;
@@ -131,33 +130,9 @@ impl SpriteColumns {
         self.scales.set(row, [bits(-scale(old).x) ^ ONE, old[1]], capacity);
     }
 
-    /// Sets the rotation of each row of `word`, and returns the rows whose rotation changed.
     #[inline(always)]
-    pub fn set_rotations(&mut self, word: Word, rotations: &[f32; WORD], capacity: usize) -> Word {
-        let turns = &mut self.turns.first_rows_mut(word.base + WORD, capacity)[word.base..][..WORD];
-        let mut changed = 0;
-        Word { base: 0, ..word }.for_each(|index| {
-            let rotation = bits(rotations[index % WORD]);
-            changed |=
-                u64::from(std::mem::replace(&mut turns[index % WORD][0], rotation) != rotation)
-                    << index;
-        });
-        word.and(changed)
-    }
-
-    #[inline(always)]
-    pub fn variant(&self, row: usize) -> u16 {
-        variant(self.colors.get(row))
-    }
-
-    /// Sets `mirrored`, which is all zero, to one for each row of `word` with a negative x scale.
-    #[inline(always)]
-    pub fn find_mirrored(&self, word: Word, mirrored: &mut [u8; WORD]) {
-        if self.scales.word(word.base).is_some() {
-            filter::map_word(word, self.scales.written(), mirrored, |bits| {
-                u8::from(scale(bits).x < 0.0)
-            });
-        }
+    pub fn set_rotation(&mut self, row: usize, rotation: f32, capacity: usize) {
+        self.turns.set(row, [bits(rotation), self.turns.get(row)[1]], capacity);
     }
 
     pub fn shrink_to(&mut self, rows: usize) {

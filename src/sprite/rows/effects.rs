@@ -2,24 +2,12 @@
 
 use crate::clock::FOREVER;
 use crate::collections::LazyColumn;
-use crate::sprite::art::{Clip, Sprite};
-
-/// How long rows stay in a state.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Wait {
-    #[default]
-    Never,
-    For(u64),
-    ClipEnd,
-}
 
 /// How the rows of one state fade in and out. The lengths are in clock units, and zero for no fade.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Fade {
     pub fade_in: u64,
     pub fade_out: u64,
-    /// When the fade out ends: the state's own wait, or `Never` if there is no fade out.
-    pub exit: Wait,
 }
 
 /// A row's timed flash, which weakens evenly from full strength to nothing at `end`. Both are in clock units.
@@ -77,12 +65,13 @@ impl Flash {
 }
 
 impl Fade {
-    /// Fades `alpha` for a row of this age, and returns a span of time for which the result will not change.
+    /// Fades `alpha` for a row of this age, and returns a span of time for which the result will not change. `timer` gives the
+    /// time left on the row's timer, if that ends, and the rate at which it runs.
     #[inline]
     pub fn apply(
         self,
         age: u64,
-        (sprite, clip, shift): (&Sprite, &Clip, i64),
+        timer: impl FnOnce() -> Option<(u64, f32)>,
         alpha: &mut u8,
     ) -> u64 {
         let mut steady = FOREVER;
@@ -90,14 +79,12 @@ impl Fade {
             *alpha = share(*alpha, age, self.fade_in);
             steady = 1;
         }
-        let end = match self.exit {
-            Wait::Never => None,
-            Wait::For(wait) => Some(wait),
-            Wait::ClipEnd => sprite.age_at_end(clip, shift),
-        };
-        if let Some(left) = end.map(|end| end.saturating_sub(age)) {
+        if let Some((left, rate)) = (self.fade_out > 0).then(timer).flatten() {
             *alpha = share(*alpha, left.min(self.fade_out), self.fade_out);
-            steady = steady.min(left.saturating_sub(self.fade_out) + 1);
+            if rate > 0.0 {
+                let until_fade = left.saturating_sub(self.fade_out) as f64 / f64::from(rate);
+                steady = steady.min((until_fade as u64).max(1));
+            }
         }
         steady
     }

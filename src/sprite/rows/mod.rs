@@ -1,7 +1,7 @@
 //! What a field stores so that its rows can be drawn, and the borrowed view of it that a draw list reads.
 
 mod clip_table;
-pub(super) mod columns;
+pub(crate) mod columns;
 mod effects;
 pub(super) mod frame_table;
 mod journal;
@@ -10,7 +10,7 @@ mod source;
 
 pub(crate) use clip_table::ClipTable;
 pub(crate) use columns::SpriteColumns;
-pub(crate) use effects::{Fade, Flash, Flashes, Wait};
+pub(crate) use effects::{Fade, Flash, Flashes};
 pub(crate) use journal::Journal;
 pub(super) use journal::{Bookmark, Change};
 pub(crate) use reaches::Reaches;

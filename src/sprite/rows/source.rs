@@ -1,7 +1,7 @@
 //! A field as a draw list sees it: columns by row, and no table.
 
-use super::{ClipTable, Fade, Flashes, Journal, Reaches, SpriteColumns};
-use crate::clock::FOREVER;
+use super::{ClipTable, Flashes, Journal, Reaches, SpriteColumns};
+
 use crate::collections::{Bits, LazyColumn};
 use crate::geom::Bounds;
 use glam::Vec2;
@@ -32,12 +32,14 @@ impl<T: AsDrawSource> AsDrawSource for &mut T {
     }
 }
 
-/// What drawing needs of a field's grid.
+/// What drawing has to ask a field.
 pub(crate) trait Locate: Sync {
     /// Appends the rows whose position is in `area`, in any order.
     fn locate(&self, area: Bounds, out: &mut Vec<u32>);
     /// About how many rows that would look at.
     fn cost_of(&self, area: Bounds) -> usize;
+    /// The time left on the timer of `row`, if that ends, and the rate at which it runs now.
+    fn timer(&self, row: usize, state: usize) -> Option<(u64, f32)>;
 }
 
 /// All that a draw list reads of a field. The slices are columns, indexed by row.
@@ -116,20 +118,10 @@ impl DrawSource<'_> {
     /// will change.
     #[inline]
     pub(crate) fn apply_effects(&self, row: usize, tint: &mut [u8; 4], flash: &mut u8) -> u64 {
-        let state = self.states[row];
-        let fade = self.clip_table.fade(state.into());
-        let mut steady = FOREVER;
-        if fade != Fade::default() {
-            let sprite = self.sprites.get(row);
-            // A fade can end with the row's own clip, even while the row is drawn as another.
-            if let Some(clip) = self.clip_table.original().clip(state, sprite.variant) {
-                steady = fade.apply(
-                    self.now - self.since[row],
-                    (&sprite, clip, self.shifts.get(row)),
-                    &mut tint[3],
-                );
-            }
-        }
+        let state = self.states[row].into();
+        let timer = || self.locator.timer(row, state);
+        let mut steady =
+            self.clip_table.fade(state).apply(self.now - self.since[row], timer, &mut tint[3]);
         if let Some(timed) = self.flashes.get(row, self.now) {
             *flash = timed.strength(self.now).max(*flash);
             steady = 1;
