@@ -2,7 +2,7 @@
 
 use crate::harness::{Contestant, contestant};
 use crate::scenes::crowd::{self, DIAMETER, ToAndFro, input, push, spacing};
-use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, i32x8, prelude::*};
 use sward::Vec2;
 
 /// A counting sort into the cells of a world of known size.
@@ -123,7 +123,7 @@ fn tuned(rows: usize) -> Contestant {
     let mut packed = vec![(Vec2::ZERO, 0_u32); rows];
     let [mut xs, mut ys, mut new_xs, mut new_ys] = [(); 4].map(|()| vec![0.0_f32; rows + 8]);
     let mut steps = ToAndFro::default();
-    let level = Level::new();
+    let level = crate::vectors::level();
     let step = move |positions: &mut Vec<Vec2>| {
         let dt = steps.next();
         dispatch!(level, simd => {

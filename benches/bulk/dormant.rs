@@ -4,6 +4,8 @@ use crate::harness::{Contestant, bits, contestant, unordered};
 use crate::support::dice::Dice;
 use sward::{Checksum, World, prelude::*};
 
+pub const JOB: &str =
+    "a tenth of the rows follow routes, crowd and slide; the rival is those walkers alone";
 pub const CHECKSUM_JOB: &str = "15% of the rows follow routes, crowd and slide on 512 x 512 tiles, and then the field, the map and the \
     routes are summed by a Checksum; the rival is that tick alone";
 const DT: f32 = 1.0 / 60.0;
@@ -49,6 +51,11 @@ fn tick(game: &mut Game) {
 fn digest(game: &mut Game) -> u64 {
     let field = game.get::<Field<Zombie>>().expect("it has a field");
     unordered(field.query(Mind::Walking).positions().map(bits))
+}
+
+pub fn contestants(rows: usize) -> Vec<Contestant> {
+    let game = |name, keeps_idle| contestant(name, new_game(rows, 0.1, keeps_idle), tick, digest);
+    vec![game("sward", true), game("alone", false)]
 }
 
 pub fn checksum(rows: usize) -> Vec<Contestant> {

@@ -3,6 +3,7 @@
 mod crowd;
 mod dormant;
 mod grass;
+mod holes;
 mod horde;
 mod levels;
 mod moving;
@@ -10,6 +11,8 @@ mod rollback;
 mod spikes;
 mod sweep;
 mod threads;
+mod timers;
+mod vectors;
 mod volley;
 mod walkers;
 
@@ -48,6 +51,12 @@ const SCENES: &[Scene] = &[
     scene("bullets", bullets::JOB, 100, |rows| {
         bullets::sward(rows).into_iter().chain([bullets::structs(rows)]).collect()
     }),
+    scene("dormant", dormant::JOB, 3, dormant::contestants),
+    scene("holes", scenes::holes::JOB, 20, |rows| holes::contestants(rows, 90)),
+    scene("holes-50", "holes, with half of the rows", 20, |rows| holes::contestants(rows, 50)),
+    scene("holes-10", "holes, with a tenth of the rows", 20, |rows| holes::contestants(rows, 10)),
+    scene("crops", timers::CROPS_JOB, 3000, timers::crops),
+    scene("effects", timers::EFFECTS_JOB, 400, timers::effects),
     scene("query", QUERY_JOB, 2, |rows| queries(&Points::new(rows))),
     scene("rebin", REBIN_JOB, 3, |rows| {
         let points = Points::new(rows);

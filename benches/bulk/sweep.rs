@@ -3,7 +3,7 @@
 use crate::harness::{Contestant, contestant};
 use crate::scenes::sweep::{self, Blade, DT, advance, digest, input};
 use crate::support::dice::Dice;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 
 trait Object {
     fn update(&mut self);
@@ -53,7 +53,7 @@ fn boxed(rows: usize, percent: u32) -> Contestant {
     })
 }
 
-/// Bare columns, with aligned loops of the processor's widest vectors.
+/// Bare columns, with aligned vector loops.
 fn limit(rows: usize, percent: u32) -> Contestant {
     let columns: (Vec<_>, Vec<_>) =
         input(rows, percent).map(|(blade, _)| (blade.phase, blade.timer)).unzip();
@@ -65,10 +65,11 @@ fn limit(rows: usize, percent: u32) -> Contestant {
         head.iter_mut().for_each(|value| *value = change(*value));
         rest.iter_mut().for_each(|value| *value = change(*value));
     }
+    let level = crate::vectors::level();
     let step = move |(phases, timers): &mut (Vec<f32>, Vec<f32>)| {
-        dispatch!(Level::new(), _ => aligned(phases, advance));
+        dispatch!(level, _ => aligned(phases, advance));
         if active.len() == timers.len() {
-            dispatch!(Level::new(), _ => aligned(timers, |timer| timer - DT));
+            dispatch!(level, _ => aligned(timers, |timer| timer - DT));
         } else {
             active.iter().for_each(|&row| timers[row as usize] -= DT);
         }

@@ -4,6 +4,7 @@
 mod bullets;
 mod crowd;
 mod frame;
+mod holes;
 mod indexes;
 mod route;
 mod sweep;
@@ -18,6 +19,9 @@ use sward_peers::{harness, scenes};
 const SCENES: &[Scene] = &[
     scene("sweep", scenes::sweep::JOB, 20, sweep::contestants),
     scene("switch", scenes::switch::JOB, 10, switch::contestants),
+    scene("holes", scenes::holes::JOB, 20, |rows| holes::contestants(rows, 90)),
+    scene("holes-50", "holes, with half of the rows", 20, |rows| holes::contestants(rows, 50)),
+    scene("holes-10", "holes, with a tenth of the rows", 20, |rows| holes::contestants(rows, 10)),
     scene("bullets", scenes::bullets::JOB, 100, bullets::contestants),
     scene("crowd", scenes::crowd::JOB, 25, crowd::contestants)
         .measured_by(scenes::crowd::MEASURE, 0.5)

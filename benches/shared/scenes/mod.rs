@@ -4,6 +4,7 @@
 pub mod bullets;
 pub mod crowd;
 pub mod grass;
+pub mod holes;
 pub mod points;
 pub mod sweep;
 pub mod switch;
