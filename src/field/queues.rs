@@ -117,7 +117,7 @@ impl Queues {
         if before == IN_HEAP {
             let (_, index) = (queue.heap.swap_remove(after as usize), after as usize);
             if let Some(&entry) = queue.heap.get(index) {
-                let index = queue.sift_down(index, entry.0, &mut links);
+                let index = queue.sink_gap(index, &mut links);
                 queue.sift_up(index, entry, links);
             }
         } else {
@@ -244,19 +244,22 @@ impl Queue {
         self.put(index, entry, &mut links);
     }
 
-    /// Moves the heap's gap at `index` down past the entries that come before `key`, and gives where it ends up.
-    fn sift_down(&mut self, mut index: usize, key: i64, links: &mut Links) -> usize {
+    /// Moves the heap's gap at `index` down to the bottom, and gives where it ends up. The entry that fills it came from the bottom,
+    /// and so mostly belongs there. Not comparing with that on the way down leaves no branch to mispredict.
+    fn sink_gap(&mut self, mut index: usize, links: &mut Links) -> usize {
         loop {
             let first = BRANCHES * index + 1;
-            let mut least = (key, index);
-            for (child, entry) in self.heap.iter().enumerate().skip(first).take(BRANCHES) {
-                least = select_unpredictable(entry.0 < least.0, (entry.0, child), least);
-            }
-            if least.1 == index {
-                return index;
-            }
-            self.put(index, self.heap[least.1], links);
-            index = least.1;
+            let children = self.heap.get(first..).unwrap_or_default();
+            let earlier = |a: (i64, usize), b: (i64, usize)| select_unpredictable(b.0 < a.0, b, a);
+            let least = match children.first_chunk::<BRANCHES>() {
+                Some([a, b, c, d]) => {
+                    Some(earlier(earlier((a.0, 0), (b.0, 1)), earlier((c.0, 2), (d.0, 3))))
+                }
+                None => children.iter().map(|child| child.0).zip(0..).min(),
+            };
+            let Some((_, child)) = least else { return index };
+            self.put(index, self.heap[first + child], links);
+            index = first + child;
         }
     }
 

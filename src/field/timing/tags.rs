@@ -143,7 +143,10 @@ impl<R: Row> Selection<'_, Field<R>> {
         self.change(|field, picked| {
             picked.detach(&field.table.roster);
             Counter::RowsVisited.add(picked.detached().len());
-            picked.detached().for_each(|row| field.tag_row(row, tag.index(), length));
+            for block in picked.detached().blocks() {
+                block.for_each(|_, row| field.bodies.tags.prefetch(tag.index(), row));
+                block.for_each(|_, row| field.tag_row(row, tag.index(), length));
+            }
         });
         self
     }
