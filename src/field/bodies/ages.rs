@@ -65,7 +65,11 @@ impl Ages {
         }
         self.since[row] = start.since;
         self.shifts.set(row, start.shift, self.since.capacity());
-        self.timers.set(row, start.timer.words(), self.since.capacity());
+        // The column would make this test itself, but on an array in memory, which takes longer than the rest of a switch.
+        let [a, b, c, d] = start.timer.words();
+        if a | b | c | d != 0 || !self.timers.is_blank() {
+            self.timers.set(row, [a, b, c, d], self.since.capacity());
+        }
     }
 
     #[inline]

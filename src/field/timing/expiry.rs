@@ -82,14 +82,16 @@ impl<R: Row> Field<R> {
                 stay.start.timer.delay = self.bodies.ages().reading(stay.state) - now as i64;
                 break;
             }
-            if may_skip && self.end_by(now, row, stay).is_some() {
+            let mut next_end = self.end_by(now, row, stay);
+            if may_skip && next_end.is_some() {
                 let lap = self.lap_from(row, stay, now);
                 may_skip = matches!(lap, Err(NoLap::NotYet));
                 if let Ok(lap) = lap {
                     stay = self.skip_laps(row, stay, &lap, listed);
+                    next_end = self.end_by(now, row, stay);
                 }
             }
-            let Some(next_end) = self.end_by(now, row, stay) else { break };
+            let Some(next_end) = next_end else { break };
             end = next_end;
         }
         self.table.roster.switch(row, stay.state);
@@ -97,7 +99,7 @@ impl<R: Row> Field<R> {
     }
 
     /// When a stay that began in this step ends, if that is in this step too. A rule's wait of zero does not, but a row's own does.
-    #[inline]
+    #[inline(always)]
     fn end_by(&self, now: u64, row: usize, stay: Stay) -> Option<u64> {
         let is_own = stay.start.timer.own_wait.is_some();
         self.deadline(row, stay).filter(|&end| (stay.start.since < end || is_own) && end <= now)
@@ -135,6 +137,7 @@ impl<R: Row> Field<R> {
 
     /// The stay that follows all the whole laps of this step, with each state on the way listed once for them all. It is the
     /// same stay if they are few enough to be `listed` one by one.
+    #[inline(never)]
     fn skip_laps(&mut self, row: usize, stay: Stay, lap: &Lap, listed: usize) -> Stay {
         let Stay { state, start } = stay;
         let laps = (self.bodies.ages().now - start.since) / lap.time;

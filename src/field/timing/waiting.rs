@@ -30,18 +30,22 @@ impl<R: Row> Field<R> {
         let timer = Timer { delay: reading - since as i64, done: 0, own_wait: None, ..last };
         match self.rules[state].length {
             None => timer,
-            Some(length) => self.with_own_wait(row, length, timer),
+            Some(ref length) => {
+                let (wait, draws) = self.own_wait(row, length, timer.draws);
+                Timer { own_wait: Some(wait), draws, ..timer }
+            }
         }
     }
 
+    /// The wait that `row` takes from `length`, and its count of `draws` afterwards. Both fit in registers, so a state that does not
+    /// call this never has its timer put in memory.
     #[inline(never)]
-    fn with_own_wait(&self, row: usize, length: Length<R>, mut timer: Timer) -> Timer {
+    fn own_wait(&self, row: usize, length: &Length<R>, mut draws: u8) -> (u64, u8) {
         let wait = length.of(self.table.columns.read(), row, || {
-            timer.draws = (timer.draws + 1) % DRAWS;
-            let id = self.table.roster.id::<R>(row).to_bits();
-            random::bits([id, timer.draws.into()])
+            draws = (draws + 1) % DRAWS;
+            random::bits([self.table.roster.id::<R>(row).to_bits(), draws.into()])
         });
-        Timer { own_wait: Some(wait), ..timer }
+        (wait, draws)
     }
 
     /// The start of a row that is spawned now. Its columns and its id are in place.
@@ -193,7 +197,8 @@ impl<R: Row> Field<R> {
             let mut timer =
                 Timer { own_wait: start.timer.own_wait.filter(|_| !afresh), ..start.timer };
             if let (None, Some(length)) = (timer.own_wait, self.rules[state].length) {
-                timer = self.with_own_wait(row, length, timer);
+                let (wait, draws) = self.own_wait(row, &length, timer.draws);
+                timer = Timer { own_wait: Some(wait), draws, ..timer };
             }
             if timer != start.timer {
                 self.bodies.restart(row, Start { timer, ..start }, &self.table.roster);
