@@ -40,6 +40,12 @@ class Headless(unittest.TestCase):
         self.assertEqual((line["live"], line["spawned"] - line["killed"], line["in_walls"]), (50_000, 50_000, 0))
         self.assertTrue(line["killed"] > 0 and 0.8 < line["spacing"] < 1.1, line)
 
+    def test_the_battle(self):
+        flags = ("battle", "--headless", "--enemies", 1000, "--ticks", 1500)
+        self.assertEqual(totals(*flags)["hash"], HASHES["battle"])
+        line = totals(*flags, "--level", ROOT / "assets/horde.tmx", "--seed", 2)
+        self.assertTrue(0 < line["red"] <= 1000 and 0 < line["blue"] <= 1000, line)
+
     def test_a_save_continues_in_a_new_process_and_survives_a_failed_write(self):
         save = self.folder / "half way.save"
         totals("grass", "--headless", "--ticks", 300, "--save", save)
@@ -57,7 +63,7 @@ class Headless(unittest.TestCase):
         self.assertEqual(sum(line["states"].values()), 10_000_000)
 
     def test_with_no_display_they_say_so_and_write_a_picture(self):
-        for name in ("grass", "bullets", "horde", "text"):
+        for name in ("grass", "bullets", "horde", "battle", "text"):
             done = run(name, cwd=self.folder, env={"DISPLAY": ""})
             self.assertRegex(done.stderr, f"no display.*\n.*{name}.png")
             self.assertGreater((self.folder / f"{name}.png").stat().st_size, 5000)
@@ -67,7 +73,7 @@ class Headless(unittest.TestCase):
             ("grass", "--nonsense"), ("grass", "--tufts", 10**12), ("grass", "--tufts", -1), ("grass", "--seed"),
             ("grass", "--headless", "--load", ROOT / "README.md"), ("bullets", "--bullets", "many"),
             ("horde", "--enemies", -1), ("horde", "--headless", "--level", ROOT / "README.md"), ("level",), ("level", "gone.tmx", "--json"),
-            ("sheet",), ("sheet", ROOT / "README.md", "--json"), ("sheet", ROOT / "assets/font.png", "--frame", 1, "--png", "x"),
+            ("battle", "--enemies", 10**7), ("sheet",), ("sheet", ROOT / "README.md", "--json"), ("sheet", ROOT / "assets/font.png", "--frame", 1, "--png", "x"),
         ):
             done = run(name, *flags, cwd=self.folder)
             self.assertEqual((done.returncode, len(done.stderr.splitlines())), (1, 1), done.stderr)

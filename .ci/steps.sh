@@ -34,17 +34,7 @@ step_features() {
 
 step_docs() { RUSTDOCFLAGS='-D warnings' cargo doc --no-deps --all-features; }
 
-# The tests that the feature `hot-reload` adds. They are found by comparing two lists, so that no filter can miss one.
-step_reload() {
-    local with=(--profile dev --features hot-reload) added
-    for suite in engine files; do
-        cargo test --test "$suite" -- --list >"$scratch/without"
-        cargo test --test "$suite" "${with[@]}" -- --list >"$scratch/with"
-        mapfile -t added < <(grep -vxFf "$scratch/without" "$scratch/with" | sed -n 's/: test$//p')
-        [ "${#added[@]}" -gt 0 ] || { echo "the feature adds no test to $suite" >&2 && return 1; }
-        printing " ${#added[@]} passed" cargo test --test "$suite" "${with[@]}" -- --exact "${added[@]}"
-    done
-}
+step_reload() { cargo test --test reload --profile dev --features hot-reload; }
 
 step_package() { bash .ci/package.sh; }
 
@@ -106,7 +96,7 @@ build_arm() { test_on_arm --no-run; }
 # that asks for AVX2 shows that the variable reaches the emulated program.
 step_arm() {
     build_arm
-    SWARD_SIMD=neon printing ' 3 passed' test_on_arm -- pinned_
+    SWARD_SIMD=neon printing ' 4 passed' test_on_arm -- pinned_
     SWARD_SIMD=avx2 test_on_arm -- pinned_storm >"$scratch/refused" 2>&1 || true
     grep -m 1 -F 'this processor has only ["baseline", "neon"]' "$scratch/refused"
 }

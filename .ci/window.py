@@ -144,6 +144,17 @@ class Examples(Window):
         line = self.totals()
         self.assertTrue(line["ticks"] > 10 and line["live"] == 20_000 and line["in_walls"] == 0, line)
 
+    def test_the_battle(self):
+        self.play("battle", "--enemies", 5000)
+        xdotool("mousemove_relative", "--", -450, -250, "mousedown", 1, "mousemove_relative", 550, 600, "mouseup", 1)
+        self.assertNotEqual(self.expect("picked"), "picked 0 squads\n")
+        xdotool("click", 3)
+        self.expect("sent")
+        self.press("p", "paused")
+        self.press("p", "playing")
+        hold("d", "f", "z", seconds=1)
+        self.assertGreater(self.totals()["ticks"], 0)
+
     def test_the_others_run_until_escape(self):
         for name, *flags in (("minimal",), ("flock",), ("materials",), ("text",), ("embed_hecs",), ("level", ROOT / "assets/horde.tmx"), ("sheet", ROOT / "assets/meadow.json")):
             self.start(name, *flags)

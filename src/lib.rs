@@ -30,8 +30,8 @@
 //! | keep things that stand, collide and are drawn | [`Field`] |
 //! | pick rows and change them | [`Selector`], [`Selection`], [`RegionMut`], [`Cursor`] |
 //! | time them, each by its own wait or with effects that overlap | [`StateRules`], [`Seconds`], [`Tag`] |
-//! | move them, keep them apart and find their neighbours | [`Selection`], [`Crowding`], [`Neighborhood`] |
-//! | give them walls and routes, and plant them | [`TileMap`], [`FlowField`], [`Scatter`] |
+//! | move them, keep them apart, and find their neighbours and targets | [`Selection`], [`Crowding`], [`Neighborhood`], [`Targeting`] |
+//! | give them walls and routes, and plant them | [`TileMap`], [`FlowField`], [`FlowFields`], [`Scatter`] |
 //! | see what a call costs | [`Work`] |
 //! | draw | [`Clip`], [`Sprite`], [`TileLayer`], [`Material`], [`DrawList`], [`Painter`] |
 //! | play alike at any frame rate | [`Clock`] |
@@ -103,9 +103,9 @@ pub use asset::{
 pub use backend::{PaintError, Painter};
 pub use clock::Clock;
 pub use field::{
-    Arrival, Barrier, Body, Contact, Crowding, Despawn, Ended, Entered, Facing, Field, Filter,
-    Inputs, Neighborhood, Next, Outputs, PerRow, Position, Random, Seconds, SpriteMut, StateRules,
-    Summable, Targets, Tint, Vector, Where,
+    Arrival, Barrier, Body, Chosen, Contact, Crowding, Despawn, Ended, Entered, Facing, Field,
+    Filter, Goal, Inputs, Neighborhood, Next, Outputs, PerRow, Position, Random, Seconds,
+    SpriteMut, StateRules, Summable, Targeting, Targets, Tint, Vector, Where,
 };
 pub use geom::{Bounds, Hit, Hitbox, Layers, Ray, Shape};
 /// glam 0.27's, which is also macroquad's.
@@ -130,7 +130,7 @@ pub use table::{
     Column, Container, Cursor, Id, Ids, Label, MAX_ROWS, Query, Region, RegionMut, RegionSource,
     Row, RowMut, RowRef, Selection, Selector, State, States, Table, Tag,
 };
-pub use tiles::{FlowField, Scatter, TileMap};
+pub use tiles::{FlowField, FlowFields, Scatter, TileMap};
 pub use work::Work;
 pub use world::{LocalSystem, Resources, Schedule, System, View, World, WorldError};
 
@@ -141,9 +141,9 @@ pub mod prelude {
     pub use crate::Painter;
     #[doc(no_inline)]
     pub use crate::{
-        Blend, Body, Bounds, Clip, Clock, Crowding, Despawn, DrawList, Ended, Entered, Facing,
-        Field, FlowField, Frame, Hitbox, Id, Layers, Ray, Scatter, Shape, Sprite, State as _,
-        Table, Tag as _, Texture, TileMap, Vec2, table,
+        Blend, Body, Bounds, Chosen, Clip, Clock, Crowding, Despawn, DrawList, Ended, Entered,
+        Facing, Field, FlowField, FlowFields, Frame, Hitbox, Id, Layers, Ray, Scatter, Shape,
+        Sprite, State as _, Table, Tag as _, Targeting, Texture, TileMap, Vec2, table,
     };
 }
 
@@ -172,6 +172,8 @@ mod manual {
     struct Embedding;
     #[doc = include_str!("../docs/moving.md")]
     struct Moving;
+    #[doc = include_str!("../docs/crowds.md")]
+    struct Crowds;
     #[doc = include_str!("../docs/levels.md")]
     struct Levels;
     #[doc = include_str!("../docs/drawing.md")]

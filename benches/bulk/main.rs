@@ -1,17 +1,21 @@
 //! sward against per-object code: `cargo bench --bench bulk -- [--json] [SCENE]`. Try `--help`.
 
+mod battle;
 mod crowd;
 mod dormant;
 mod grass;
 mod holes;
 mod horde;
+mod jam;
 mod levels;
 mod moving;
 mod rollback;
 mod spikes;
+mod squads;
 mod sweep;
 mod threads;
 mod timers;
+mod towers;
 mod vectors;
 mod volley;
 mod walkers;
@@ -45,6 +49,17 @@ const SCENES: &[Scene] = &[
     scene("horde", horde::JOB, 50, horde::contestants)
         .measured_by(horde::MEASURE, 0.2)
         .at_sizes(&[50_000, 100_000, 200_000]),
+    scene("jam", jam::JOB, 900, jam::contestants)
+        .measured_by(scenes::crowd::MEASURE, 0.25)
+        .at_sizes(&[10_000, 100_000]),
+    scene("battle", battle::JOB, 50, battle::contestants)
+        .measured_by(battle::MEASURE, 0.1)
+        .at_sizes(&[10_000, 100_000]),
+    scene("towers", towers::JOB, 3, towers::contestants).at_sizes(&[10_000, 100_000]),
+    scene("squads", squads::JOB, squads::BETWEEN_ORDERS, squads::contestants)
+        .measured_by(squads::MEASURE, 0.0)
+        .played_for(3 * squads::BETWEEN_ORDERS)
+        .at_sizes(&[20_000, 100_000]),
     scene("walkers", walkers::WALKERS_JOB, 20, walkers::walkers),
     scene("sparks", walkers::SPARKS_JOB, 20, walkers::sparks),
     scene("volley", volley::JOB, 20, volley::contestants),

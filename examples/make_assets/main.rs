@@ -1,13 +1,16 @@
 //! Draws and synthesises everything in `assets/`: `cargo run --example make_assets [FOLDER]`.
 
 mod actors;
+mod border;
 mod font;
+mod keep;
 mod level;
 mod monsters;
 mod paint;
 mod plants;
 mod scenery;
 mod sheet;
+mod soldiers;
 mod sounds;
 mod storm;
 mod tiles;
@@ -35,7 +38,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     actors::sheet().write(&folder, "actors")?;
     storm::sheet().write(&folder, "storm")?;
     monsters::sheet().write(&folder, "horde")?;
-    level::write(&folder)?;
+    soldiers::sheet().write(&folder, "battle")?;
+    tiles::ground().write(&folder.join("ground.png"))?;
+    tiles::upright().write(&folder.join("upright.png"))?;
+    level::write(&folder.join("horde.tmx"), keep::plan())?;
+    level::write(&folder.join("battle.tmx"), border::plan())?;
     plants::strip().write(&folder.join("tuft_strip8.png"))?;
     font::picture().write(&folder.join("font.png"))?;
     sounds::write_all(&folder)?;

@@ -1,4 +1,4 @@
-//! The two tilesets of the horde's level.
+//! The two tilesets of the levels.
 
 use crate::dice::{Dice, noise};
 use crate::paint::{Color, blank, faded, outlined, ramp, rgb, shaded};

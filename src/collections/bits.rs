@@ -83,11 +83,18 @@ impl Bits {
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
+        self.retain_words(|word| {
+            word.fold(0, |mask, row| mask | u64::from(keep(row)) << (row % WORD))
+        });
+    }
+
+    /// As [`retain`](Self::retain), where `keep` gives the mask of the part of a word that stays.
+    #[inline(always)]
+    pub fn retain_words(&mut self, mut keep: impl FnMut(Word) -> u64) {
         for group in 0..self.summary.len() {
             for index in (Word { base: group * WORD, mask: self.summary[group] }) {
                 let word = Word { base: index * WORD, mask: self.words[index] };
-                let mask = word.fold(0, |mask, row| mask | u64::from(!keep(row)) << (row % WORD));
-                self.remove_word(Word { mask, ..word });
+                self.remove_word(word.and(!keep(word)));
             }
         }
     }

@@ -71,6 +71,11 @@ impl<T: Pod + PartialEq> LazyColumn<T> {
         self.used = rows;
     }
 
+    /// Makes every row zero, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.values[..std::mem::take(&mut self.used)].fill(T::zeroed());
+    }
+
     pub fn shrink_to(&mut self, rows: usize) {
         self.used = self.used.min(rows.next_multiple_of(WORD));
         self.values.truncate(self.used);

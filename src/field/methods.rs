@@ -129,6 +129,7 @@ impl<R: Row> Field<R> {
     #[inline]
     pub fn step(&mut self, dt: f32) {
         self.commit();
+        self.bodies.end_crowd_tick(&mut self.scratch.0.rows);
         self.bodies.end_tick(clock::units(dt));
         self.arrivals.expired.iter_mut().for_each(Vec::clear);
         if self.next_deadline <= self.bodies.ages().now {
@@ -201,6 +202,8 @@ impl<R: Row> Field<R> {
     /// the old and the new. It costs O(rows).
     pub fn compact(&mut self, mut renamed: impl FnMut(Id<R>, Id<R>)) {
         self.commit();
+        // A sleeper behind a dead row must not take the row that fills that hole for its leader.
+        self.bodies.check_sleepers(&mut self.scratch.0.rows);
         let renames = self.table.fill_holes();
         for &(old, new) in &renames {
             let state = self.table.roster.states()[new.row()].into();
@@ -314,6 +317,7 @@ where
                 .zip(&other.bodies.ages().exits)
                 .all(|(own, other)| own.clock == other.clock)
             && bodies.tags == other.bodies.tags
+            && bodies.walkers().stride() == other.bodies.walkers().stride()
             && table.roster.live().iter().all(|row| bodies.state(row) == other.bodies.state(row))
     }
 }

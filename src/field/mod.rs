@@ -32,9 +32,8 @@ pub use parts::{Arrival, Seconds};
 pub use properties::SpriteMut;
 pub use queries::{Contact, Filter, Where};
 pub use timing::{Despawn, Ended, Entered, Next, StateRules};
-#[cfg(feature = "serde")]
-pub(crate) use verbs::MOST_SLOWNESS;
+
 pub use verbs::{
-    Barrier, Crowding, Facing, Inputs, Neighborhood, Outputs, PerRow, Position, Random, Summable,
-    Targets, Tint, Vector,
+    Barrier, Chosen, Crowding, Facing, Goal, Inputs, Neighborhood, Outputs, PerRow, Position,
+    Random, Summable, Targeting, Targets, Tint, Vector,
 };

@@ -168,6 +168,12 @@ impl Grid {
         &mut self.entries.positions
     }
 
+    /// The same again, for a caller that has made no query since [`positions_mut`](Self::positions_mut).
+    #[inline(always)]
+    pub(crate) fn positions_being_moved(&mut self) -> &mut [Vec2] {
+        &mut self.entries.positions
+    }
+
     /// Puts back the positions that were taken out of what [`positions_mut`](Self::positions_mut) gave.
     pub(crate) fn put_back_positions(&mut self, positions: Vec<Vec2>) {
         self.entries.positions = positions;

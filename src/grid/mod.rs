@@ -5,7 +5,7 @@
 //!
 //! | where | job |
 //! | --- | --- |
-//! | `bulk/` | a result for each of many rows: separation, sums over neighbours, the nearest target |
+//! | `bulk/`, `crowd/` | a result for each of many rows: sums over neighbours and the best target; the crowd solver |
 //! | `query/`, `edits.rs` | the methods of [`Grid`] that ask and that change |
 //! | `store.rs` | the type itself |
 //! | `workspace.rs` | the buffers of a query |
@@ -15,6 +15,7 @@
 
 mod binning;
 mod bulk;
+mod crowd;
 mod edits;
 mod entries;
 mod index;
@@ -25,7 +26,11 @@ mod query;
 mod store;
 mod workspace;
 
-pub(crate) use bulk::{NearestEach, Neighbors, Pushing, Separation, Term};
+pub(crate) use bulk::{Neighbors, Quest, Scores, TargetSearch, Term};
+pub(crate) use crowd::{
+    Outcome, Pair, Pushing, Separation, Walker, WalkerBlock, goal_words, is_member, is_same_step,
+    steps_aside,
+};
 pub(crate) use entries::{Entry, Outline};
 pub use matches::Matches;
 pub(crate) use query::{OnLayers, Side, Subset};

@@ -10,7 +10,8 @@
 //! | `nearest`, `cast` | search by place, and then the filter's list if that has cost too much | [`search_budget`] |
 //! | pairs | look up each of the few, make a stencil of them, or sweep both sides | [`pair_method`] |
 //! | `neighborhood` | look up each row's candidates, or take them all | [`looks_up_neighbors`] |
-//! | `find_nearest` | all rows together, or `nearest` for each | [`finds_nearest_together`] |
+//! | `find_target` | all rows together, or `nearest` for each | [`finds_nearest_together`] |
+//! | its candidates | look them up, drop those that are far from every row, or take all | [`looks_up_targets`], [`drops_far_targets`] |
 //! | `separate` | a kernel for identical discs, or the general one | [`pushes_uniformly`] |
 //!
 //! A *search by place* goes through each size class. It looks in the class's cells if there are any or
@@ -204,19 +205,32 @@ pub(super) fn finds_nearest_together(rows: usize, targets: usize) -> bool {
     targets <= LOOK_UP_COST * rows
 }
 
-/// Eight rows that have tested this many targets without an answer each call `nearest` instead.
+/// Whether to find the candidates by a search round each row, which tests about `each` entries, rather than take all that the filter lists.
+pub(super) fn looks_up_targets(rows: usize, each: usize, listed: usize) -> bool {
+    rows.saturating_mul(each.saturating_add(SEGMENT_COST)) < listed
+}
+
+/// Whether a pass that drops the rows which are far from the other side pays, if `near` of a sample of `all` are not.
+pub(super) fn drops_far_targets(near: usize, all: usize) -> bool {
+    4 * near <= 3 * all
+}
+
+/// How many times the usual distance between targets their cells are wide, in a search for the nearest.
+pub(super) const NEAREST_CELL: f32 = 1.5;
+
+/// Eight rows that have tested this many targets without an answer each search by themselves instead.
 pub(super) const MOST_NEAREST_CANDIDATES: usize = 2048;
 
-/// Whether `separate` takes its kernel for identical discs that can all push each other, which is a third quicker.
+/// Whether `separate` takes its kernel for identical discs that only push, and can all push each other.
 ///
 /// That kernel rounds differently from the general one, so each input must be a fact about the present values of the
 /// selected rows. A flag for "some row once had another layer" would desync a game after a load.
 pub(super) fn pushes_uniformly(
     are_equal_discs: bool,
-    has_masses: bool,
+    queue_or_have_masses: bool,
     share_a_layer: bool,
 ) -> bool {
-    are_equal_discs && !has_masses && share_a_layer
+    are_equal_discs && !queue_or_have_masses && share_a_layer
 }
 
 // ---- Size classes ----

@@ -3,7 +3,7 @@
 use super::entries::{Entries, Entry, Outline};
 use super::index::Class;
 use super::workspace::Workspace;
-use crate::collections::{Pool, WORD};
+use crate::collections::{Pool, WORD, Word};
 use crate::geom::{Hitbox, Layers, RoundedBox};
 use crate::kernel::Block;
 use crate::reuse::Scratch;
@@ -164,6 +164,29 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn outer_radii(&self, block: Block, outline: Outline, radii: &mut [f32; WORD]) {
         self.entries.solids(outline).outer_radii_of(block, radii);
+    }
+
+    /// The radius of a circle about the position of `key` that holds its hitbox.
+    #[inline(always)]
+    pub(super) fn outer_radius(&self, key: usize) -> f32 {
+        self.entries.solids(Outline::Hitbox).outer_radius(key)
+    }
+
+    /// The lanes of `block` whose footprint is not a centred circle.
+    #[inline(always)]
+    pub(crate) fn odd_footprints(&self, block: Block) -> Word {
+        self.entries.solids(Outline::Footprint).non_discs(block)
+    }
+
+    /// The keys of `word` that are on one of `layers`.
+    #[inline]
+    pub(crate) fn on_layers(&self, word: Word, layers: Layers) -> Word {
+        word.and(self.entries.on(layers).fold(0, |mask, keys| mask | keys.mask_at(word.base)))
+    }
+
+    /// Whether some layer has every key of `words` on it.
+    pub(crate) fn share_a_layer(&self, words: impl Iterator<Item = Word> + Clone) -> bool {
+        self.entries.share_a_layer(words)
     }
 
     /// The layers that any entry is on. An empty grid may give layer 0.

@@ -6,7 +6,7 @@
 //! gathered   b q z ...                 a lane is an entry of a list, and the values are copied together first
 //! ```
 
-use super::prefetch;
+use super::{Input, prefetch};
 use crate::collections::{Bits, LazyColumn, Rows, WORD, Word};
 use bytemuck::Pod;
 
@@ -91,6 +91,12 @@ impl Block<'_> {
         )
     }
 
+    /// Sets the value of each lane that is in use.
+    #[inline(always)]
+    pub fn fill<I: Input>(self, input: I, lanes: &mut [I::Item; WORD]) {
+        self.for_each(|lane, row| lanes[lane] = input.at(row));
+    }
+
     /// As [`read`](Self::read), from a lazy column.
     #[inline(always)]
     pub fn read_lazy<'v, T: Pod + PartialEq>(
@@ -124,8 +130,9 @@ impl Block<'_> {
         }
     }
 
+    /// The values of the 64 lanes, if they lie side by side.
     #[inline(always)]
-    fn in_place<T>(self, values: &[T]) -> Option<&[T; WORD]> {
+    pub fn in_place<T>(self, values: &[T]) -> Option<&[T; WORD]> {
         let Self::InPlace(word) = self else { return None };
         values.get(word.base..)?.first_chunk()
     }

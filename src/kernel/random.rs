@@ -22,3 +22,21 @@ pub(crate) fn fraction(key: u64, row: u32) -> f32 {
     let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x846c_a68b);
     ((mixed ^ mixed >> 16) >> 8) as i32 as f32 / (1 << 24) as f32
 }
+
+/// Mixes two words into one.
+#[inline(always)]
+pub(crate) fn hash_pair([first, second]: [u32; 2]) -> u32 {
+    let scramble = |bits: u32| (bits ^ bits >> 15).wrapping_mul(0x9e37_79b1);
+    let hash = scramble(scramble(scramble(!first) ^ second));
+    hash ^ hash >> 16
+}
+
+/// A hash of a point that is not at NaN. It is never zero.
+#[inline(always)]
+pub(crate) fn hash_point(point: glam::Vec2) -> u32 {
+    hash_pair([point.x.to_bits(), point.y.to_bits()]) | 2
+}
+
+pub(crate) fn hash_name(name: &str) -> u32 {
+    name.bytes().fold(0, |hash, byte| hash_pair([hash, byte.into()]))
+}

@@ -11,10 +11,9 @@ use super::table::{self, SavedRow, SavedState};
 use super::timing;
 use super::variants::{self, ClipNames, Patch};
 use crate::clock::{FOREVER, Timer};
-use crate::field::{
-    Body, BodyState, Field, MOST_SLOWNESS, Outfit, Passing, Place, Start, TIME_ORIGIN,
-};
+use crate::field::{Body, BodyState, Field, Outfit, Passing, Place, Start, TIME_ORIGIN};
 use crate::geom::{Hitbox, Layers};
+use crate::grid::{Pair, Walker, is_member};
 use crate::kernel::prefetch;
 use crate::sprite::{Clip, Flash, Sprite};
 use crate::table::{Row, State};
@@ -33,6 +32,11 @@ const EXPIRED: u8 = 4;
 const TIMERS: u8 = 5;
 const CLOCKS: u8 = 6;
 const TAGS: u8 = 7;
+const WALKERS: u8 = 8;
+const STRIDE: u8 = 9;
+
+/// The greatest slowness of format 2, with room for rounding.
+const MOST_SLOWNESS: f32 = 1.502;
 
 /// Position, age, whichever of hitbox, layers and sprite are not the default, and shift.
 type SavedBody = ([f32; 2], u64, Option<Hitbox>, Option<Layers>, Option<Sprite>, i64);
@@ -85,7 +89,11 @@ impl<R: SavedRow> Part for Field<R> {
         });
         let (table, bodies) = (table::hash(&self.table, hashing)?, hash_bodies(self, hashing));
         let labels = states.wrapping_add(timing::hash_tags(self, hashing));
-        Ok(hash_words([table, bodies, labels, self.bodies.ages().now]))
+        let stride =
+            self.bodies.walkers().stride().map_or([0; 2], |(column, factor)| {
+                [1 + u64::from(column), factor.to_bits().into()]
+            });
+        Ok(mix_unless_zero(hash_words([table, bodies, labels, self.bodies.ages().now]), stride))
     }
 }
 
@@ -125,7 +133,12 @@ fn hash_bodies<R: Row>(field: &Field<R>, hashing: &mut Hashing) -> u64 {
         &[&histories.whole, &histories.places],
         count,
         |row| prefetch(bodies.positions(), row),
-        |row| Ok(live.contains(row).then(|| hash_words(bodies.place(row).words()))),
+        |row| {
+            Ok(live.contains(row).then(|| {
+                let (position, walker) = bodies.place(row).words();
+                mix_unless_zero(hash_words([position, 0]), walker)
+            }))
+        },
     );
     let outfits = hashing.sum_rows(
         &[&histories.whole],
@@ -158,12 +171,12 @@ fn write_bodies<R: Row>(field: &Field<R>, writer: &mut Writer) -> Result<(), Sav
     }
     let now = field.bodies.ages().now;
     writer.put(&(now - TIME_ORIGIN));
-    let (mut footprints, mut slownesses, mut flashes, mut moves) = (vec![], vec![], vec![], vec![]);
+    let (mut footprints, mut walkers, mut flashes, mut moves) = (vec![], vec![], vec![], vec![]);
     let mut timers = Vec::new();
     for row in field.table.roster.live().iter() {
         let BodyState { start: Start { since, shift, timer }, place, outfit, passing } =
             field.bodies.state(row);
-        let (Place { position, slowness }, Passing { moved_from, flash }) = (place, passing);
+        let (Place { position, walker }, Passing { moved_from, flash, is_seen }) = (place, passing);
         let Outfit { hitbox, footprint, layers, sprite } = outfit;
         let (hitbox, layers, sprite) =
             (unless_default(hitbox), unless_default(layers), unless_default(sprite));
@@ -171,13 +184,14 @@ fn write_bodies<R: Row>(field: &Field<R>, writer: &mut Writer) -> Result<(), Sav
         writer.put(&body);
         let row = row as u32;
         footprints.extend(footprint.map(|footprint| (row, footprint)));
-        slownesses.extend(unless_default(slowness).map(|slowness| (row, slowness)));
+        let Walker { step, anchor, mind, goal } = walker;
+        walkers.extend(is_member(mind).then_some((row, [step, anchor, mind, goal], is_seen)));
         flashes.extend(flash.map(|Flash { end, length }| (row, end - now, length)));
         moves.extend(moved_from.map(|from| (row, tidy(from.to_array()))));
         timers.extend((timer != Timer::PLAIN).then(|| (row, timing::saved_timer(timer))));
     }
     write_section(FOOTPRINTS, &footprints, writer);
-    write_section(SLOWNESS, &slownesses, writer);
+
     write_section(FLASHES, &flashes, writer);
     write_section(MOVES, &moves, writer);
     if field.arrivals.expired.iter().any(|list| !list.is_empty()) {
@@ -186,7 +200,10 @@ fn write_bodies<R: Row>(field: &Field<R>, writer: &mut Writer) -> Result<(), Sav
     }
     write_section(TIMERS, &timers, writer);
     write_section(CLOCKS, &timing::saved_clocks(field), writer);
-    timing::write_tags(TAGS, field, writer)
+    timing::write_tags(TAGS, field, writer)?;
+    write_section(WALKERS, &walkers, writer);
+    field.bodies.walkers().stride().into_iter().for_each(|stride| writer.put(&(STRIDE, stride)));
+    Ok(())
 }
 
 fn write_section(number: u8, entries: &[impl Serialize], writer: &mut Writer) {
@@ -231,8 +248,8 @@ fn read_sections<R: Row>(
                 true
             })?,
             Some(SLOWNESS) => read_section(field, reader, |field, row, slowness| {
-                field.bodies.set_slowness(row, slowness);
-                (0.0..=MOST_SLOWNESS * 1.001).contains(&slowness)
+                field.bodies.set_walker(row, Walker::slowed_by(slowness));
+                (0.0..=MOST_SLOWNESS).contains(&slowness)
             })?,
             Some(FLASHES) => {
                 read_section(field, reader, |field, row, (left, length): (u64, u64)| {
@@ -255,6 +272,22 @@ fn read_sections<R: Row>(
             Some(TIMERS) => read_section(field, reader, timing::set_timer)?,
             Some(CLOCKS) => timing::read_clocks(field, states, reader)?,
             Some(TAGS) => timing::read_tags(field, reader, loading)?,
+            Some(WALKERS) => read_section(
+                field,
+                reader,
+                |field, row, ([step, anchor, mind, goal], is_seen): ([Pair; 4], bool)| {
+                    let walker = Walker { step, anchor, mind, goal };
+                    field.bodies.restore_walker(row, walker, is_seen);
+                    is_member(mind) && walker.is_possible() && (walker.is_still() || !is_seen)
+                },
+            )?,
+            Some(STRIDE) => {
+                let stride = Some(reader.take::<(u32, f32)>()?)
+                    .filter(|stride| (0.0..f32::INFINITY).contains(&stride.1));
+                field.bodies.set_stride(Some(
+                    stride.ok_or_else(|| SaveError::corrupt("its time step is impossible"))?,
+                ));
+            }
             _ => {
                 return Err(SaveError::corrupt(
                     "a field has a section that is unknown or out of order",

@@ -11,16 +11,17 @@ use std::ops::{self, Bound, RangeBounds};
 /// | `10..20`, or any other range | the live rows among these; cut to the table | by row |
 /// | `Grass::Idle`, `[Grass::Idle, Grass::Bent]` | the rows in these states | reproducible |
 /// | `Effect::Poisoned`, `[Effect::Poisoned, Effect::Slowed]` | the rows of a field that have one of these [tags](crate::Tag) | by row |
+/// | a [`Layers`](crate::Layers) | the rows of a field that are on one of these layers | by row |
 /// | `id`, `Some(id)`, `&ids` | those that are alive, each once | by row |
 /// | a [`Shape`](crate::Shape) or [`Bounds`](crate::Bounds) | the rows of a field whose hitbox touches it | by row |
 /// | `(Grass::Idle, shape)`, or any [`Filter`](crate::Filter) and a shape | those of them that pass, starting from the cheaper side | by row |
 /// | [`Entered`](crate::Entered), [`Ended`](crate::Ended) | the rows of a field that entered a state, or lost a tag, in the last tick | by row |
 ///
 /// Picking costs what is picked, not what exists: for ids, `Entered` and `Ended`, those listed; for a shape, the rows in the cells that its
-/// bounds cover; and for a tag, or a range of a table with holes, one step for 4,096 rows besides.
+/// bounds cover; and for a tag, a layer, or a range of a table with holes, one step for 4,096 rows besides.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot pick rows from `{S}`",
-    note = "use `..`, a row range, one of its states or tags, one of its ids, `&ids`, or for a field a `Shape`"
+    note = "use `..`, a row range, one of its states or tags, one of its ids, `&ids`, or for a field a `Shape` or `Layers`"
 )]
 pub trait Selector<S: Container>: Pick<S> {}
 

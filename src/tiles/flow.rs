@@ -1,11 +1,12 @@
 //! Flow fields: when routes are searched, and which ones are followed meanwhile.
 
+use super::guide::{Courses, Guide};
+use super::map::TileMap;
 use super::routes::{Lookup, NOWHERE, Routes, Rules};
-use super::{Sidesteps, TileMap};
-use crate::collections::{LazyColumn, Rows, WORD};
+use crate::collections::WORD;
 use crate::geom::Layers;
 use crate::geom::point;
-use crate::kernel::{apply, filter, vectorised};
+use crate::kernel::{Block, filter, random, vectorised};
 use crate::reuse::{Scratch, clone_reusing};
 use glam::Vec2;
 use std::fmt;
@@ -88,12 +89,7 @@ fn start(spare: Option<Shared>, map: &TileMap, rules: Rules, goals: &[[i32; 2]])
 impl FlowField {
     /// With no goal yet, for bodies on layer 0 that fit in a tile.
     pub fn new() -> Self {
-        Self::of(Rules {
-            layers: Layers::default(),
-            clearance: 0.0,
-            range: f32::INFINITY,
-            budget: 100_000,
-        })
+        Self::of(Rules::default())
     }
 
     fn of(rules: Rules) -> Self {
@@ -134,7 +130,8 @@ impl FlowField {
         Self::of(Rules { budget: tiles.max(1), ..self.rules })
     }
 
-    /// Call it in every tick. It is O(1) unless the goal has changed tile, the map has been edited or a search is under way.
+    /// Call it in every tick. It is O(1) unless the goal has changed tile, the map has been edited or a search is under way. An edit
+    /// that is out of range, or on other layers, starts no search.
     pub fn aim(&mut self, map: &TileMap, goal: impl Into<[f32; 2]>) {
         self.aim_at_many(map, [goal]);
     }
@@ -143,8 +140,8 @@ impl FlowField {
     pub fn aim_at_many(&mut self, map: &TileMap, goals: impl IntoIterator<Item: Into<[f32; 2]>>) {
         self.goals.clear();
         self.goals.extend(goals.into_iter().map(point));
-        let is_new = self.map.as_ref() != Some(map)
-            || !self.rules.nodes_at(map, &self.goals).eq(self.nodes.iter().copied());
+        let is_new = !self.rules.nodes_at(map, &self.goals).eq(self.nodes.iter().copied())
+            || self.map.as_ref().is_none_or(|old| old != map && !self.searches_alike(old, map));
         // Even an equal map is taken, so that the next comparison is by its address.
         self.map = Some(map.clone());
         if is_new {
@@ -156,6 +153,19 @@ impl FlowField {
         if is_new || self.is_ready() {
             self.search_near();
         }
+    }
+
+    fn searches_alike(&self, old: &TileMap, new: &TileMap) -> bool {
+        let [first, size] = Routes::window(
+            old,
+            self.rules.range,
+            self.nodes.iter().copied().filter(|&node| node != NOWHERE),
+        );
+        self.rules.searches_alike(
+            [old, new],
+            [first, [0, 1].map(|axis| first[axis] + size[axis] - 1)],
+            &self.nodes,
+        )
     }
 
     /// Ends the search now, however long that takes: for while a level loads.
@@ -201,69 +211,98 @@ impl FlowField {
         }
     }
 
-    /// Gives `look` the near routes and the followed ones.
     #[inline(always)]
-    fn with_routes<T>(&self, look: impl FnOnce(Option<Lookup>, Option<Lookup>) -> T) -> T {
+    fn with_routes<T>(&self, look: impl FnOnce(&Following) -> T) -> T {
         let [near, followed] = [&self.near, &self.followed].map(|routes| routes.as_ref().map(read));
-        look(
-            near.as_ref().map(|near| near.lookup(&self.goals)),
-            followed.as_ref().map(|all| all.lookup(&self.goals)),
-        )
+        let [near, followed] = [&near, &followed]
+            .map(|routes| routes.as_ref().map(|routes| routes.lookup(&self.goals)));
+        look(&Following { field: self, near, followed, party: 0 })
     }
 
     /// The unit vector along which to walk from `position`, or zero, in O(1).
     pub fn direction(&self, position: impl Into<[f32; 2]>) -> Vec2 {
-        let position = point(position);
-        self.with_routes(|near, followed| {
-            let near = near.and_then(|near| near.heading_if_routed(position));
-            let heading = near.or_else(|| Some(followed?.heading(position))).unwrap_or_default();
-            Some(heading / heading.length()).filter(|unit| unit.is_finite()).unwrap_or_default()
-        })
+        let heading = self.with_routes(|routes| routes.heading(0, point(position)));
+        Some(heading / heading.length()).filter(|unit| unit.is_finite()).unwrap_or_default()
     }
 
     /// How long the route is from the tile at `position` to that of its goal, with each tile counted by its cost, in O(1).
     pub fn distance(&self, position: impl Into<[f32; 2]>) -> Option<f32> {
-        let position = point(position);
-        self.with_routes(|near, followed| {
-            [near, followed].into_iter().flatten().find_map(|routes| routes.distance(position))
-        })
+        self.with_routes(|routes| routes.distance(point(position)))
     }
 
-    /// Sets the heading of each lane of each block of `rows`, as [`Lookup::heading`] gives it, but that those with some
-    /// `slowness` step aside.
-    pub(crate) fn find_headings(
+    /// Lends `look` a function that sets the [`distance`](Self::distance) of each of 64 positions, and leaves those that have none.
+    pub(crate) fn with_distances(
         &self,
-        rows: Rows,
-        (positions, slowness): (&[Vec2], &LazyColumn<f32>),
-        sidesteps: &mut Sidesteps,
-        headings: &mut [[Vec2; WORD]],
+        look: impl FnOnce(&dyn Fn(&[Vec2; WORD], &mut [f32; WORD])),
     ) {
-        let map = self.map.as_ref().filter(|_| !slowness.is_blank());
-        let slopes = map.map(|map| sidesteps.survey(map.walls(self.rules.layers), rows, positions));
-        self.with_routes(|near, followed| {
-            apply::in_pieces(headings, &|first, headings| {
-                let (mut places, mut slow) = ([Vec2::ZERO; WORD], [0.0; WORD]);
-                vectorised!(|simd| for (index, headings) in (first..).zip(headings) {
-                    let block = rows.block(index);
-                    let positions = block.read(positions, &mut places);
-                    match &followed {
-                        Some(routes) => routes.headings(positions, headings),
-                        None => *headings = [Vec2::ZERO; WORD],
-                    }
-                    if let Some(near) = &near {
-                        let covered =
-                            filter::gather_bits(simd, |lane| near.covers(positions[lane]));
-                        for lane in block.lanes().and(covered) {
-                            headings[lane] =
-                                near.heading_if_routed(positions[lane]).unwrap_or(headings[lane]);
-                        }
-                    }
-                    if let Some(slopes) = slopes {
-                        slopes.turn(positions, block.read_lazy(slowness, &mut slow), headings);
-                    }
-                })
+        self.with_routes(|routes| {
+            look(&|positions, distances| {
+                vectorised!(|_| for lookup in [routes.followed, routes.near].iter().flatten() {
+                    lookup.distances(positions, distances);
+                });
             });
         });
+    }
+
+    pub(crate) fn with_guide(&self, look: impl FnOnce(&dyn Guide)) {
+        let goals =
+            self.goals.iter().filter(|goal| !goal.is_nan()).map(|&goal| random::hash_point(goal));
+        let party = goals.reduce(|party, goal| random::hash_pair([party, goal]) | 2).unwrap_or(0);
+        self.with_routes(|routes| look(&Following { party, ..*routes }));
+    }
+}
+
+/// The routes of a flow field, while they are locked for reading.
+#[derive(Clone, Copy)]
+struct Following<'a> {
+    field: &'a FlowField,
+    near: Option<Lookup<'a>>,
+    followed: Option<Lookup<'a>>,
+    party: u32,
+}
+
+impl Following<'_> {
+    #[inline]
+    fn distance(&self, position: Vec2) -> Option<f32> {
+        self.near
+            .as_ref()
+            .and_then(|near| near.distance(position))
+            .or_else(|| self.followed.as_ref()?.distance(position))
+    }
+}
+
+impl Guide for Following<'_> {
+    fn lead(&self, block: Block, positions: &[Vec2; WORD], courses: &mut Courses) {
+        vectorised!(|simd| {
+            match &self.followed {
+                Some(routes) => routes.courses(positions, courses),
+                None => *courses = Courses::default(),
+            }
+            if let Some(near) = &self.near {
+                for lane in block
+                    .lanes()
+                    .and(filter::gather_bits(simd, |lane| near.covers(positions[lane])))
+                {
+                    if let (heading, remaining, true) = near.course(positions[lane]) {
+                        (courses.headings[lane], courses.remaining[lane]) = (heading, remaining);
+                    }
+                }
+            }
+            courses.parties = [self.party; WORD];
+        });
+    }
+
+    fn heading(&self, _: usize, position: Vec2) -> Vec2 {
+        let near = self.near.map(|near| near.course(position)).filter(|course| course.2);
+        near.or_else(|| Some(self.followed?.course(position))).map_or(Vec2::ZERO, |course| course.0)
+    }
+
+    fn goals(&self, _: usize) -> &[Vec2] {
+        &self.field.goals
+    }
+
+    fn walls(&self) -> Option<(&TileMap, Layers)> {
+        self.field.map.as_ref().map(|map| (map, self.field.rules.layers))
     }
 }
 
@@ -322,7 +361,7 @@ impl FlowField {
         };
         let followed = self.followed.as_ref().map(&mut search);
         let pending = self.pending.as_ref().map(|(routes, given)| (search(routes), *given));
-        let Rules { layers, clearance, range, budget } = self.rules;
+        let Rules { layers, clearance, range, budget, .. } = self.rules;
         // Not every format can hold an infinity.
         let rules =
             (layers, clearance.min(f32::MAX), if range.is_finite() { range } else { -1.0 }, budget);

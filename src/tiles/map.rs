@@ -42,6 +42,9 @@ pub struct TileMap {
     digest: u64,
 }
 
+/// The size, the tile size, the origin and the digest.
+pub(crate) type MapSummary = ([i32; 2], Vec2, Vec2, u64);
+
 /// What the tile at `index` adds to a map's digest for being solid on `layers`, and for costing `extra` more than 1. It is linear
 /// in both, so each mask can add its own layers, and an open tile of cost 1 adds nothing.
 #[inline]
@@ -240,8 +243,13 @@ impl TileMap {
     }
 
     /// What stands for the whole map in a game's hash.
-    pub(crate) fn summary(&self) -> ([i32; 2], Vec2, Vec2, u64) {
+    pub(crate) fn summary(&self) -> MapSummary {
         (self.size, self.tile_size, self.origin, self.digest)
+    }
+
+    /// Whether the tiles of the two lie in the same places.
+    pub(super) fn has_tiles_of(&self, other: &Self) -> bool {
+        (self.size, self.tile_size, self.origin) == (other.size, other.tile_size, other.origin)
     }
 
     /// The masks in a form that does not depend on the order of the edits: none is empty, no two are equal, and they are sorted by

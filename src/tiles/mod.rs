@@ -4,10 +4,12 @@
 //! | --- | --- |
 //! | the data | `map.rs`, with a `mask.rs` for each group of layers |
 //! | collision | `walls.rs` tests and sweeps; `slide.rs` moves bodies |
-//! | pathfinding | `routes/` is one search; `flow.rs` schedules searches; `sidestep.rs` spreads a crowd |
+//! | pathfinding | `routes/` is one search; `flow.rs` and `flows.rs` schedule searches, for one route and for many; `guide.rs` is how rows ask them; `sidestep.rs` spreads a crowd |
 //! | planting | `scatter.rs` |
 
 mod flow;
+mod flows;
+mod guide;
 mod map;
 mod mask;
 mod math;
@@ -20,9 +22,14 @@ mod walls;
 pub use flow::FlowField;
 #[cfg(feature = "serde")]
 pub(crate) use flow::FlowParts;
+pub use flows::FlowFields;
+#[cfg(feature = "serde")]
+pub(crate) use flows::FlowsParts;
+pub(crate) use guide::{Courses, Guide};
 #[cfg(feature = "serde")]
 pub(crate) use map::MapParts;
+pub(crate) use map::MapSummary;
 pub use map::TileMap;
 pub use scatter::Scatter;
 pub(crate) use sidestep::Sidesteps;
-pub(crate) use slide::Paths;
+pub(crate) use slide::{Bounce, Paths};

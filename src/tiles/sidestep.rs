@@ -5,15 +5,16 @@
 //! of the counts. Only the part of the slope across a row's heading is used, so it never turns back.
 
 use super::math::{floor_within, pick};
-use super::walls::Walls;
-use crate::collections::{LazyColumn, Rows, WORD};
+use super::{map::TileMap, walls::Walls};
+use crate::collections::{LazyColumn, WORD, Word};
+use crate::geom::Layers;
 use crate::kernel::vectorised;
 use glam::Vec2;
 
 /// The tangent of the sharpest turn, which is at the very edge of a crowd.
 const SHARPEST: f32 = 8.0;
-/// Added to the rows on both sides, so that one or two make little difference.
-const FEW: f32 = 2.0;
+/// A difference of this many rows counts for nothing, or two that walk together would keep turning each other.
+const FEW: f32 = 1.0;
 
 /// The flag of a solid tile, in the high bit of its count.
 const WALL: u16 = 1 << 15;
@@ -24,7 +25,7 @@ const DENSE: usize = 16;
 ///
 /// ```text
 /// counts    0   9   4   0
-/// slope x      -85  104          (left - right) / (left + right + FEW), in 127ths
+/// slope x      -76  102          (left - right, less FEW) / (left + right + FEW), in 127ths
 /// ```
 #[derive(Debug, Default)]
 pub(crate) struct Sidesteps {
@@ -38,7 +39,7 @@ pub(crate) struct Sidesteps {
 
 /// Finished slopes, with what it takes to find the tile under a position.
 #[derive(Clone, Copy)]
-pub(super) struct Slopes<'a> {
+pub(crate) struct Slopes<'a> {
     slopes: &'a [[i8; 2]],
     tiling: Tiling,
 }
@@ -60,30 +61,17 @@ impl Tiling {
             + floor_within(tiles.x, self.last.x)
             + 1
     }
+}
 
-    /// Adds each row to the count of its tile. It lists the tiles with a count in `occupied`, and gives how many.
-    #[inline(always)]
-    fn count(
-        self,
-        rows: Rows,
-        positions: &[Vec2],
-        counts: &mut [u16],
-        occupied: &mut [u32],
-    ) -> usize {
-        let (mut space, mut indices, mut found) = ([Vec2::ZERO; WORD], [0; WORD], 0);
-        for block in rows.blocks() {
-            for (index, &position) in indices.iter_mut().zip(block.read(positions, &mut space)) {
-                *index = self.index(position);
-            }
-            block.lanes().for_each(|lane| {
-                let count = &mut counts[indices[lane % WORD] as usize];
-                occupied[found] = indices[lane % WORD];
-                found += usize::from(*count == 0);
-                *count = (*count + 1).min(WALL - 1);
-            });
-        }
-        found
-    }
+/// A count of rows by tile that is under way.
+pub(crate) struct Survey<'a> {
+    walls: Walls<'a>,
+    tiling: Tiling,
+    counts: &'a mut [u16],
+    slopes: &'a mut [[i8; 2]],
+    /// The first `found` are the tiles with a count.
+    occupied: &'a mut [u32],
+    found: usize,
 }
 
 /// The slope along one axis, from the counts of a tile and its two neighbours. A wall should neither attract nor
@@ -91,13 +79,16 @@ impl Tiling {
 #[inline(always)]
 fn slope(own: u16, before: u16, after: u16) -> i8 {
     let rows = |count: u16| f32::from(pick(count >= WALL, own & !WALL, count));
-    let slope = 127.0 * (rows(before) - rows(after)) / (rows(before) + rows(after) + FEW);
+    let difference = rows(before) - rows(after);
+    let slope =
+        127.0 * (difference - difference.clamp(-FEW, FEW)) / (rows(before) + rows(after) + FEW);
     (floor_within(slope + 127.5, 254.0) as i32 - 127) as i8
 }
 
 impl Sidesteps {
-    /// Counts `rows` by tile, and works out the slope of each tile that has any.
-    pub(super) fn survey(&mut self, walls: Walls, rows: Rows, positions: &[Vec2]) -> Slopes<'_> {
+    /// Starts to count up to so many `rows`.
+    pub fn survey<'a>(&'a mut self, map: &'a TileMap, layers: Layers, rows: usize) -> Survey<'a> {
+        let walls = map.walls(layers);
         let [columns, lines] = walls.map.size();
         let tiling = Tiling {
             origin: walls.map.origin,
@@ -105,11 +96,43 @@ impl Sidesteps {
             last: Vec2::new((columns - 1) as f32, (lines - 1) as f32),
             stride: columns + 2,
         };
-        let (stride, tiles) = (tiling.stride as usize, (tiling.stride * (lines + 2)) as usize);
+        let tiles = (tiling.stride * (lines + 2)) as usize;
         let (counts, slopes) =
             (self.counts.first_rows_mut(tiles, tiles), self.slopes.first_rows_mut(tiles, tiles));
-        self.occupied.resize(self.occupied.len().max(rows.work().min(tiles) + 1), 0);
-        let found = vectorised!(|_| tiling.count(rows, positions, counts, &mut self.occupied));
+        self.occupied.resize(self.occupied.len().max(rows.min(tiles) + 1), 0);
+        Survey {
+            walls,
+            tiling,
+            counts: &mut counts[..tiles],
+            slopes,
+            occupied: &mut self.occupied,
+            found: 0,
+        }
+    }
+}
+
+impl<'a> Survey<'a> {
+    /// Adds each of `lanes` to the count of its tile.
+    #[inline(always)]
+    pub fn count(&mut self, lanes: Word, positions: &[Vec2; WORD]) {
+        let (mut indices, mut found, tiling) = ([0; WORD], self.found, self.tiling);
+        for (index, &position) in indices.iter_mut().zip(positions) {
+            *index = tiling.index(position);
+        }
+        let (counts, occupied) = (&mut *self.counts, &mut *self.occupied);
+        lanes.for_each(|lane| {
+            let count = &mut counts[indices[lane % WORD] as usize];
+            occupied[found] = indices[lane % WORD];
+            found += usize::from(*count == 0);
+            *count = (*count + 1).min(WALL - 1);
+        });
+        self.found = found;
+    }
+
+    /// Works out the slope of each tile that has any rows.
+    pub fn finish(self) -> Slopes<'a> {
+        let Self { walls, tiling, counts, slopes, occupied, found } = self;
+        let (stride, tiles) = (tiling.stride as usize, counts.len());
         // Both branches give the same slopes, and leave the counts at zero.
         if found * DENSE > tiles {
             walls.for_each_between([0, 0], walls.map.size, |[x, y]| {
@@ -127,7 +150,7 @@ impl Sidesteps {
             });
             counts[..tiles].fill(0);
         } else {
-            for &index in &self.occupied[..found] {
+            for &index in &occupied[..found] {
                 let [x, y] =
                     [index % tiling.stride, index / tiling.stride].map(|place| place as i32 - 1);
                 let index = index as usize;
@@ -145,19 +168,19 @@ impl Sidesteps {
                     ),
                 ];
             }
-            self.occupied[..found].iter().for_each(|&index| counts[index as usize] = 0);
+            occupied[..found].iter().for_each(|&index| counts[index as usize] = 0);
         }
         Slopes { slopes, tiling }
     }
 }
 
 impl Slopes<'_> {
-    /// Turns the heading of each lane that has some slowness. A lane that is not in use may read a stale slope.
+    /// Turns the heading of each lane that is held up. A lane that is not in use may read a stale slope.
     #[inline(always)]
     pub fn turn(
         self,
         positions: &[Vec2; WORD],
-        slowness: &[f32; WORD],
+        is_held_up: impl Fn(usize) -> bool,
         headings: &mut [Vec2; WORD],
     ) {
         let (mut indices, mut slopes) = ([0; WORD], [[0; 2]; WORD]);
@@ -175,7 +198,7 @@ impl Slopes<'_> {
             let turned = heading + heading.perp() * (SHARPEST * aside * aside.abs());
             // A heading of no length gives NaN, which fails the last test. A row that does not turn keeps the exact
             // bits of its heading, so it makes no difference whether this pass is skipped while no row is slow.
-            let turns = (slowness[lane] > 0.0) & (aside != 0.0) & (aside.abs() < 2.0);
+            let turns = is_held_up(lane) & (aside != 0.0) & (aside.abs() < 2.0);
             headings[lane] =
                 Vec2::new(pick(turns, turned.x, heading.x), pick(turns, turned.y, heading.y));
         }

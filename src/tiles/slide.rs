@@ -9,9 +9,9 @@
 use super::map::TileMap;
 use super::mask::Mask;
 use super::math::{floor_within, ring};
-use super::walls::Walls;
+use super::walls::{Touch, Walls};
 use crate::collections::WORD;
-use crate::geom::{Edges, Hitbox, Layers, Ray, RoundedBox, point};
+use crate::geom::{Edges, Hit, Hitbox, Layers, Ray, RoundedBox, point};
 use glam::{DVec2, Vec2};
 
 /// The most walls that one move slides along, and bounces off. The rest of the move is dropped.
@@ -19,12 +19,26 @@ const MOST_SLIDES: usize = 4;
 const MOST_BOUNCES: usize = 32;
 /// How many tiles away a body in a wall looks for room.
 const FURTHEST_WAY_OUT: i32 = 64;
+/// How many tiles beyond the first open one it looks, for a place that is wide enough. A body that fits nowhere then costs little.
+const BEYOND_FIRST_OPENING: i32 = 2;
+/// A wedged body that is wider than this many tiles does not look for room.
+const LARGEST_ROOM: i32 = 8;
+/// A sliding body that catches a corner by up to this share of a tile is moved past it. One that just fits a gap would otherwise have to
+/// be lined up to the last bit.
+const CORNER_SLACK: f64 = 1.0 / 64.0;
 
 /// One move of each of 64 bodies, and a circle that holds each.
 pub(crate) struct Paths<'a> {
     pub from: &'a [Vec2; WORD],
     pub to: &'a [Vec2; WORD],
     pub radii: &'a [f32; WORD],
+}
+
+/// How a body ends that has bounced, and where it last did so.
+pub(crate) struct Bounce {
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub last_wall: Option<Vec2>,
 }
 
 /// `vector` after it meets a wall, keeping `restitution` of the part that goes into it.
@@ -36,7 +50,9 @@ fn reflected(vector: DVec2, normal: DVec2, restitution: f32) -> DVec2 {
 /// Moving a single body that is in no field, such as the player. The ray is its move in this tick, from [`Ray::between`], with its radius or its
 /// hitbox. Each call costs O(tiles that the body sweeps).
 ///
-/// A body that starts in a wall is first put out by the shortest way, if there is room for it within 64 tiles, or less for one over 4 tiles wide. A move with a NaN
+/// A body whose centre starts in a wall is first put out by the shortest way, if there is room for it within 64 tiles, or less for one
+/// over 4 tiles wide. One whose centre is in the open is pushed clear, and stays where it is if there is no room in sight
+/// within two tiles. A move with a NaN
 /// or an infinity in it is left as it is.
 impl TileMap {
     /// Where a body ends that slides along the walls that it meets.
@@ -73,7 +89,9 @@ impl TileMap {
         restitution: f32,
     ) -> (Vec2, Vec2) {
         let (from, to, hitbox) = step.as_step();
-        self.bounce_between(from, to, hitbox, layers, point(velocity), restitution)
+        let Bounce { position, velocity, .. } =
+            self.bounce_between(from, to, hitbox, layers, point(velocity), restitution);
+        (position, velocity)
     }
 
     #[inline]
@@ -87,8 +105,11 @@ impl TileMap {
         let walls = self.walls(layers);
         walls.slide_disc(from, to, hitbox).unwrap_or_else(|| {
             let step = (to - from).as_dvec2();
-            walls.travel(from, to, hitbox, MOST_SLIDES, |rest, normal| {
-                Some(reflected(rest, normal, 0.0)).filter(|rest| rest.dot(step) > 0.0)
+            walls.travel(from, to, hitbox, MOST_SLIDES, |body, rest, touch| {
+                let rest = walls
+                    .past_corner(body, rest, touch)
+                    .unwrap_or_else(|| reflected(rest, touch.normal, 0.0));
+                Some(rest).filter(|rest| rest.dot(step) > 0.0)
             })
         })
     }
@@ -101,35 +122,48 @@ impl TileMap {
         layers: Layers,
         velocity: Vec2,
         restitution: f32,
-    ) -> (Vec2, Vec2) {
+    ) -> Bounce {
         let restitution = if restitution > 0.0 { restitution } else { 0.0 };
-        let mut velocity = velocity.as_dvec2();
-        let position = self.walls(layers).travel(from, to, hitbox, MOST_BOUNCES, |rest, normal| {
-            velocity = reflected(velocity, normal, restitution);
-            Some(reflected(rest, normal, restitution))
-        });
-        (position, velocity.as_vec2())
+        let (mut velocity, mut last_wall) = (velocity.as_dvec2(), None);
+        let position = self.walls(layers).travel(
+            from,
+            to,
+            hitbox,
+            MOST_BOUNCES,
+            |body, rest, Touch { normal, .. }| {
+                velocity = reflected(velocity, normal, restitution);
+                last_wall = Some((body.center - hitbox.offset.as_dvec2()).as_vec2());
+                Some(reflected(rest, normal, restitution))
+            },
+        );
+        Bounce { position, velocity: velocity.as_vec2(), last_wall }
     }
 
-    /// Where a body stops, if it starts in a wall or goes into one.
+    /// Where a body stops and at which tile, if it starts in a wall or goes into one.
     pub(crate) fn stop_between(
         &self,
         from: Vec2,
         to: Vec2,
         hitbox: Hitbox,
         layers: Layers,
-    ) -> Option<Vec2> {
+    ) -> Option<Hit<[i32; 2]>> {
         let walls = self.walls(layers);
         let body = walls.thickened(hitbox).at(from);
         if !(from.is_finite() && to.is_finite()) {
             return None;
         }
-        if walls.overlaps(&body) {
-            return Some(from);
+        if let Some(target) = walls.overlapped(&body) {
+            return Some(Hit { target, time: 0.0, position: from, normal: Vec2::ZERO });
         }
         let motion = to.as_dvec2() - from.as_dvec2();
         let touch = walls.first_touch(&body, motion, 1.0, Edges::Excluded)?;
-        Some((from.as_dvec2() + motion * touch.time).as_vec2())
+        let position = (from.as_dvec2() + motion * touch.time).as_vec2();
+        Some(Hit {
+            target: touch.tile,
+            time: touch.time as f32,
+            position,
+            normal: touch.normal.as_vec2(),
+        })
     }
 
     /// The quick test that spares most rows a sweep. For each mask that is solid on any of `layers`, it calls `visit`
@@ -205,7 +239,9 @@ impl Walls<'_> {
                     as i32
             })
         };
-        let (mut position, mut clear) = (is_short.then_some(to)?, radius);
+        // One that stands still is not moved for a mere rounding error.
+        let (mut position, mut clear) =
+            (is_short.then_some(to)?, if from == to { radius - self.slop } else { radius });
         for _ in 0..MOST_SLIDES {
             let center = position + hitbox.offset;
             let mut nearest = (clear * clear, None);
@@ -224,7 +260,7 @@ impl Walls<'_> {
         None
     }
 
-    /// Sweeps from wall to wall. At each, `respond` is given what is left of the move and the wall's normal, and
+    /// Sweeps from wall to wall. At each, `respond` is given the body, what is left of the move and the touch, and
     /// returns the move to go on with, or `None` to stop.
     fn travel(
         self,
@@ -232,7 +268,7 @@ impl Walls<'_> {
         to: Vec2,
         hitbox: Hitbox,
         most_walls: usize,
-        mut respond: impl FnMut(DVec2, DVec2) -> Option<DVec2>,
+        mut respond: impl FnMut(&mut RoundedBox, DVec2, Touch) -> Option<DVec2>,
     ) -> Vec2 {
         if !(from.is_finite() && to.is_finite()) {
             return to;
@@ -243,7 +279,8 @@ impl Walls<'_> {
         else {
             return from;
         };
-        let mut rest = to.as_dvec2() - from.as_dvec2();
+        let is_wedged = body.center != start.center && self.overlaps(&body);
+        let mut rest = if is_wedged { DVec2::ZERO } else { to.as_dvec2() - from.as_dvec2() };
         for walls_met in 0..most_walls {
             let Some(touch) = self.first_touch(&body, rest, 1.0, Edges::Excluded) else {
                 // An unhindered body ends exactly at `to`, with no rounding through `f64`.
@@ -254,8 +291,8 @@ impl Walls<'_> {
                 break;
             };
             body.center += rest * touch.time;
-            let Some(turned) =
-                respond(rest * (1.0 - touch.time), touch.normal).filter(|rest| rest.is_finite())
+            let Some(turned) = respond(&mut body, rest * (1.0 - touch.time), touch)
+                .filter(|rest| rest.is_finite())
             else {
                 break;
             };
@@ -264,27 +301,57 @@ impl Walls<'_> {
         (body.center - hitbox.offset.as_dvec2()).as_vec2()
     }
 
+    /// If `body` has only just caught the corner of a tile, and is not heading further along it, this moves it clear and gives the rest of
+    /// its move.
+    fn past_corner(self, body: &mut RoundedBox, rest: DVec2, touch: Touch) -> Option<DVec2> {
+        let along = [touch.normal.x, touch.normal.y].iter().position(|&part| part == 0.0)?;
+        let tile = self.solid_of(touch.tile);
+        let apart = body.center[along] - tile.center[along];
+        let (caught, mut moved) = (body.extent()[along] + tile.half[along] - apart.abs(), *body);
+        moved.center[along] += caught.copysign(apart);
+        let mut beside = touch.tile;
+        beside[along] += apart.signum() as i32;
+        let is_slight = caught > 0.0
+            && caught <= 2.0 * tile.half[along] * CORNER_SLACK
+            && rest[along] * apart >= 0.0;
+
+        (is_slight && !self.is_solid(beside) && !self.overlaps(&moved)).then(|| {
+            *body = moved;
+            let mut rest = rest;
+            rest[along] = (rest[along].abs() - caught).max(0.0).copysign(apart);
+            rest
+        })
+    }
+
     /// The nearest place with room for `body`, by trying each open tile, ring by ring.
     #[cold]
     fn put_out(self, body: &RoundedBox) -> Option<RoundedBox> {
-        let mut best = (f64::INFINITY, None);
+        if !self.is_solid(self.tile_at(body.center)) {
+            return self.settle(*body).or_else(|| self.find_room(body));
+        }
+        let (mut best, mut opening) = ((f64::INFINITY, None), None);
         // Each try costs the tiles under the body, so a huge one gets few.
         let tiles_across = (2.0 * body.extent() / self.map.tile_size.as_dvec2()).max_element();
         for radius in
-            0..=FURTHEST_WAY_OUT.min((4.0 * f64::from(FURTHEST_WAY_OUT) / tiles_across) as i32)
+            1..=FURTHEST_WAY_OUT.min((4.0 * f64::from(FURTHEST_WAY_OUT) / tiles_across) as i32)
         {
-            if f64::from(radius - 1) * f64::from(self.map.tile_size.min_element()) >= best.0 {
+            if f64::from(radius - 1) * f64::from(self.map.tile_size.min_element()) >= best.0
+                || opening.is_some_and(|(first, _)| {
+                    radius > first + tiles_across as i32 + BEYOND_FIRST_OPENING
+                })
+            {
                 break;
             }
             for tile in ring(self.tile_at(body.center), radius).filter(|&tile| !self.is_solid(tile))
             {
                 let RoundedBox { center, half, .. } = self.solid_of(tile);
                 let inside = (half - f64::from(self.slop)).max(half / 2.0);
-                let center = if radius == 0 {
-                    body.center
-                } else {
-                    body.center.clamp(center - inside, center + inside)
-                };
+                let center = body.center.clamp(center - inside, center + inside);
+                if opening.is_none_or(|(_, nearest): (i32, DVec2)| {
+                    center.distance(body.center) < nearest.distance(body.center)
+                }) {
+                    opening = Some((opening.map_or(radius, |(first, _)| first), center));
+                }
                 if center.distance(body.center) < best.0
                     && let Some(placed) = self.settle(RoundedBox { center, ..*body })
                     && placed.center.distance(body.center) < best.0
@@ -293,7 +360,36 @@ impl Walls<'_> {
                 }
             }
         }
-        best.1
+        // With no room anywhere near, its centre at least comes out of the wall, so that this search is not made in every tick.
+        best.1.or(opening.map(|(_, center)| RoundedBox { center, ..*body }))
+    }
+
+    /// For a body that is wedged with its centre in the open: the nearest block of open tiles that holds it, close by and in sight.
+    fn find_room(self, body: &RoundedBox) -> Option<RoundedBox> {
+        let (size, extent) = (self.map.tile_size.as_dvec2(), body.extent());
+        let block =
+            ((2.0 * extent - f64::from(self.slop)) / size).ceil().max(DVec2::ONE).as_ivec2();
+        let (home, reach) = (self.tile_at(body.center), BEYOND_FIRST_OPENING);
+        if block.max_element() > LARGEST_ROOM {
+            return None;
+        }
+        let firsts = (home[1] - block.y + 1 - reach..=home[1] + reach)
+            .flat_map(|y| (home[0] - block.x + 1 - reach..=home[0] + reach).map(move |x| [x, y]));
+        let rooms = firsts.filter_map(|first| {
+            let (last, mut is_open) = ([first[0] + block.x - 1, first[1] + block.y - 1], true);
+            self.for_each_between(first, last, |_| is_open = false);
+            let [min, max] =
+                [self.solid_of(first).center - size / 2.0, self.solid_of(last).center + size / 2.0];
+            (is_open && self.map.contains(first) && self.map.contains(last))
+                .then(|| body.center.max(min + extent).min(max - extent))
+        });
+        let eye = self.thickened(Hitbox::POINT).at_exactly(body.center);
+        let rooms = rooms.filter(|&center| {
+            self.first_touch(&eye, center - body.center, 1.0, Edges::Excluded).is_none()
+        });
+        let center =
+            rooms.min_by(|a, b| a.distance(body.center).total_cmp(&b.distance(body.center)))?;
+        Some(RoundedBox { center, ..*body })
     }
 
     /// Pushes a body whose centre is in the open away from the walls round it, if that makes room.

@@ -2,12 +2,14 @@
 
 use super::map::TileMap;
 use super::mask::RUN;
-use crate::geom::{Edges, Hit, Hitbox, Layers, Ray, RoundedBox, point, sweep};
+use crate::geom::{Bounds, Edges, Hit, Hitbox, Layers, Ray, RoundedBox, point, sweep};
 use crate::work::Counter;
 use glam::{DVec2, Vec2};
 
 /// A long sweep is searched this many tiles at a time, and ends at the first piece with a hit.
 const PIECE: f64 = 4.0;
+/// For a line of up to this many tiles, a look at the box round it is quicker than a sweep. Walls are measured as far.
+const NEAR_SIGHT: i32 = 24;
 
 /// The tiles of a map that are solid on any of some layers.
 #[derive(Clone, Copy)]
@@ -73,6 +75,32 @@ impl TileMap {
     ) -> bool {
         let ray = Ray::between(from, to);
         ray.is_valid() && self.cast(ray, layers).is_none()
+    }
+
+    /// If the two points are not [in sight](Self::is_in_sight), a box inside the first wall between them, as long as that runs straight.
+    pub(crate) fn obstacle_between(&self, from: Vec2, to: Vec2, layers: Layers) -> Option<Bounds> {
+        let walls = self.walls(layers);
+        let slack = 16.0 * walls.slop;
+        let [first, last] = [from.min(to) - slack, from.max(to) + slack]
+            .map(|corner| walls.tile_at(corner.as_dvec2()));
+        if (last[0] - first[0]).max(last[1] - first[1]) <= NEAR_SIGHT {
+            let mut is_open = true;
+            walls.for_each_between(first, last, |_| is_open = false);
+            if is_open {
+                return None;
+            }
+        }
+        let tile = self.cast(Ray::between(from, to), layers)?.target;
+        let end = |axis: usize, sign: i32| {
+            let along = (0..=NEAR_SIGHT).map(|step| {
+                [0, 1].map(|own| tile[own] + if own == axis { sign * step } else { 0 })
+            });
+            along.take_while(|&tile| walls.is_solid(tile)).last().unwrap_or(tile)
+        };
+        let [across, down] = [0, 1].map(|axis| [end(axis, -1), end(axis, 1)]);
+        let [first, last] =
+            if across[1][0] - across[0][0] >= down[1][1] - down[0][1] { across } else { down };
+        Some(Bounds::new(self.bounds_of(first).min + slack, self.bounds_of(last).max - slack))
     }
 
     /// Whether `hitbox`, standing at `position`, is in a wall. One that rests against a wall is not. It costs the tiles under it.
@@ -161,11 +189,18 @@ impl Walls<'_> {
     }
 
     pub fn overlaps(self, body: &RoundedBox) -> bool {
-        let mut overlaps = false;
+        self.overlapped(body).is_some()
+    }
+
+    /// The first wall that `body` is in.
+    pub fn overlapped(self, body: &RoundedBox) -> Option<[i32; 2]> {
+        let mut first = None;
         self.for_each_in(body.center - body.extent(), body.center + body.extent(), |tile| {
-            overlaps = overlaps || self.solid_of(tile).separation(body).0 < -f64::from(self.slop);
+            first = first.or_else(|| {
+                (self.solid_of(tile).separation(body).0 < -f64::from(self.slop)).then_some(tile)
+            });
         });
-        overlaps
+        first
     }
 
     /// The first wall that `body` meets by time `end`, where it covers `motion` in each unit of time.

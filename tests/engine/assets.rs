@@ -339,46 +339,6 @@ fn a_folder_keeps_names_inside_and_sees_a_mended_file() {
     assert_eq!(assets.get::<Note>("late").unwrap().text, "here");
 }
 
-#[cfg(feature = "hot-reload")]
-#[test]
-fn an_edit_shows_through_the_same_handle_and_a_broken_one_does_not() {
-    let folder = scratch_folder("reload");
-    let replace = |name: &str, bytes: &[u8]| {
-        fs::write(folder.join("new"), bytes)
-            .and_then(|()| fs::rename(folder.join("new"), folder.join(name)))
-            .unwrap()
-    };
-    replace("outer", b"+inner");
-    replace("inner", b"old");
-    let mut assets = Assets::new(Folder::new(&folder));
-    let outer = assets.get::<Note>("outer").unwrap();
-    assets.watch().unwrap();
-    let mut wait_for = |wanted: &str| {
-        let reported = (0..3000).any(|_| {
-            std::thread::sleep(std::time::Duration::from_millis(10));
-            assets
-                .reload()
-                .into_iter()
-                .any(|report| report.unwrap_or_else(|error| error.to_string()).starts_with(wanted))
-        });
-        assert!(reported, "{wanted}");
-    };
-    replace("inner", b"new");
-    wait_for("outer");
-    assert_eq!(outer.needs[0].text, "new");
-    replace("inner", b"\xff");
-    wait_for("cannot load inner: invalid utf-8");
-    assert_eq!(outer.needs[0].text, "new");
-    replace("outer", b"+later");
-    wait_for("cannot load outer");
-    for text in ["first", "second"] {
-        replace("later", text.as_bytes());
-        wait_for("outer");
-        assert_eq!(outer.needs[0].text, text);
-    }
-    assert!(Assets::new(Sized).watch().unwrap_err().to_string().contains("not a folder"));
-}
-
 /// "p9" asks for "a900" and keeps no handle, and "m50" holds "a1" to "a50".
 struct User(#[allow(dead_code)] Vec<Handle<Note>>);
 

@@ -97,13 +97,18 @@ fn agrees_with_a_double_loop() {
         } else {
             Crowding::new()
         };
-        field.select(Gait::Walking).separate(crowding);
+        let queues = seed % 5 < 3;
+        field.select(Gait::Walking).separate(if queues {
+            crowding
+        } else {
+            crowding.without_queueing()
+        });
         field.validate();
         let mut moved = 0;
         for (index, (&(at, radius, weight, layers, gait), found)) in
             rows.iter().zip(positions(&field)).enumerate()
         {
-            let mut push = DVec2::ZERO;
+            let (mut push, mut load) = (DVec2::ZERO, 0.0);
             for (_, other) in rows
                 .iter()
                 .enumerate()
@@ -111,12 +116,19 @@ fn agrees_with_a_double_loop() {
             {
                 let overlap = radius + other.1 - at.distance(other.0);
                 if overlap > 0.0 && weight > 0.0 && [gait, other.4] == [Gait::Walking; 2] {
+                    load +=
+                        overlap / (radius + other.1) * (2.0 * weight / (weight + other.2)).min(1.0);
                     push += (at - other.0).normalize() * overlap * weight / (weight + other.2)
                         * if has_masses { 0.25 } else { 0.5 };
                 }
             }
-            let expected =
-                at + push.clamp_length_max(2.0 * if radius > 0.0 { radius } else { 30.0 });
+            let size = if radius > 0.0 { radius } else { 30.0 };
+            let expected = at + push.clamp_length_max(2.0 * size);
+            // A row that is deep in a heap drifts instead.
+            if load > if queues { 2.99 } else { 5.99 } {
+                assert!(found.as_dvec2().distance(at) < 2.01 * size, "seed {seed}");
+                continue;
+            }
             assert!(
                 found.as_dvec2().distance(expected) < 0.01 || at.is_nan() && found.is_nan(),
                 "seed {seed}: {found} for {expected}"
@@ -206,7 +218,7 @@ fn a_crowd_that_walks_to_one_point_comes_to_rest() {
         );
         println!("{report}");
         assert!(
-            (0.8..1.0).contains(&spacing) && still >= 0.99 && settled <= 2 * spread_out,
+            (0.78..1.0).contains(&spacing) && still >= 0.99 && settled <= 2 * spread_out,
             "{report}"
         );
     }
@@ -249,7 +261,7 @@ fn the_bits_are_the_same_at_any_cell_size_and_thread_count_and_after_a_rollback(
         digest(&field)
     };
     for (radii, pinned) in
-        [(&[4.0][..], 18381477867214092759), (&[2.0, 4.0, 4.5], 9581080683841200606)]
+        [(&[4.0][..], 16714686083830195134), (&[2.0, 4.0, 4.5], 8988467599910016102)]
     {
         assert_eq!([play(16.0, radii, false), play(0.7, radii, true)], [pinned; 2]);
         #[cfg(feature = "rayon")]

@@ -265,6 +265,9 @@ impl Model {
             let expected = self
                 .ids_where(|row| row.mask.intersects(layers) && shape.touches(row.at, row.hitbox));
             assert_eq!(field.query(shape).on_layers(layers).ids().collect::<Vec<_>>(), expected);
+            let all = field.query(..);
+            let on_layers = all.ids().filter(|&id| field.layers(id).unwrap().intersects(layers));
+            assert!(field.query(layers).ids().eq(on_layers));
         }
         let ray = ray(dice);
         let layers = Layers::only(1);

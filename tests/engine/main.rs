@@ -1,5 +1,6 @@
 //! The engine against naive models and brute force.
 
+mod arrivals;
 mod assets;
 mod clips;
 #[path = "../common/mod.rs"]
@@ -19,22 +20,24 @@ mod field_model;
 mod grid;
 mod history;
 mod materials;
+mod mazes;
 mod neighbors;
 mod outline;
 mod paths;
 mod regions;
-#[cfg(feature = "hot-reload")]
-mod reloads;
 mod requests;
 mod routes;
 mod scatter;
 mod scattered;
 mod schedule;
 mod shapes;
+mod sleep;
 #[cfg(feature = "serde")]
 mod snapshots;
+mod squads;
 mod sweeps;
 mod table;
+mod targets;
 #[cfg(feature = "rayon")]
 mod threads;
 mod tile_layers;
@@ -62,6 +65,7 @@ fn every_vector_level_agrees() {
         "scattered::",
         "timers::agree",
         "walls::agree",
+        "targets::the_best",
         "routes::distances",
         "routes::every_row",
     ]);

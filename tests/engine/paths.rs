@@ -283,12 +283,13 @@ fn equal_discs_on_any_one_layer_take_the_uniform_kernel() {
                 .map(|other| from - other.1)
                 .filter(|gap| (1e-9..6.0).contains(&gap.length()));
             let push: Vec2 = gaps.map(|gap| gap.normalize() * (6.0 - gap.length()) / 4.0).sum();
-            assert!(to.distance(from + push) < 1e-3);
+            assert!(to.distance(from + push.clamp_length_max(6.0)) < 1e-3);
         }
         ends
     };
     // The two kernels can be told apart by their rounding.
-    let uniform = pushed(Layers::default(), Crowding::new());
-    assert!(uniform == pushed(RARE, Crowding::new()));
-    assert!(uniform != pushed(Layers::default(), Crowding::new().with_mass(Dot::mass)));
+    let pushing = Crowding::new().without_queueing();
+    let uniform = pushed(Layers::default(), pushing);
+    assert!(uniform == pushed(RARE, pushing));
+    assert!(uniform != pushed(Layers::default(), pushing.with_mass(Dot::mass)));
 }

@@ -128,7 +128,9 @@ fn every_row_that_has_a_route_arrives_and_the_rest_stand() {
             for (at, (_, walker)) in moved.positions().zip(moved.iter()).filter(|_| tick % 100 == 0)
             {
                 assert!(
-                    walker.velocity.distance(routes.direction(at) * unit * 0.2) < unit * 1e-5,
+                    goals.iter().any(|goal| goal.distance(at) < unit * 0.2)
+                        || walker.velocity.distance(routes.direction(at) * unit * 0.2)
+                            < unit * 1e-5,
                     "seed {seed}"
                 );
             }

@@ -250,7 +250,7 @@ fn water_stops_one_layer() {
 
 #[test]
 fn a_loose_body_is_never_in_a_wall_or_beyond_one() {
-    let mut slides = 0;
+    let (mut slides, mut wedged) = (0, 0);
     for seed in 0..400 {
         let mut dice = Dice(seed);
         let map = random_map(&mut dice, 22);
@@ -259,6 +259,14 @@ fn a_loose_body_is_never_in_a_wall_or_beyond_one() {
         let step = |from, to| Ray::between(from, to).with_hitbox(solid.hitbox());
         let start = dice.point(map.bounds().min, map.bounds().max);
         let mut at = map.slide(step(start, start), Layers::ALL);
+        if solid.gap(&map, at) < -unit * 2e-3 {
+            assert!(
+                solid.0.max_element().max(solid.1) > unit / 2.0,
+                "seed {seed}: {solid:?} fits any tile"
+            );
+            wedged += 1;
+            continue;
+        }
         let mut way = Vec2::ZERO;
         for tick in 0..80 {
             if tick % 8 == 0 {
@@ -289,7 +297,7 @@ fn a_loose_body_is_never_in_a_wall_or_beyond_one() {
             at = next;
         }
     }
-    assert!(slides > 3000, "{slides}");
+    assert!(slides > 3000 && wedged < 40, "{slides} and {wedged}");
 }
 
 /// Whether open tiles that share sides lead from one point to another, within `reach` of the first.

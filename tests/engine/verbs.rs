@@ -212,8 +212,13 @@ fn facing() {
         );
     };
     fn part(sprite: &mut Sprite, angle: f64, ways: u16) {
-        sprite.variant = sprite.variant / ways * ways
-            + ((angle / TAU + 1.0) * f64::from(ways)).round() as u16 % ways;
+        let way = |angle: f64| ((angle / TAU + 1.0) * f64::from(ways)).round() as u16 % ways;
+        let is_kept = [-5_f64, 5.0]
+            .iter()
+            .any(|turn| way(angle + turn.to_radians()) == sprite.variant % ways);
+        if !is_kept {
+            sprite.variant = sprite.variant / ways * ways + way(angle);
+        }
     }
     face(Facing::Rotation, |sprite, angle, _| sprite.rotation = angle as f32);
     face(Facing::Flip, |sprite, angle, x| {

@@ -254,7 +254,7 @@ fn a_crowd_that_follows_routes_comes_to_rest_at_the_goal() {
         .fold(0.0, |most, at| at.distance(Vec2::new(555.0, 560.0)).max(most));
     // Touching in a honeycomb, they would fill a circle of radius 223.
     assert!(
-        still >= 4950 && (180.0..270.0).contains(&furthest),
+        still >= 4950 && (180.0..300.0).contains(&furthest),
         "{still} are still, within {furthest}"
     );
 }

@@ -7,6 +7,7 @@ use sward::{Save, SaveError, World, prelude::*};
 table! {
     pub struct Bug { pub velocity: Vec2, pub health: i16 = 3, name: String, pub friend: Id<Bug> }
     pub enum Mood { Calm, Angry, Dying }
+    pub tags Ailment { Stung }
 }
 
 table! {
@@ -131,28 +132,52 @@ fn finish_ticks(game: &mut Game, ticks: usize) {
     }
 }
 
+/// A hash of where the rows stood at the last step, stand now and are going.
+fn motion_of(bugs: &Field<Bug>) -> u64 {
+    let points = bugs
+        .query(..)
+        .iter()
+        .flat_map(|(id, bug)| {
+            [bugs.drawn_position(id, 0.0).unwrap(), bugs.position(id).unwrap(), *bug.velocity]
+        })
+        .collect::<Vec<_>>();
+    points
+        .iter()
+        .flat_map(|at| at.to_array())
+        .fold(0, |hash, value| Dice(hash ^ u64::from(value.to_bits())).bits())
+}
+
 /// As version 1's, this file is never to be written again.
 #[test]
 fn version_2_opens_and_a_crowd_carries_on_from_the_middle_of_a_tick() {
-    let (mut original, mut loaded) = (crowded(5), crowded(0));
+    let (original, mut loaded) = (crowded(5), crowded(0));
     loaded.load_bytes(include_bytes!("../fixtures/version-2.save")).unwrap();
-    let [now, then] =
-        [&mut original, &mut loaded].map(|game| game.get_mut::<Field<Bug>>().unwrap());
+    let [now, then] = [&original, &loaded].map(|game| game.get::<Field<Bug>>().unwrap());
     then.validate();
     assert!(!then.expired(Mood::Dying).is_empty());
 
-    // The build that wrote the file dropped a timer's remainder, so the rows that have calmed down are up to a tick younger.
-    let calm: Vec<_> = now.query(Mood::Calm).ids().collect();
-    for id in calm {
+    // The build that wrote the file had another crowd solver, so this value is from that build.
+    assert_eq!(motion_of(then), 9697068045302017464);
+    assert!(now.query(..).ids().eq(then.query(..).ids()));
+    for id in now.query(..).ids() {
+        let [own, others] = [now, then].map(|bugs| {
+            let bug = bugs.get(id).unwrap();
+            let body = (bugs.hitbox(id), bugs.footprint(id), bugs.layers(id), bugs.sprite(id));
+            (bugs.state(id), body, *bug.health, bug.name.clone(), *bug.friend)
+        });
+        assert_eq!(own, others);
+        // That build dropped a timer's remainder, so the rows that have calmed down are up to a tick younger.
         let late = now.age(id).unwrap() - then.age(id).unwrap();
         assert!((0.0..0.02).contains(&late), "{id:?} is {late} s late");
-        if late > 0.0 {
-            assert!(now.set_age(id, 0.0) && then.set_age(id, 0.0));
-        }
     }
-    assert_eq!(loaded, original);
-    [&mut original, &mut loaded].into_iter().for_each(|game| finish_ticks(game, 9));
-    assert_eq!(loaded.state_hash().unwrap(), original.state_hash().unwrap());
+    assert_eq!(loaded.get::<Table<Note>>().unwrap(), original.get::<Table<Note>>().unwrap());
+    assert_eq!(loaded.get::<Extras>().unwrap(), original.get::<Extras>().unwrap());
+
+    let mut saved_again = new_game();
+    saved_again.get_mut::<Field<Bug>>().unwrap().rules(Mood::Dying).after(0.1, Despawn);
+    saved_again.load_bytes(&loaded.to_bytes().unwrap()).unwrap();
+    [&mut saved_again, &mut loaded].into_iter().for_each(|game| finish_ticks(game, 9));
+    assert_eq!(loaded, saved_again);
 }
 
 #[test]
@@ -347,11 +372,14 @@ fn writers_in_one_folder_leave_each_others_files_alone() {
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
 }
 
-/// A hitbox, a sprite, arrivals that stand for many, and a count of conversions, as version 3 has them.
+/// A hitbox, a sprite, arrivals that stand for many, timers, tags, sleepers and a count of conversions, as version 3 has them.
 fn offline() -> (Game, sward::Schema) {
-    let mut game = crowded(2);
+    let mut game = crowded(90);
     let bugs = game.get_mut::<Field<Bug>>().unwrap();
     bugs.rules(Mood::Calm).after(0.25, Mood::Angry);
+    bugs.select(..).separate(Crowding::new());
+    bugs.select(..9).set_timer_rate(0.5).tag(Ailment::Stung, 90_000.0);
+    bugs.select(9..12).tag(Ailment::Stung, 1.0);
     bugs.step(86_400.0);
     (game, sward::Schema::new().with_version(2).convert(Bug::health, |old: i16| old * 10))
 }

@@ -304,35 +304,6 @@ fn levels_share_their_images_and_go_with_their_scope() {
     assert_eq!(assets.stats().bytes, 0);
 }
 
-#[cfg(feature = "hot-reload")]
-#[test]
-fn an_edited_tileset_or_image_reloads_its_map() {
-    let folder = crate::common::scratch_folder("level-reload");
-    let replace = |name: &str, bytes: &[u8]| {
-        std::fs::write(folder.join("new"), bytes)
-            .and_then(|()| std::fs::rename(folder.join("new"), folder.join(name)))
-            .unwrap()
-    };
-    replace("map.tmx", INFINITE.replace("../art/", "").as_bytes());
-    replace("ground.tsx", TILESET.as_bytes());
-    replace("ground.png", &png(8, 8, 0));
-    let mut assets = Assets::new(sward::Folder::new(&folder));
-    let level = assets.get::<Level>("map.tmx").unwrap();
-    assets.watch().unwrap();
-    let mut wait_until = |is_done: &dyn Fn() -> bool| {
-        assert!(!is_done());
-        assert!((0..3000).any(|_| {
-            std::thread::sleep(std::time::Duration::from_millis(10));
-            assets.reload();
-            is_done()
-        }));
-    };
-    replace("ground.tsx", TILESET.replace("true", "false").as_bytes());
-    wait_until(&|| level.tiles_with("solid").is_empty());
-    replace("ground.png", &png(12, 8, 0));
-    wait_until(&|| level.tileset().len() == 6);
-}
-
 #[test]
 fn with_y_up_everything_is_mirrored() {
     let flip = |at: Vec2| at * Vec2::new(1.0, -1.0);

@@ -1,5 +1,6 @@
 //! The examples' scenes as whole games: their results, their determinism and their memory.
 
+mod battle_game;
 #[path = "../common/mod.rs"]
 mod common;
 mod determinism;
@@ -11,6 +12,7 @@ mod screens;
 #[path = "../../examples/shared"]
 mod shared {
     pub mod allocator;
+    pub mod battle;
     #[allow(dead_code, reason = "the tests play only a part of it")]
     pub mod game;
     pub mod horde;
@@ -19,7 +21,7 @@ mod shared {
     pub mod support;
 }
 
-use shared::{allocator, game, horde, meadow, storm, support};
+use shared::{allocator, battle, game, horde, meadow, storm, support};
 
 fn new_game(seed: u64, tufts: u32) -> game::Game {
     game::Game::new(meadow::land::Land { seed, tufts }, sward::Assets::new(game::art::embedded()))

@@ -4,7 +4,7 @@ use crate::Dice;
 use sward::{Checksum, Direction, Position, Random, Save, Tint, World, prelude::*};
 
 table! {
-    pub struct Ant { velocity: Vec2, mass: f32 = 1.0, heat: f32, count: u32, target: Option<Id<Ant>> }
+    pub struct Ant { velocity: Vec2, mass: f32 = 1.0, heat: f32, count: u32, target: Option<Id<Ant>>, struck: [Option<Id<Ant>>; 2] }
     pub enum Job { Walk, Rest, Dig, Blink, Die, Nap, Brood }
     pub tags Mark { Wet, Hot }
 }
@@ -26,16 +26,29 @@ impl Clone for Rocks {
     }
 }
 
-type Game = World<(Field<Ant>, Rocks, Table<Note>, TileMap, FlowField)>;
-type Parts<'a> =
-    (&'a mut Field<Ant>, &'a mut Rocks, &'a mut Table<Note>, &'a mut TileMap, &'a mut FlowField);
+type Game = World<(Field<Ant>, Rocks, Table<Note>, TileMap, FlowField, FlowFields)>;
+type Parts<'a> = (
+    &'a mut Field<Ant>,
+    &'a mut Rocks,
+    &'a mut Table<Note>,
+    &'a mut TileMap,
+    &'a mut FlowField,
+    &'a mut FlowFields,
+);
 
 const DT: f32 = 1.0 / 60.0;
-const CALLS: u32 = 76;
+const CALLS: u32 = 86;
 
 fn parts(game: &mut Game) -> Parts<'_> {
-    game.view::<(&mut Field<Ant>, &mut Rocks, &mut Table<Note>, &mut TileMap, &mut FlowField)>()
-        .unwrap()
+    game.view::<(
+        &mut Field<Ant>,
+        &mut Rocks,
+        &mut Table<Note>,
+        &mut TileMap,
+        &mut FlowField,
+        &mut FlowFields,
+    )>()
+    .unwrap()
 }
 
 fn clip(frames: u32) -> Clip {
@@ -58,7 +71,7 @@ fn empty(cell_size: f32, edition: u32) -> Game {
     let mut ants = Field::new(cell_size);
     set_rules(&mut ants, edition);
     let (rocks, walls) = (Rocks { field: Field::new(cell_size) }, TileMap::new([1, 1], [1.0, 1.0]));
-    World::with_resources((ants, rocks, Table::new(), walls, FlowField::new()))
+    World::with_resources((ants, rocks, Table::new(), walls, FlowField::new(), FlowFields::new()))
 }
 
 fn place(dice: &mut Dice) -> Vec2 {
@@ -72,7 +85,7 @@ fn disc(at: Vec2) -> Body {
 /// Many rows stand far off and never change, so that the changed ones are few enough to be copied one by one.
 fn new_game(dice: &mut Dice) -> Game {
     let mut game = empty(16.0, 0);
-    let (ants, rocks, notes, walls, routes) = parts(&mut game);
+    let (ants, rocks, notes, walls, routes, squads) = parts(&mut game);
     let idle = [0, 9000][dice.below(2) as usize];
     let far = |index: u32| Vec2::new(500.0 + (index % 90 * 9) as f32, (index / 90 * 9) as f32);
     ants.spawn_many(Job::Walk, (0..260).map(|_| (disc(place(dice)), Ant::default())));
@@ -81,7 +94,7 @@ fn new_game(dice: &mut Dice) -> Game {
     notes.spawn_many(Key::Up, (0..300).map(|pitch| Note { pitch, drift: Vec2::ZERO }));
     *walls = TileMap::new([24, 24], [8.0, 8.0]).with_origin([-96.0, -96.0]);
     walls.fill((0..30).map(|_| [(); 2].map(|()| dice.below(24) as i32)), Layers::ALL);
-    *routes = FlowField::new().with_budget(300);
+    (*routes, *squads) = (FlowField::new().with_budget(300), FlowFields::new().with_budget(200));
     game
 }
 
@@ -104,7 +117,7 @@ fn hitbox(dice: &mut Dice) -> Hitbox {
 
 /// With `undo`, the calls that make a row odd put it right again, so that only the game's history knows of them.
 fn call(game: &mut Game, call: u32, undo: bool, dice: &mut Dice) {
-    let (ants, Rocks { field: rocks }, notes, walls, routes) = parts(game);
+    let (ants, Rocks { field: rocks }, notes, walls, routes, squads) = parts(game);
     let (at, way, amount) = (place(dice), dice.direction(), dice.between(0.0, 2.0));
     let (near, arena) = (Shape::circle(at, 25.0), Bounds::centered([0.0, 0.0], [170.0, 170.0]));
     let id = ants.nearest(at, 200.0, ..).unwrap_or_default();
@@ -275,6 +288,54 @@ fn call(game: &mut Game, call: u32, undo: bool, dice: &mut Dice) {
             )
         }
         75 => _ = ants.select(near).switch(Job::Nap),
+        76 | 77 => squads.aim(dice.below(3), [at, odd][(call - 76) as usize]),
+        78 => {
+            _ = ants
+                .select(near)
+                .update(Ant::count, (), |count, ()| count % 2 + 1)
+                .switch(Job::Brood)
+        }
+        79 => {
+            _ = ants.select(near).find_own_target(
+                job,
+                40.0,
+                Targeting::nearest().in_sight(walls, Layers::ALL),
+                Ant::target,
+            )
+        }
+        80 => {
+            _ = ants.select(near).find_own_target(
+                ..,
+                Ant::heat,
+                Targeting::first_along(routes),
+                Ant::target,
+            )
+        }
+        81 => {
+            _ = ants
+                .select(near)
+                .approach(Ant::velocity, Chosen(Ant::target), 50.0, amount)
+                .integrate(Ant::velocity, DT)
+        }
+        82 => {
+            _ = ants
+                .select(near)
+                .move_by(way * 20.0)
+                .pierce(rocks, .., Ant::struck, &mut Vec::new())
+                .switch(Job::Dig)
+        }
+        83 => {
+            _ = ants.select(near).separate_with(
+                Crowding::new(),
+                &mut rocks.select(..),
+                Crowding::new(),
+            )
+        }
+        84 => {
+            _ = ants.select(near).move_by(way * 9.0).wall_hits(walls, &mut Vec::new()).slide(walls)
+        }
+        // Long enough for some rows to fall asleep.
+        85 => return (0..30).for_each(|_| tick(game)),
         _ => {}
     }
     ants.commit();
@@ -283,7 +344,7 @@ fn call(game: &mut Game, call: u32, undo: bool, dice: &mut Dice) {
 
 /// A tick as the manual's games have it, from `separate` on, since a copy may have been taken after its moves.
 fn tick(game: &mut Game) {
-    let (ants, rocks, _, walls, routes) = parts(game);
+    let (ants, rocks, _, walls, routes, squads) = parts(game);
     let arena = Bounds::centered([0.0, 0.0], [400.0, 400.0]);
     ants.select(arena).separate(Crowding::new()).slide(walls);
     ants.select(arena).neighborhood(12.0, ..).mean(Ant::mass, Ant::heat);
@@ -292,6 +353,9 @@ fn tick(game: &mut Game) {
     routes.aim(walls, [(ants.time() % 2.0) as f32 * 30.0, 0.0]);
     ants.select((Job::Walk, arena))
         .follow(routes, Ant::velocity, 60.0)
+        .integrate(Ant::velocity, DT);
+    ants.select([Job::Nap, Job::Brood])
+        .follow_routes(squads, walls, Ant::count, Ant::velocity, 60.0)
         .integrate(Ant::velocity, DT);
 }
 

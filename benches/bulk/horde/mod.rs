@@ -1,7 +1,7 @@
 //! The horde example's whole tick and draw list, against the same game on plain `Vec`s.
 
 mod plain;
-mod world;
+pub mod world;
 
 use crate::game::art::{self, Art};
 use crate::game::{self, Autopilot, Game, Input, measure::discs, measure::spacing, rules};

@@ -224,7 +224,7 @@ impl Game {
             let count = player.level().min(5);
             let turn = |number| heading(0.16 * (number as f32 - (count - 1) as f32 / 2.0));
             let shot =
-                |velocity| Mover { at: hero, velocity, ends: now + 72, value: PIERCE.into() };
+                |velocity| Mover { at: hero, velocity, ends: now + 72, value: PIERCE as u16 };
             shots.extend((0..count).filter_map(|number| {
                 Some(shot(turn(number).rotate(nearest.try_normalize()?) * SHOT_SPEED))
             }));

@@ -62,6 +62,15 @@ impl<S, R: FnMut(&mut S), D: FnMut(&mut S) -> u64> Runs for (S, R, D) {
 pub struct Contestant {
     name: String,
     runs: Box<dyn Runs>,
+    /// In place of the scene's.
+    tolerance: Option<f64>,
+}
+
+impl Contestant {
+    /// For one that does more than the scene's job, so that its measure differs by up to this share.
+    pub fn within(self, tolerance: f64) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
 }
 
 /// `step` is one iteration. `digest` sums up the state, and must be the same for all contestants.
@@ -71,7 +80,7 @@ pub fn contestant<S: 'static>(
     step: impl FnMut(&mut S) + 'static,
     digest: impl FnMut(&mut S) -> u64 + 'static,
 ) -> Contestant {
-    Contestant { name: name.into(), runs: Box::new((state, step, digest)) }
+    Contestant { name: name.into(), runs: Box::new((state, step, digest)), tolerance: None }
 }
 
 /// As [`contestant`], with a pool of its own. Whole turns run inside it, so that entering is not timed.
@@ -100,7 +109,11 @@ pub fn threaded<S: Send + 'static>(
 
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("the threads start");
-    Contestant { name: name.into(), runs: Box::new(Pooled(pool, (state, step, digest))) }
+    Contestant {
+        name: name.into(),
+        runs: Box::new(Pooled(pool, (state, step, digest))),
+        tolerance: None,
+    }
 }
 
 pub struct Scene {
@@ -255,7 +268,7 @@ pub fn run(scenes: &[Scene], options: &Options, clock: fn() -> f64) -> Result {
 
 fn check(scene: &Scene, rows: usize, contestants: &mut [Contestant]) -> Result<Vec<u64>> {
     let mut digests = Vec::new();
-    for Contestant { name, runs } in contestants {
+    for Contestant { name, runs, tolerance } in contestants {
         let before = runs.digest();
         runs.run(scene.checked_after);
         let digest = runs.digest();
@@ -267,8 +280,9 @@ fn check(scene: &Scene, rows: usize, contestants: &mut [Contestant]) -> Result<V
             .into());
         }
         digests.push(digest);
-        let agrees = scene.measure.map_or(digest == digests[0], |(_, tolerance)| {
-            (f64::from_bits(digest) / f64::from_bits(digests[0]) - 1.0).abs() <= tolerance
+        let agrees = scene.measure.map_or(digest == digests[0], |(_, usual)| {
+            (f64::from_bits(digest) / f64::from_bits(digests[0]) - 1.0).abs()
+                <= tolerance.unwrap_or(usual)
         });
         if !agrees {
             return Err(

@@ -90,7 +90,7 @@ pub fn sward(name: &str, threads: usize, rows: usize) -> Contestant {
 
 /// As a game would, with rows that also queue.
 pub fn queueing(rows: usize) -> Contestant {
-    with("sward-queueing", 1, rows, DISC, |crowd| separate(crowd, Crowding::new()))
+    with("sward-queueing", 1, rows, DISC, |crowd| separate(crowd, Crowding::new())).within(0.15)
 }
 
 /// With a query for each row.

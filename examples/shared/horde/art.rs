@@ -81,14 +81,10 @@ impl Art {
 
         effects.rules(Show::Digit).clips(series("digit", 10)?);
         effects.rules(Show::Puff).clip(centered("puff")?);
-        let doors = level.objects().filter(|object| object.class == "door");
-        let doors = doors.filter_map(|door| {
-            level.sprite_of(door).ok().map(|(clip, sprite)| (door.position, clip, sprite))
-        });
         Ok(Self {
             font: Font::new(),
             aura: centered("aura")?.with_blend(Blend::Additive),
-            doors: doors.collect(),
+            doors: ground::door_sprites(level),
         })
     }
 

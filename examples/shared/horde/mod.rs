@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each program uses a part")]
 
 pub mod art;
+pub mod ground;
 pub mod measure;
 pub mod rules;
 
@@ -29,7 +30,7 @@ table! {
     pub enum Life { Chasing, Reeling }
 }
 table! { pub struct Hero { pub velocity: Vec2 } pub enum Gait { Standing, Walking } }
-table! { pub struct Shot { pub velocity: Vec2, pub pierce: u8 } pub enum Flight { Flying } }
+table! { pub struct Shot { pub velocity: Vec2, pub struck: [Option<Id<Enemy>>; rules::PIERCE] } pub enum Flight { Flying, Spent } }
 table! { pub struct Tuft {} pub enum Grass { Idle, Bending, Flat, Growing } }
 table! { pub struct Gem { pub velocity: Vec2 } pub enum Loot { Lying, Flying } }
 table! { pub struct Effect { pub velocity: Vec2 } pub enum Show { Digit, Puff } }
@@ -153,17 +154,9 @@ pub type Game = World<(
     Field<Effect>,
 )>;
 
-/// Walls are the tiles that are `solid`, and any layer called walls or collision. The tiles `water` and `grass`, and the
-/// objects `start` and `door`, are used if there are any.
+/// The tiles `grass` and the object `start` are used if there are any, beside what [`ground`] reads.
 pub fn new(level: &Level, count: u32, seed: u64, is_mortal: bool) -> Result<Game> {
-    let mut walls = level.tile_map();
-    walls.fill(level.tiles_with("water"), WALKERS);
-    walls.fill(level.tiles_with("solid"), Layers::ALL);
-    for layer in level.layers().iter().filter(|layer| {
-        ["wall", "collision"].iter().any(|word| layer.name.to_lowercase().starts_with(word))
-    }) {
-        walls.fill(level.tiles_of_layer(&layer.path)?, Layers::ALL);
-    }
+    let mut walls = ground::walls(level, WALKERS)?;
     let marked = ["start", "player", "Player"].iter().find_map(|name| level.object(name).ok());
     let start = marked.map_or(level.bounds(), |object| object.bounds()).center();
     let start = walls.slide(Ray::between(start, start).with_radius(HERO_RADIUS), WALKERS);
@@ -171,15 +164,7 @@ pub fn new(level: &Level, count: u32, seed: u64, is_mortal: bool) -> Result<Game
     let mut routes = FlowField::new().with_clearance(KINDS[2].radius);
     routes.aim(&walls, start);
     routes.finish();
-    let doors =
-        level.objects().filter(|object| object.class == "door").flat_map(|door| match door.tile {
-            Some(_) => walls.tiles_in(Bounds::centered(
-                door.position + Vec2::new(0.5, -0.5) * walls.tile_size(),
-                [1.0, 1.0],
-            )),
-            None => walls.tiles_in(door.bounds()),
-        });
-    let doors = Doors { tiles: doors.collect(), are_open: false };
+    let doors = Doors { tiles: ground::door_tiles(level, &walls), are_open: false };
     walls.fill(doors.tiles.iter().copied(), Layers::ALL);
     let is_open = |&tile: &[i32; 2]| !walls.solid(tile).intersects(WALKERS);
     let ground = walls.tiles_in(level.bounds()).filter(is_open).map(|tile| walls.bounds_of(tile));

@@ -8,7 +8,7 @@ pub const HERO_SPEED: f32 = 70.0;
 pub const SHOT_SPEED: f32 = 420.0;
 pub const SHOT_RADIUS: f32 = 2.0;
 pub const SHOT_DAMAGE: f32 = 12.0;
-pub const PIERCE: u8 = 6;
+pub const PIERCE: usize = 6;
 pub const AURA_DAMAGE: f32 = 6.0;
 pub const MAGNET_RADIUS: f32 = 90.0;
 /// In ticks.
@@ -86,11 +86,12 @@ fn fire(shots: &mut Field<Shot>, enemies: &Field<Enemy>, player: &Player, input:
         return;
     };
     let count = player.level().min(5);
-    let body = Body::at(player.position).with_layers(SHOTS);
+    let body =
+        Body::at(player.position).with_hitbox(Hitbox::circle(SHOT_RADIUS)).with_layers(SHOTS);
     let shot = |number| Shot {
         velocity: heading(0.16 * (number as f32 - (count - 1) as f32 / 2.0)).rotate(aim)
             * SHOT_SPEED,
-        pierce: PIERCE,
+        ..Shot::default()
     };
     shots
         .spawn_many(Flight::Flying, (0..count).map(|number| (body, shot(number))))
@@ -102,28 +103,21 @@ fn fly(
     enemies: &mut Field<Enemy>,
     effects: &mut Field<Effect>,
     walls: &TileMap,
-    hits: &mut Vec<Hit<Id<Enemy>>>,
+    hits: &mut Vec<(Id<Shot>, Hit<Id<Enemy>>)>,
 ) {
-    shots.select(..).each(|shot, row| {
-        let path = Ray::between(row.position(), row.position() + *shot.velocity * DT);
-        let wall = walls.cast(path, SHOTS).map_or(f32::INFINITY, |hit| hit.time);
-        enemies.cast_all(path.with_radius(SHOT_RADIUS), .., hits);
-        // One that it starts inside was hit in the last tick.
-        for hit in
-            hits.iter().filter(|hit| hit.time > 0.0 && hit.time < wall).take((*shot.pierce).into())
-        {
-            *shot.pierce -= 1;
-            let mut struck = enemies.select(hit.target).flash(0.08);
-            struck.column(Enemy::health).subtract(SHOT_DAMAGE);
-            struck.column(Enemy::velocity).set(*shot.velocity * 0.15);
-            struck.switch(Life::Reeling);
-            show_damage(effects, hit.position, SHOT_DAMAGE, [255, 226, 120, 255]);
-        }
-        if *shot.pierce == 0 || wall <= 1.0 {
-            row.despawn();
-        }
-    });
-    shots.select(..).integrate(Shot::velocity, DT);
+    // One that meets a wall still hits those before it.
+    shots.select(..).integrate(Shot::velocity, DT).stop_at(walls).switch(Flight::Spent);
+    shots.select(..).pierce(enemies, .., Shot::struck, hits).switch(Flight::Spent);
+    for (shot, hit) in hits {
+        let mut struck = enemies.select(hit.target).flash(0.08);
+        struck.column(Enemy::health).subtract(SHOT_DAMAGE);
+        struck
+            .column(Enemy::velocity)
+            .set(shots.get(*shot).map_or(Vec2::ZERO, |shot| *shot.velocity * 0.15));
+        struck.switch(Life::Reeling);
+        show_damage(effects, hit.position, SHOT_DAMAGE, [255, 226, 120, 255]);
+    }
+    shots.select(Flight::Spent).despawn();
 }
 
 /// It hurts all round the hero and knocks them back, and those that get through it bite.

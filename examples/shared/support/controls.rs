@@ -25,8 +25,9 @@ const NOTCH: f32 = if cfg!(target_family = "wasm") {
 pub struct Controls {
     subscriber: usize,
     held: Vec<KeyCode>,
-    /// In this frame, as are the notches.
+    /// In this frame, as are the clicks and the notches.
     pressed: Vec<KeyCode>,
+    clicks: Vec<(MouseButton, bool, Vec2)>,
     notches: f32,
     pad: TouchPad,
     /// Whether a finger was used last, or is all there is.
@@ -41,6 +42,7 @@ impl Controls {
             subscriber: register_input_subscriber(),
             held: Vec::new(),
             pressed: Vec::new(),
+            clicks: Vec::new(),
             notches: 0.0,
             pad: TouchPad::new(buttons),
             #[cfg(target_family = "wasm")]
@@ -53,6 +55,7 @@ impl Controls {
     /// Call this at the start of each frame.
     pub fn poll(&mut self) {
         self.pressed.clear();
+        self.clicks.clear();
         self.notches = 0.0;
         self.pad.begin_frame(hud::screen(window::size(), true));
         repeat_all_miniquad_input(self, self.subscriber);
@@ -61,6 +64,11 @@ impl Controls {
     /// The keys that went down in this frame, but for those of a shortcut such as Ctrl+L.
     pub fn presses(&self) -> &[KeyCode] {
         &self.pressed
+    }
+
+    /// Each mouse button that went down or up in this frame, whether it went down, and where in the window.
+    pub fn clicks(&self) -> &[(MouseButton, bool, Vec2)] {
+        &self.clicks
     }
 
     pub fn is_pressed(&self, key: KeyCode) -> bool {
@@ -129,6 +137,14 @@ impl EventHandler for Controls {
 
     fn key_up_event(&mut self, key: KeyCode, _: KeyMods) {
         self.held.retain(|&held| held != key);
+    }
+
+    fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
+        self.clicks.push((button, true, vec2(x, y) / screen_dpi_scale()));
+    }
+
+    fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
+        self.clicks.push((button, false, vec2(x, y) / screen_dpi_scale()));
     }
 
     fn mouse_wheel_event(&mut self, _: f32, y: f32) {

@@ -53,10 +53,14 @@ impl Font {
     }
 
     pub fn fill(&self, list: &mut DrawList, area: Bounds, color: [u8; 4]) {
+        self.fill_at(list, area, color, 0.0);
+    }
+
+    pub fn fill_at(&self, list: &mut DrawList, area: Bounds, color: [u8; 4], depth: f32) {
         let sprite = Sprite::new()
             .with_tint(color)
             .with_scale(area.size() / Vec2::new(6.0, 9.0))
-            .with_depth(0.0);
+            .with_depth(depth);
         list.sprite(&self.0[95], 0.0, area.min, sprite);
     }
 

@@ -3,7 +3,8 @@
 use super::ages::{Ages, Start};
 use super::flashing::Flashing;
 use super::motion::Motion;
-use crate::collections::{LazyColumn, WORD};
+use super::walkers::Walkers;
+use crate::collections::{Bits, WORD};
 use crate::geom::Bounds;
 use crate::grid::Grid;
 use crate::kernel::Block;
@@ -19,8 +20,7 @@ pub(crate) struct BodyColumns {
     /// The grid owns the positions, hitboxes, footprints and layers.
     pub(super) grid: Grid,
     pub(super) motion: Motion,
-    /// The share of its step that each row gives up, because of the crowd ahead of it.
-    pub(super) slowness: LazyColumn<f32>,
+    pub(super) walkers: Walkers,
     pub(super) ages: Ages,
     pub(super) sprites: SpriteColumns,
     pub(super) flashes: Flashes,
@@ -30,14 +30,14 @@ pub(crate) struct BodyColumns {
     pub(super) clip_table: Arc<ClipTable>,
 }
 
-clone_reusing!(for BodyColumns { grid, motion, slowness, ages, sprites, flashes, flashing, reaches, clip_table });
+clone_reusing!(for BodyColumns { grid, motion, walkers, ages, sprites, flashes, flashing, reaches, clip_table });
 
 impl BodyColumns {
     pub(super) fn new(cell_size: f32, states: usize, clip_table: Arc<ClipTable>) -> Self {
         Self {
             grid: Grid::new(cell_size),
             motion: Motion::default(),
-            slowness: LazyColumn::default(),
+            walkers: Walkers::default(),
             ages: Ages::new(states),
             sprites: SpriteColumns::default(),
             flashes: Flashes::default(),
@@ -125,8 +125,14 @@ impl BodyColumns {
     }
 
     #[inline]
-    pub fn slownesses(&self) -> &LazyColumn<f32> {
-        &self.slowness
+    pub fn walkers(&self) -> &Walkers {
+        &self.walkers
+    }
+
+    /// The rows that have moved since the last step.
+    #[inline]
+    pub fn moved(&self) -> &Bits {
+        &self.motion.current
     }
 
     /// Where `row` stood at the last step, if it has moved since.
@@ -155,6 +161,7 @@ impl BodyColumns {
     pub fn validate(&self, roster: &Roster) {
         self.grid.validate();
         self.motion.validate(roster.live());
+        self.walkers.validate(roster.live());
         assert_eq!(self.grid.len(), roster.len(), "the grid holds only live rows");
         for row in roster.live().iter() {
             assert!(self.grid.contains(row as u32), "row {row} is in the grid");

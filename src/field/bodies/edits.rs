@@ -38,8 +38,9 @@ impl Bodies {
     #[inline]
     pub(crate) fn remove(&mut self, row: usize) {
         self.tags.remove_all(row);
-        let BodyColumns { grid, motion, reaches, .. } = self.write(row, Change::Whole);
+        let BodyColumns { grid, motion, reaches, walkers, .. } = self.write(row, Change::Whole);
         grid.delete(row);
+        walkers.forget(row);
         motion.forget(row);
         reaches.remove(row);
     }
@@ -47,20 +48,22 @@ impl Bodies {
     /// Moves a body, with all its state, to the free row `new`.
     pub(crate) fn rename(&mut self, old: usize, new: usize, roster: &Roster) {
         let BodyState { start, place, outfit, passing } = self.state(old);
-        let (Place { position, slowness }, Passing { moved_from, flash }) = (place, passing);
+        let (Place { position, walker }, Passing { moved_from, flash, is_seen }) = (place, passing);
         let Outfit { hitbox, footprint, layers, sprite } = outfit;
         self.add(new, &Body { position, hitbox, footprint, layers, sprite }, start, roster);
         self.set_flash(new, flash);
-        self.set_slowness(new, slowness);
         moved_from.into_iter().for_each(|from| self.set_moved_from(new, from));
+        self.restore_walker(new, walker, is_seen);
         self.tags.copy(old, new, self.capacity());
         self.remove(old);
     }
 
     pub(crate) fn clear(&mut self) {
         self.tags.clear();
-        let BodyColumns { grid, motion, reaches, clip_table, .. } = self.write_everything();
+        let BodyColumns { grid, motion, reaches, clip_table, walkers, .. } =
+            self.write_everything();
         grid.clear();
+        walkers.clear();
         motion.clear();
         reaches.clear(clip_table);
     }
@@ -72,7 +75,7 @@ impl Bodies {
         columns.motion.shrink_to(rows);
         columns.sprites.shrink_to(rows);
         columns.flashes.shrink_to(rows);
-        columns.slowness.shrink_to(rows);
+        columns.walkers.shrink_to(rows);
         columns.reaches.shrink_to_fit();
         columns.ages.shrink_to(rows);
         self.tags.shrink_to(rows);
@@ -85,7 +88,7 @@ impl BodyColumns {
     fn reset_row(&mut self, row: usize, sprite: &Sprite, start: Start, roster: &Roster) {
         self.ages.set_start(row, start);
         self.flashes.set(row, None, 0);
-        self.slowness.set(row, 0.0, 0);
+        self.walkers.forget(row);
         self.store_sprite(row, sprite, roster);
     }
 
@@ -132,16 +135,25 @@ impl Bodies {
     }
 
     pub(crate) fn set_hitbox(&mut self, row: usize, hitbox: Hitbox) {
+        if hitbox != self.grid.hitbox(row) {
+            self.disturb(row);
+        }
         let grid = &mut self.write(row, Change::Shape).grid;
         grid.replace(row, Entry { hitbox, ..grid.entry(row) });
     }
 
     pub(crate) fn set_footprint(&mut self, row: usize, footprint: Option<Hitbox>) {
+        if footprint != self.grid.footprint(row) {
+            self.disturb(row);
+        }
         let grid = &mut self.write(row, Change::Shape).grid;
         grid.replace(row, Entry { footprint, ..grid.entry(row) });
     }
 
     pub(crate) fn set_layers(&mut self, row: usize, layers: Layers) {
+        if layers != self.grid.layers(row) {
+            self.disturb(row);
+        }
         self.write(row, Change::Shape).grid.set_layers(row as u32, layers);
     }
 
@@ -207,6 +219,18 @@ impl Bodies {
     }
 
     pub(crate) fn teleport(&mut self, row: usize, position: Vec2) {
+        self.disturb(row);
+        self.jump(row, position);
+    }
+
+    /// Puts the row back where it stood at the last step, as if it had not moved.
+    pub(super) fn undo_move(&mut self, row: usize) {
+        if let Some(from) = self.moved_from(row).filter(|from| from.is_finite()) {
+            self.jump(row, from);
+        }
+    }
+
+    fn jump(&mut self, row: usize, position: Vec2) {
         let columns = self.write(row, Change::Jump);
         columns.motion.forget(row);
         columns.grid.relocate(row, position);
@@ -214,6 +238,7 @@ impl Bodies {
 
     /// Moves the row and the start of its present step alike, so that it keeps that step, and no travel is drawn for the jump.
     pub(crate) fn shift(&mut self, row: usize, position: Vec2) {
+        self.disturb(row);
         let BodyColumns { motion, grid, .. } = self.write(row, Change::Jump);
         let offset = position - grid.positions()[row];
         motion.previous.get_mut(row).into_iter().for_each(|previous| *previous += offset);
@@ -223,7 +248,7 @@ impl Bodies {
     /// Makes it a row that has come `from` there since the last step.
     pub(crate) fn set_moved_from(&mut self, row: usize, from: Vec2) {
         let position = self.positions()[row];
-        self.teleport(row, from);
+        self.jump(row, from);
         self.move_to(row, position);
     }
 
@@ -251,38 +276,5 @@ impl Bodies {
         let (positions, old) = self.write_all_positions(rows, roster);
         let all = Rows::Span(0, length.min(roster.states().len()));
         apply::combine(all, positions, (old, others), move |_, (old, other)| step(old, other));
-    }
-
-    pub(crate) fn set_slowness(&mut self, row: usize, slowness: f32) {
-        let columns = self.write(row, Change::Pace);
-        columns.slowness.set(row, slowness, columns.capacity());
-    }
-
-    /// Sets `steps` to how far each of `rows` has moved in this tick, and takes back its slowness's share of that.
-    pub(crate) fn hold_back(&mut self, rows: Rows, steps: &mut [Vec2]) {
-        let capacity = self.capacity();
-        let BodyColumns { grid, motion, slowness, .. } = self.write_rows(rows, Change::Travel);
-        let positions = grid.positions_mut(rows);
-        let slowness = &*slowness.first_rows_mut(positions.len(), capacity);
-        let (outputs, inputs) =
-            ((positions.as_mut_slice(), steps), (motion.previous.as_slice(), slowness));
-        apply::combine(rows, outputs, inputs, |(position, _), (from, slowness)| {
-            let step = position - from;
-            let step = if step.length_squared() < f32::INFINITY { step } else { Vec2::ZERO };
-            (position - step * if slowness < 1.0 { slowness } else { 1.0 }, step)
-        });
-    }
-
-    /// `slowness = change(slowness, pressure)`, and sets the pressure back to zero. It comes after [`hold_back`](Self::hold_back), which makes room in that column.
-    pub(crate) fn change_slowness(
-        &mut self,
-        rows: Rows,
-        pressures: &mut [f32],
-        change: impl Fn(f32, f32) -> f32 + Sync + Copy,
-    ) {
-        let slowness = self.write_rows(rows, Change::Pace).slowness.first_rows_mut(0, 0);
-        apply::combine(rows, (slowness, pressures), (), move |(slowness, pressure), ()| {
-            (change(slowness, pressure), 0.0)
-        });
     }
 }

@@ -6,6 +6,7 @@
 //! | `store` | the gate that every write passes, which notes it for snapshots, checksums and draw lists |
 //! | `edits` | each way of changing a body |
 //! | `tags` | the rows that have each tag, and until when |
+//! | `walkers` | what the rows of a crowd remember, and which of them sleep |
 //! | `state` | one row's part of the game's state, as `==`, saves and the hash see it |
 
 mod ages;
@@ -17,6 +18,7 @@ mod motion;
 mod state;
 mod store;
 mod tags;
+mod walkers;
 
 pub(crate) use ages::{Start, TIME_ORIGIN};
 pub use body::Body;

@@ -6,7 +6,7 @@
 use super::ages::Start;
 use super::columns::BodyColumns;
 use crate::geom::{Hitbox, Layers};
-use crate::grid::Entry;
+use crate::grid::{Entry, Walker};
 use crate::sprite::{Flash, Sprite};
 use glam::Vec2;
 
@@ -23,7 +23,7 @@ pub(crate) struct BodyState {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Place {
     pub position: Vec2,
-    pub slowness: f32,
+    pub walker: Walker,
 }
 
 /// What it occupies, and how it looks.
@@ -41,6 +41,8 @@ pub(crate) struct Passing {
     /// Walls sweep a row from here, and crowds queue by it.
     pub moved_from: Option<Vec2>,
     pub flash: Option<Flash>,
+    /// Whether it is still, and has been in a crowd in this tick.
+    pub is_seen: bool,
 }
 
 /// Two floats as their bits. All NaNs count as one, since processors differ in the bits of those that they produce.
@@ -61,10 +63,14 @@ impl Start {
 }
 
 impl Place {
+    /// The second part is all zero for a row that has never been in a crowd.
     #[inline(always)]
-    pub fn words(self) -> [u64; 2] {
-        let Self { position, slowness } = self;
-        [point_word(position), point_word([slowness, 0.0])]
+    pub fn words(self) -> (u64, [u64; 4]) {
+        let Self { position, walker: Walker { step, anchor, mind, goal } } = self;
+        (
+            point_word(position),
+            [step, anchor, mind, goal].map(|[low, high]| u64::from(high) << 32 | u64::from(low)),
+        )
     }
 }
 
@@ -89,12 +95,17 @@ impl Outfit {
 }
 
 impl Passing {
-    /// They are all zero for a row that has neither.
+    /// They are all zero for a row that has none of them.
     #[inline(always)]
     pub fn words(self) -> [u64; 4] {
-        let Self { moved_from, flash } = self;
+        let Self { moved_from, flash, is_seen } = self;
         let Flash { end, length } = flash.unwrap_or_default();
-        [moved_from.is_some().into(), moved_from.map_or(0, point_word), end, length]
+        [
+            u64::from(moved_from.is_some()) | u64::from(is_seen) << 1,
+            moved_from.map_or(0, point_word),
+            end,
+            length,
+        ]
     }
 }
 
@@ -120,7 +131,7 @@ impl BodyColumns {
 
     #[inline(always)]
     pub fn place(&self, row: usize) -> Place {
-        Place { position: self.positions()[row], slowness: self.slowness.get(row) }
+        Place { position: self.positions()[row], walker: self.walkers.get(row) }
     }
 
     #[inline(always)]
@@ -131,13 +142,19 @@ impl BodyColumns {
 
     #[inline(always)]
     pub fn passing(&self, row: usize) -> Passing {
-        Passing { moved_from: self.moved_from(row), flash: self.flash(row) }
+        Passing {
+            moved_from: self.moved_from(row),
+            flash: self.flash(row),
+            is_seen: self.walkers.seen.contains(row),
+        }
     }
 
     /// Every row whose [`Passing`] is not empty, each once, and perhaps other rows, even dead ones.
     #[cfg(feature = "serde")]
     pub fn passing_rows(&self) -> impl Iterator<Item = usize> {
         let moved = &self.motion.current;
-        moved.iter().chain(self.flashing.rows().iter().filter(|&row| !moved.contains(row)))
+        let seen = &self.walkers.seen;
+        let flashing = self.flashing.rows().iter().filter(|&row| !seen.contains(row));
+        moved.iter().chain(seen.iter().chain(flashing).filter(|&row| !moved.contains(row)))
     }
 }

@@ -3,6 +3,7 @@
 use super::columns::BodyColumns;
 use super::state::BodyState;
 use super::tags::Tags;
+use super::walkers::Walkers;
 use crate::clock::Exit;
 use crate::collections::{History, LazyColumn, Rows, Word};
 use crate::kernel::{prefetch, with_later};
@@ -29,7 +30,7 @@ pub(super) enum Change {
     Travel,
     /// Its position, with no travel.
     Jump,
-    /// Its slowness.
+    /// What it remembers of the crowd.
     Pace,
 }
 
@@ -53,7 +54,7 @@ pub(crate) struct Histories {
     pub whole: History,
     /// The rows of which only the start may have.
     pub starts: History,
-    /// The rows of which only the position and the slowness may have.
+    /// The rows of which only the position and the walker may have.
     pub places: History,
 }
 
@@ -154,6 +155,11 @@ impl Bodies {
             self.journal.all_changed();
         }
         &mut self.columns.ages.exits[state]
+    }
+
+    /// For changing the sets and the stride of the walkers. Snapshots and checksums always take those whole, or have no need of them.
+    pub(super) fn walker_sets_mut(&mut self) -> &mut Walkers {
+        &mut self.columns.walkers
     }
 
     /// For a change to every row at once.
@@ -276,7 +282,8 @@ impl Bodies {
         for row in moved.iter().map(|&row| row as usize).filter(|&row| roster.live().contains(row))
         {
             own.grid.relocate(row, source.positions()[row]);
-            own.slowness.set(row, source.slowness.get(row), own.capacity());
+            let capacity = own.capacity();
+            own.walkers.set(row, source.walkers.get(row), capacity);
         }
         for (row, later) in with_later(ours.starts.few_differing(&theirs.starts, count, space)?) {
             prefetch(&own.ages.since, later);
@@ -288,6 +295,9 @@ impl Bodies {
         }
         own.motion.clone_moving_from(&source.motion, own.grid.position_column());
         own.flashing.clone_rows_from(&source.flashing);
+        own.walkers.seen.refill(source.walkers.seen.words());
+        own.walkers.stride = source.walkers.stride;
+        own.walkers.doubt_leaders();
         own.ages.now = source.ages.now;
         own.ages.exits.clone_from(&source.ages.exits);
         Some(())
@@ -300,6 +310,7 @@ impl BodyColumns {
             (false, false) => return,
             (true, false) => {
                 self.grid.delete(row);
+                self.walkers.forget(row);
                 return self.reaches.remove(row);
             }
             (false, true) => self.grid.add(row, source.grid.entry(row)),
@@ -310,7 +321,8 @@ impl BodyColumns {
         self.ages.set_start(row, source.ages.start(row));
         // A flash that is over is copied too, since the next restore may go back to a time when it was not.
         self.flashes.set(row, source.flashes.get(row, 0), self.capacity());
-        self.slowness.set(row, source.slowness.get(row), self.capacity());
+        let capacity = self.capacity();
+        self.walkers.set(row, source.walkers.get(row), capacity);
         self.store_sprite(row, &source.sprite(row), roster);
     }
 }

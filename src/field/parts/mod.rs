@@ -12,4 +12,4 @@ pub(super) use length::Length;
 pub use length::Seconds;
 pub(super) use requests::{Move, Requests, Tagging};
 pub(super) use rule::Rule;
-pub(super) use scratch::{CrowdSpace, FieldScratch, LargeScratch};
+pub(super) use scratch::{FieldScratch, LargeScratch, Part};

@@ -32,6 +32,12 @@ impl<R: Row> Pick<Field<R>> for Bounds {
     }
 }
 
+impl<R: Row> Pick<Field<R>> for Layers {
+    fn pick(self, field: &Field<R>, picked: &mut Picked) {
+        picked.pick_union(field.bodies.grid().keys_on(self));
+    }
+}
+
 /// It starts from whichever of the two has fewer rows.
 impl<R: Row, F: Filter<R>, A: Into<Shape>> Pick<Field<R>> for (F, A) {
     fn pick(self, field: &Field<R>, picked: &mut Picked) {
@@ -50,8 +56,8 @@ macro_rules! by_place {
         #[must_use = "this only narrows or orders the rows"]
         pub fn on_layers(self, layers: Layers) -> Self {
             self.narrow(|field, picked| {
-                picked.retain(&field.table.roster, |row| {
-                    field.bodies.grid().layers(row).intersects(layers)
+                picked.retain_words(&field.table.roster, |word| {
+                    field.bodies.grid().on_layers(word, layers)
                 });
             })
         }

@@ -1,23 +1,16 @@
-//! Keeping rows apart, and out of obstacles.
+//! Keeping rows apart. The solver is in `grid/crowd/`, and sleep in `bodies/walkers.rs`.
 
-use crate::collections::Bits;
-use crate::field::parts::CrowdSpace;
-use crate::field::{Field, Filter};
+use crate::collections::{Bits, Rows, WORD};
+use crate::field::Field;
+use crate::field::bodies::Bodies;
+use crate::field::parts::{FieldScratch, Part};
 use crate::geom::Edges;
-use crate::grid::{Grid, Outline, Pushing, Side, Subset};
-
-use crate::table::{Column, Row, Selection};
-
+use crate::grid::{Outline, Pushing, Separation, Side};
+use crate::table::{Column, Picked, Roster, Row, Selection};
 use std::fmt;
 
-/// A row stops when those ahead push it back by its radius over this, in one tick.
-const SENSITIVITY: f32 = 16.0;
-/// The share of the way to its new slowness that a row goes in a tick. More makes a queue shudder.
-const RESPONSE: f32 = 0.3;
-/// A row that is hemmed in is slower than stopped, so that it waits a little before it tries again.
-pub(crate) const MOST_SLOWNESS: f32 = 1.5;
-/// Leaving one obstacle can mean entering another, so a row has this many tries.
-const ESCAPES: usize = 4;
+/// Looking up the sleepers that one row touches costs about as much as packing this many.
+const LOOK_UP_COST: usize = 12;
 
 /// How rows push each other, for [`Selection::separate`].
 pub struct Crowding<R: Row> {
@@ -32,8 +25,8 @@ impl<R: Row> Crowding<R> {
         Self { mass: None, stiffness: 0.5, queues: true }
     }
 
-    /// Of two rows, the lighter gives way in proportion. One of infinite mass pushes, but is not pushed. Zero, negative
-    /// and NaN count as next to nothing.
+    /// Of two rows, the lighter gives way in proportion, and one that walks is not held up by any of under an eighth of its mass. One of infinite mass
+    /// is never pushed, nor can any force its way through it. Zero, negative and NaN count as next to nothing.
     #[must_use]
     pub fn with_mass(self, mass: Column<R, f32>) -> Self {
         Self { mass: Some(mass), ..self }
@@ -46,7 +39,7 @@ impl<R: Row> Crowding<R> {
         Self { stiffness: if stiffness > 0.0 { stiffness.min(1.0) } else { 0.0 }, ..self }
     }
 
-    /// Rows only push, and keep their whole step: for a flock, or for a second call in one tick. A crowd that all walks
+    /// Rows only push, keep their whole step and never fall asleep: for a flock, or for a second call in one tick. A crowd that all walks
     /// to one place then packs ever tighter.
     #[must_use]
     pub fn without_queueing(self) -> Self {
@@ -83,9 +76,18 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// Pushes apart the selected rows that overlap and share a layer, by their
     /// [footprints](crate::Body::with_footprint) or else their hitboxes. Points do not push each other.
     ///
-    /// Call it once a tick, after moving them. Rows *queue*: each gives up some of the step that it took in this tick, the
-    /// more the harder those ahead of it have been pushing back. So a crowd that walks into itself comes to rest. How much
-    /// each gives up is part of the field, and is saved and rolled back with it.
+    /// Call it once a tick, after moving them. It goes by the step that each has taken in this tick, and by the goal that
+    /// [`follow`](Self::follow), [`approach`](Self::approach) or [`aim`](Self::aim) has given it:
+    ///
+    /// | a row that meets | does this |
+    /// | --- | --- |
+    /// | one ahead that goes its way, or has reached the same goal | it queues: it slows down, and does not push that one |
+    /// | any other | it pushes by mass and veers, so that streams form lanes. If it stays blocked while it could have walked some four diameters, it squeezes through |
+    /// | a heap | it drifts out in a direction of its own, at up to a third of its radius in a call |
+    ///
+    /// A row that stands, or is stuck in a queue, falls *asleep*. Then neither this, `integrate` nor `slide` moves it or spends time on it, until
+    /// its step or its goal changes, the row ahead moves on, something pushes it, or a tick passes without this call. What rows remember of
+    /// the crowd takes 32 bytes each, and is saved and rolled back with the field.
     ///
     /// ```
     /// # use sward::prelude::*;
@@ -105,123 +107,178 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// assert!(enemies.query(Shape::circle([0.0, 0.0], 3.0)).len() <= 4);
     /// ```
     ///
-    /// It costs the selected rows and their overlaps, on all threads, so a heap of *n* on one spot costs *n*² until it has
-    /// spread. Centred circles are some ten times as fast as other shapes. The result is the same at any cell size, vector
-    /// width and number of threads.
+    /// It costs the rows that are awake, on all threads, however they are heaped. Circles, offset or not, are several times as fast as other
+    /// shapes. The result is the same at any cell size, vector width and number of threads.
     #[doc(alias = "crowd", alias = "avoid")]
     pub fn separate(mut self, crowding: Crowding<R>) -> Self {
         self.change(|field, picked| {
-            picked.make_ascending(&field.table.roster);
-            let rows = picked.detached();
-            let Field { table, bodies, scratch, .. } = field;
-            let (selected, space) = scratch.0.select(rows);
-            let CrowdSpace { separation, steps, backwards, .. } = &mut space.crowd;
-            let length = bodies.positions().len();
-            let steps = crowding.queues.then(|| {
-                let steps = steps.first_rows_mut(length, bodies.capacity());
-                bodies.hold_back(rows, steps);
-                &*steps
-            });
-            let masses = crowding.mass.map(|mass| table.columns.column(mass));
-            separation.find(
-                bodies.grid(),
-                selected,
-                Pushing { stiffness: crowding.stiffness, masses, steps },
+            let mut side = Member::of(field, picked, crowding);
+            let share_a_layer = side.bodies.grid().share_a_layer(side.scratch.selected.words());
+            let Crowding { stiffness, queues, mass } = crowding;
+            solve(
+                &mut [&mut side],
+                Pushing { stiffness, queues, has_masses: mass.is_some(), share_a_layer },
             );
-            separation.move_rows(bodies.positions_to_move(rows));
-            if crowding.queues {
-                let backwards = backwards.first_rows_mut(length, bodies.capacity());
-
-                separation.tell_backwards(backwards);
-                bodies.change_slowness(rows, backwards, |slowness, backwards| {
-                    let wanted = if backwards * SENSITIVITY < MOST_SLOWNESS {
-                        backwards * SENSITIVITY
-                    } else {
-                        MOST_SLOWNESS
-                    };
-                    let slowness = slowness + RESPONSE * (wanted - slowness);
-                    if slowness > 1e-3 { slowness } else { 0.0 }
-                });
-            }
         });
         self
     }
 
-    /// Moves each selected row out of the rows of `obstacles` that pass `filter`, at once and by the shortest way, so it slides
-    /// round them: trees, the player. Both sides go by their footprints, and layers matter only in the filter.
+    /// As [`separate`](Self::separate), for these rows and those of a selection of another field as one crowd. Neither side has the
+    /// advantage, as it would by `keep_out_of`. The stiffness is the mean of the two, and rows queue if both say so.
     ///
-    /// It is not swept, so a step should be shorter than an obstacle is wide. It costs O(selected rows + obstacles touched), and the
-    /// obstacles besides if they move.
-    #[doc(alias = "obstacles")]
-    pub fn keep_out_of<O: Row>(self, obstacles: &Field<O>, filter: impl Filter<O>) -> Self {
-        let subset = obstacles.subset(filter);
-        self.escape(|field, rows, space| {
-            space.find_ways_out(field.bodies.grid(), rows, Side(obstacles.bodies.grid(), &subset))
-        })
-    }
-
-    /// As [`keep_out_of`](Self::keep_out_of), where the obstacles are the rows of this same field that pass `filter`: the
-    /// frozen, say. Any of those that are selected stay where they are.
-    pub fn keep_out_of_own(mut self, filter: impl Filter<R>) -> Self {
-        let obstacles = self.change(|field, _| {
-            let mut obstacles = std::mem::take(&mut field.scratch.0.others);
-            (&field.subset(filter) as &dyn Subset).collect(&mut obstacles);
-            obstacles
-        });
-        let mut this = self.escape(|field, rows, space| {
-            rows.retain(|row| !obstacles.contains(row));
-            space.find_ways_out(field.bodies.grid(), rows, Side(field.bodies.grid(), &obstacles));
-        });
-        this.change(|field, _| field.scratch.0.others = obstacles);
-        this
-    }
-
-    fn escape(mut self, find: impl Fn(&Field<R>, &mut Bits, &mut CrowdSpace)) -> Self {
+    /// It costs the sleepers of both sides too, though far less than the rest.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Elf {} enum Dance { Idle } }
+    /// # table! { struct Orc {} enum March { Idle } }
+    /// let (mut elves, mut orcs) = (Field::<Elf>::new(16.0), Field::<Orc>::new(16.0));
+    /// let elf = elves.spawn(Dance::Idle, Body::at([-2.0, 0.0]).with_hitbox(Hitbox::circle(4.0)), Elf {});
+    /// let orc = orcs.spawn(March::Idle, Body::at([2.0, 0.0]).with_hitbox(Hitbox::circle(4.0)), Orc {});
+    /// elves.select(..).separate_with(Crowding::new(), &mut orcs.select(..), Crowding::new());
+    /// assert_eq!((elves.position(elf).unwrap().x, orcs.position(orc).unwrap().x), (-3.0, 3.0));
+    /// ```
+    pub fn separate_with<O: Row>(
+        mut self,
+        crowding: Crowding<R>,
+        other: &mut Selection<'_, Field<O>>,
+        other_crowding: Crowding<O>,
+    ) -> Self {
+        let settings = Pushing {
+            stiffness: crowding.stiffness.midpoint(other_crowding.stiffness),
+            queues: crowding.queues && other_crowding.queues,
+            has_masses: crowding.mass.is_some() || other_crowding.mass.is_some(),
+            share_a_layer: false,
+        };
         self.change(|field, picked| {
-            let mut scratch = std::mem::take(&mut field.scratch.0);
-            let (rows, space) = scratch.select(picked.rows(&field.table.roster));
-            for _ in 0..ESCAPES {
-                find(field, rows, &mut space.crowd);
-                rows.clear();
-                for &(row, position) in &space.crowd.moves {
-                    field.bodies.move_to(row, position);
-                    rows.insert(row);
-                }
-            }
-            field.scratch.0 = scratch;
+            other.change(|other, other_picked| {
+                solve(
+                    &mut [
+                        &mut Member::of(field, picked, crowding),
+                        &mut Member::of(other, other_picked, other_crowding),
+                    ],
+                    settings,
+                );
+            });
         });
         self
     }
 }
 
-impl CrowdSpace {
-    fn find_ways_out(&mut self, grid: &Grid, rows: &Bits, obstacles: Side) {
-        self.moves.clear();
-        let pairs = grid.find_pairs_by(rows, obstacles, Edges::Excluded, Outline::Footprint);
-        let mut pairs = pairs.iter().peekable();
-        while let Some(&(row, _)) = pairs.peek() {
-            self.obstacles.clear();
-            self.obstacles.extend(
-                std::iter::from_fn(|| pairs.next_if(|pair| pair.0 == row)).map(|pair| pair.1),
-            );
-            let footprint = grid.outline(row, Outline::Footprint);
-            let mut position = grid.positions()[row];
-            // The deepest first, or the corner of the next tile of a wall would push it sideways.
-            for _ in 0..self.obstacles.len().min(ESCAPES) {
-                let ways = self.obstacles.iter().map(|&key| {
-                    obstacles
-                        .0
-                        .outline(key, Outline::Footprint)
-                        .at(obstacles.0.positions()[key])
-                        .separation(&footprint.at(position))
-                });
-                if let Some((distance, normal)) =
-                    ways.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|way| way.0 < 0.0)
-                {
-                    position = (position.as_dvec2() - normal * distance).as_vec2();
-                }
-            }
-            self.moves.extend((position != grid.positions()[row]).then_some((row, position)));
+/// One field's part of a crowd.
+struct Member<'a> {
+    roster: &'a Roster,
+    bodies: &'a mut Bodies,
+    /// Its `selected` are the rows.
+    scratch: &'a mut FieldScratch,
+    rows: Rows<'a>,
+    masses: Option<&'a [f32]>,
+    /// Whether some of the rows sleep. The others are then the first of the scratch's parts, and the sleepers that matter the second.
+    is_split: bool,
+    /// The first slot of the rows that are awake, that of the sleepers, and the one after those.
+    slots: [usize; 3],
+}
+
+/// Separates the rows of all `members`, in the buffers of the first.
+fn solve(members: &mut [&mut Member], settings: Pushing) {
+    let mut crowd =
+        std::mem::take(&mut members[0].scratch.large.get_or_insert_default().separation);
+    let is_alone = members.len() == 1;
+    crowd.begin(settings);
+    members.iter_mut().for_each(|member| member.join(&mut crowd, settings.queues, is_alone));
+    crowd.solve();
+    members.iter_mut().for_each(|member| member.leave(&crowd, settings.queues));
+    members[0].scratch.large.get_or_insert_default().separation = crowd;
+}
+
+impl<'a> Member<'a> {
+    fn of<R: Row>(field: &'a mut Field<R>, picked: &'a mut Picked, crowding: Crowding<R>) -> Self {
+        let Field { table, bodies, scratch, .. } = field;
+        picked.make_ascending(&table.roster);
+        scratch.0.select(picked.detached());
+        let masses = crowding.mass.map(|mass| table.columns.column(mass));
+        Self {
+            roster: &table.roster,
+            bodies,
+            scratch: &mut scratch.0,
+            rows: picked.detached(),
+            masses,
+            is_split: false,
+            slots: [0; 3],
         }
     }
+
+    fn join(&mut self, crowd: &mut Separation, queues: bool, is_alone: bool) {
+        let (bodies, FieldScratch { selected, rows: space, large, .. }) =
+            (&mut *self.bodies, &mut *self.scratch);
+        let [awake, sleepers] = &mut large.get_or_insert_default().parts;
+        if queues {
+            bodies.check_moved_sleepers(selected, space);
+        }
+        let asleep = bodies.walkers().asleep();
+        sleepers.set.refill(asleep.words().map(|word| word.and(selected.mask_at(word.base))));
+        self.is_split = sleepers.set.len() > 0;
+        if self.is_split {
+            awake.set.refill(selected.words().map(|word| word.and(!asleep.mask_at(word.base))));
+        }
+        self.slots = [crowd.next_slot(); 3];
+        bodies.join_crowd(
+            if self.is_split { awake.pick(self.roster) } else { self.rows },
+            self.masses,
+            queues,
+            crowd,
+        );
+        self.slots[1] = crowd.next_slot();
+        if self.is_split && queues {
+            if is_alone && awake.set.len() * LOOK_UP_COST < sleepers.set.len() {
+                keep_touched(bodies, &awake.set, sleepers);
+            }
+            bodies.show_sleepers(sleepers.pick(self.roster), self.masses, crowd);
+        }
+        self.slots[2] = crowd.next_slot();
+    }
+
+    fn leave(&mut self, crowd: &Separation, queues: bool) {
+        let (bodies, FieldScratch { selected, rows: sleepy, large, .. }) =
+            (&mut *self.bodies, &mut *self.scratch);
+        let [awake, sleepers] = &large.get_or_insert_default().parts;
+        let (awake, [first, first_sleeper, end]) =
+            (if self.is_split { awake.rows() } else { self.rows }, self.slots);
+        let row_in = |slot: usize| {
+            let (rows, first) = if slot < first_sleeper {
+                (awake, first)
+            } else {
+                (sleepers.rows(), first_sleeper)
+            };
+            rows.block((slot - first) / WORD).row(slot % WORD)
+        };
+        let own_row_in = |slot: usize| (first..end).contains(&slot).then(|| row_in(slot));
+        sleepy.clear();
+        bodies.leave_crowd(awake, first, queues, crowd, sleepy);
+        for slot in sleepy.iter().map(|&slot| slot as usize) {
+            // A row cannot watch a leader in another field, and so stays awake behind one.
+            match crowd.leader_of(slot).map(own_row_in) {
+                Some(None) => {}
+                leader => bodies.put_to_sleep(row_in(slot), leader.flatten()),
+            }
+        }
+        crowd.woken().filter_map(own_row_in).for_each(|row| bodies.wake(row));
+        if queues {
+            // This comes last, since a sleeper has taken no step in this tick, and would pass for an idle row.
+            bodies.check_sleepers(sleepy);
+            bodies.see(|word| word.and(selected.mask_at(word.base)));
+        }
+    }
+}
+
+/// Keeps the `sleepers` that one of the rows in `awake` overlaps.
+fn keep_touched(bodies: &Bodies, awake: &Bits, sleepers: &mut Part) {
+    let pairs = bodies.grid().find_pairs_by(
+        awake,
+        Side(bodies.grid(), &sleepers.set),
+        Edges::Excluded,
+        Outline::Footprint,
+    );
+    sleepers.set.clear();
+    pairs.iter().for_each(|(_, sleeper)| sleepers.set.insert(sleeper));
 }

@@ -26,6 +26,9 @@ pub enum Facing {
     EightWay,
 }
 
+/// The tangent of 5°. A row keeps its direction until it heads that far into the next, so one that walks along a border does not flicker.
+const HYSTERESIS: f32 = 0.0875;
+
 /// In place of a direction: the row is not moving, and keeps the one it has.
 const UNCHANGED: u8 = u8::MAX;
 
@@ -62,7 +65,8 @@ fn direction(velocity: Vec2, ways: u16) -> u8 {
 
 impl<R: Row> Selection<'_, Field<R>> {
     /// Turns each row's sprite the way of its velocity. One that stands still keeps the way it faced, as does one
-    /// that goes within 14° of straight up or down with [`Facing::Flip`], which would otherwise flicker. It costs the selected rows.
+    /// that goes within 14° of straight up or down with [`Facing::Flip`], which would otherwise flicker. With four or eight ways, it
+    /// turns once it heads 5° past the border between two. It costs the selected rows.
     pub fn face<V: Vector>(mut self, velocity: Column<R, V>, facing: Facing) -> Self {
         self.change(|field, picked| {
             picked.gather(&field.table.roster, Effort::Heavy);
@@ -95,7 +99,7 @@ impl<R: Row> Selection<'_, Field<R>> {
                 for lane in 0..WORD {
                     directions[lane] = direction(point(velocities[lane]), ways);
                 }
-                field.show_directions(simd, block, &directions, ways);
+                field.show_directions(simd, block, &directions, ways, velocity);
             });
         });
         self
@@ -111,6 +115,7 @@ impl<R: Row> Field<R> {
         block: Block,
         directions: &[u8; WORD],
         ways: u16,
+        velocity: Column<R, impl Vector>,
     ) {
         let (sprites, mut space) = (self.bodies.sprites(), [[0; 2]; WORD]);
         let parts =
@@ -128,8 +133,15 @@ impl<R: Row> Field<R> {
         }
         for lane in turned {
             let mut sprite = self.bodies.sprite(block.row(lane));
-            sprite.variant = sprite.variant / ways * ways + u16::from(directions[lane]);
-            self.restyle(block.row(lane), sprite);
+            let velocity = point(self.table.columns.column(velocity)[block.row(lane)]);
+            let shows = |turn: f32| {
+                u16::from(direction(velocity + velocity.perp() * turn, ways))
+                    == sprite.variant % ways
+            };
+            if !shows(HYSTERESIS) && !shows(-HYSTERESIS) {
+                sprite.variant = sprite.variant / ways * ways + u16::from(directions[lane]);
+                self.restyle(block.row(lane), sprite);
+            }
         }
     }
 }

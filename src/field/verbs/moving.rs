@@ -4,9 +4,10 @@ use super::Vector;
 use crate::clock;
 use crate::field::{Body, Field};
 use crate::geom::point;
-use crate::kernel::{Effort, Mapped};
+use crate::kernel::{Effort, Mapped, random};
 use crate::sprite::Flash;
 use crate::table::{Column, Host, Row, Selection, State};
+use glam::Vec2;
 
 impl<R: Row> Selection<'_, Field<R>> {
     /// Moves each row by its value in `column` times `factor`: its velocity times the time step. With a factor that is NaN or
@@ -22,18 +23,33 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// ```
     ///
     /// It costs O(selected rows), as vector code: under a nanosecond for each of 100,000 neighbouring rows. The rows are binned
-    /// again only if enough queries follow to make that worth it.
+    /// again only if enough queries follow to make that worth it. A row that is [asleep](Self::separate) in a queue is not moved, unless
+    /// its step has changed.
     pub fn integrate<V: Vector>(mut self, column: Column<R, V>, factor: f32) -> Self {
         if !factor.is_finite() {
             return self;
         }
         self.change(|field, picked| {
             picked.gather(&field.table.roster, Effort::Light);
-            let rows = picked.detached();
-            let steps = Mapped(field.table.columns.column(column), point);
-            field.bodies.move_rows(rows, &field.table.roster, steps, move |position, step| {
-                position + step * factor
-            });
+            let Field { table, bodies, scratch, .. } = field;
+            let steps =
+                Mapped(Mapped(table.columns.column(column), point), move |velocity: Vec2| {
+                    velocity * factor
+                });
+            if let Some((steered, _)) = bodies
+                .walkers()
+                .stride()
+                .filter(|stride| factor > 0.0 && stride.0 == random::hash_name(column.name))
+            {
+                bodies.set_stride(Some((steered, factor)));
+            }
+            let rows = match bodies.walkers().asleep().len() {
+                0 => picked.detached(),
+                _ => scratch.0.part_of(picked.detached(), &table.roster, |rows| {
+                    bodies.walkers().keep_movers(rows, steps)
+                }),
+            };
+            bodies.move_rows(rows, &table.roster, steps, |position, step| position + step);
         });
         self
     }

@@ -4,7 +4,7 @@ use super::Vector;
 use crate::field::{Field, Filter};
 
 use crate::grid::Term;
-use crate::table::{Column, Id, Row, Selection, Store};
+use crate::table::{Column, Row, Selection, Store};
 use std::fmt;
 
 /// A column type that can be summed over neighbours: `f32` or a [`Vector`]. `N` is its number of parts. This trait is
@@ -139,38 +139,5 @@ impl<R: Row> Selection<'_, Field<R>> {
             space.neighbors.pack(field.bodies.grid(), rows, &subset, radius);
         });
         Neighborhood(self.container_mut())
-    }
-
-    /// Sets `target` in each selected row to what [`Field::nearest`] gives for its position. It costs the selected rows and the
-    /// targets, or if those are far more, a `nearest` for each row.
-    ///
-    /// ```
-    /// # use sward::prelude::*;
-    /// # table! { struct Enemy {} enum Life { Alive } }
-    /// table! {
-    ///     struct Missile { velocity: Vec2, target: Option<Id<Enemy>> }
-    ///     enum Flight { Homing }
-    /// }
-    /// # let (mut missiles, mut enemies, dt) = (Field::<Missile>::new(16.0), Field::<Enemy>::new(16.0), 1.0 / 60.0);
-    /// missiles.select(Flight::Homing)
-    ///     .find_nearest(&enemies, Life::Alive, 300.0, Missile::target)
-    ///     .seek(Missile::velocity, enemies.positions_of(Missile::target), 4.0, dt);
-    /// ```
-    pub fn find_nearest<O: Row>(
-        mut self,
-        targets: &Field<O>,
-        filter: impl Filter<O>,
-        range: f32,
-        target: Column<R, Option<Id<O>>>,
-    ) -> Self {
-        self.change(|field, picked| {
-            let (rows, space) = field.scratch.0.select(picked.rows(&field.table.roster));
-            let ids = field.table.columns.write_column(target, picked.rows(&field.table.roster));
-            let among = (targets.bodies.grid(), &targets.subset(filter) as _);
-            space.nearest.find((rows, field.bodies.positions()), among, range, |row, nearest| {
-                ids[row] = nearest.map(|nearest| targets.table.roster.id(nearest));
-            });
-        });
-        self
     }
 }

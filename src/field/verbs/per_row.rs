@@ -31,6 +31,11 @@ impl<R: Row, T, V: Values<R, T>> PerRow<R, T> for V {}
 pub(crate) trait Values<R: Row, T>: Copy {
     fn input(self, columns: &R::Columns) -> impl Input<Item = T>;
 
+    /// Its value, if that is the same for every row.
+    fn single(self) -> Option<T> {
+        None
+    }
+
     /// The name of the column that it reads.
     fn column(self) -> Option<&'static str> {
         None
@@ -40,6 +45,10 @@ pub(crate) trait Values<R: Row, T>: Copy {
 impl<R: Row, T: Scalar> Values<R, T> for T {
     fn input(self, _: &R::Columns) -> impl Input<Item = T> {
         Same(self)
+    }
+
+    fn single(self) -> Option<T> {
+        Some(self)
     }
 }
 
@@ -67,13 +76,14 @@ impl<R: Row, V: Vector> Values<R, Vec2> for Column<R, V> {
 
 /// For each row of `R`, where the row of another field stands that it has chosen. From [`Field::positions_of`].
 pub struct Targets<'a, R: Row, O: Row> {
-    field: &'a Field<O>,
-    ids: Column<R, Option<Id<O>>>,
+    pub(super) field: &'a Field<O>,
+    pub(super) ids: Column<R, Option<Id<O>>>,
 }
 
 impl<O: Row> Field<O> {
     /// The positions of the rows here that a column of another field names, as the target of
-    /// [`seek`](crate::Selection::seek), [`flee`](crate::Selection::flee) or [`aim`](crate::Selection::aim). A row
+    /// [`seek`](crate::Selection::seek), [`flee`](crate::Selection::flee), [`aim`](crate::Selection::aim) or
+    /// [`approach`](crate::Selection::approach). A row
     /// whose target is `None` or dead keeps its course.
     pub fn positions_of<R: Row>(&self, ids: Column<R, Option<Id<O>>>) -> Targets<'_, R, O> {
         Targets { field: self, ids }

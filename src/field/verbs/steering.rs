@@ -194,7 +194,7 @@ impl<S: Container> Selection<'_, S> {
 /// # Panics
 /// If the velocity and the target are the same column.
 impl<R: Row> Selection<'_, Field<R>> {
-    /// Heads straight for `target` at `speed`, whatever the velocity was: for a horde.
+    /// Heads straight for `target` at `speed`, whatever the velocity was: for a horde. To stop there, [`approach`](Self::approach) it.
     #[doc(alias = "chase")]
     #[track_caller]
     pub fn aim<V: Vector>(
@@ -203,12 +203,15 @@ impl<R: Row> Selection<'_, Field<R>> {
         target: impl PerRow<R, Vec2>,
         speed: impl PerRow<R, f32>,
     ) -> Self {
-        self.with_column(velocity, target.column(), |bodies, columns, rows, velocities| {
-            let inputs = ((bodies.positions(), target.input(columns)), speed.input(columns));
-            steer(rows, velocities, inputs, |velocity, ((position, target), speed)| {
-                along(target - position, speed, velocity)
+        let mut this =
+            self.with_column(velocity, target.column(), |bodies, columns, rows, velocities| {
+                let inputs = ((bodies.positions(), target.input(columns)), speed.input(columns));
+                steer(rows, velocities, inputs, |velocity, ((position, target), speed)| {
+                    along(target - position, speed, velocity)
+                });
             });
-        })
+        this.tell_goals(target, speed);
+        this
     }
 
     /// Turns towards `target` by at most `turn_rate` radians a second, and keeps its speed.

@@ -1,17 +1,15 @@
-//! The verbs that keep rows out of a tile map's walls, and lead them round those.
+//! The verbs that keep rows out of a tile map's walls.
 
+use super::Vector;
 use super::confine::{Barrier, Bounces};
-use super::steering::{along, choose};
-use super::{PerRow, Vector};
 use crate::collections::{Rows, WORD};
 use crate::field::Field;
-use crate::field::parts::LargeScratch;
-use crate::geom::Layers;
-use crate::geom::{Hitbox, point};
+use crate::field::parts::FieldScratch;
+use crate::geom::{Hit, Hitbox, Layers, point};
 use crate::grid::Outline;
-use crate::kernel::{Effort, Input, apply, filter, vectorised};
-use crate::table::{Column, Row, Selection};
-use crate::tiles::{FlowField, Paths, TileMap};
+use crate::kernel::{Effort, apply, filter, vectorised};
+use crate::table::{Column, Id, Row, Selection};
+use crate::tiles::{Bounce, Paths, TileMap};
 use crate::work::Counter;
 use glam::Vec2;
 
@@ -45,10 +43,19 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// ```
     #[doc(alias = "move_and_slide", alias = "collide")]
     pub fn slide(self, walls: &TileMap) -> Self {
-        self.for_each_near(walls, |field, row, Step { from, to, hitbox, layers }| {
-            let position = walls.slide_between(from, to, hitbox, layers);
-            field.move_unless_there(row, position);
-        })
+        let mut this =
+            self.for_each_near(walls, |field, row, Step { from, to, hitbox, layers }| {
+                let position = walls.slide_between(from, to, hitbox, layers);
+                field.move_unless_there(row, position);
+                // One that is wedged in a gap cannot be put out, and must not be taken to be clear.
+                if field.bodies.walkers().asleep().contains(row)
+                    && walls.overlaps(position, hitbox, layers)
+                {
+                    field.bodies.wake(row);
+                }
+            });
+        this.change(|field, picked| field.bodies.note_clear_of(walls.summary(), picked.detached()));
+        this
     }
 
     /// Keeps the rows that went into a wall in this tick, or are in one: for shots that end there.
@@ -72,57 +79,37 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// As [`hitting`](Self::hitting), and puts those rows back where they met the wall: for arrows that stick, or sparks.
     pub fn stop_at(self, walls: &TileMap) -> Self {
         self.hitting(walls).for_each_near(walls, |field, row, Step { from, to, hitbox, layers }| {
-            field
-                .move_unless_there(row, walls.stop_between(from, to, hitbox, layers).unwrap_or(to));
+            field.move_unless_there(
+                row,
+                walls.stop_between(from, to, hitbox, layers).map_or(to, |hit| hit.position),
+            );
         })
     }
 
-    /// Sets each row's velocity to `speed` along the routes, or to zero where there is none. It costs the selected rows.
+    /// Fills `hits` with each row that went into a wall in this tick, or is in one, and the first such tile: to damage a gate, say. It
+    /// moves no row and keeps the selection, so [`slide`](Self::slide) can follow.
     ///
-    /// A row that is held up in a [queue](Self::separate) veers to the side with fewer of the selected rows, so a crowd takes a corner
-    /// or a door at its full width.
-    #[doc(alias = "pathfinding", alias = "navigate")]
-    pub fn follow<V: Vector>(
-        mut self,
-        routes: &FlowField,
-        velocity: Column<R, V>,
-        speed: impl PerRow<R, f32>,
-    ) -> Self {
-        self.change(|field, picked| {
-            let Field { table, bodies, scratch, .. } = field;
-            picked.gather(&table.roster, Effort::Heavy);
-            let rows = picked.detached();
-            Counter::RowsVisited.add(rows.work());
-            let LargeScratch { headings, sidesteps, .. } =
-                &mut **scratch.0.large.get_or_insert_default();
-            headings.resize(headings.len().max(rows.block_count()), [Vec2::ZERO; WORD]);
-            let headings = &mut headings[..rows.block_count()];
-            routes.find_headings(
-                rows,
-                (bodies.positions(), bodies.slownesses()),
-                sidesteps,
-                headings,
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Ram {} enum Siege { Charging } }
+    /// let (mut walls, mut rams, mut hits) = (TileMap::new([9, 9], [16.0, 16.0]), Field::<Ram>::new(16.0), Vec::new());
+    /// walls.set_solid([4, 0], Layers::ALL);
+    /// let ram = rams.spawn(Siege::Charging, Body::at([8.0, 8.0]).with_hitbox(Hitbox::circle(4.0)), Ram {});
+    /// rams.select(..).move_by([90.0, 0.0]).wall_hits(&walls, &mut hits).slide(&walls);
+    /// assert_eq!((hits[0].0, hits[0].1.target), (ram, [4, 0]));
+    /// ```
+    pub fn wall_hits(self, walls: &TileMap, hits: &mut Vec<(Id<R>, Hit<[i32; 2]>)>) -> Self {
+        hits.clear();
+        self.for_each_near(walls, |field, row, Step { from, to, hitbox, layers }| {
+            hits.extend(
+                walls
+                    .stop_between(from, to, hitbox, layers)
+                    .map(|hit| (field.table.roster.id(row), hit)),
             );
-            table.columns.write_column_from(velocity, rows, |velocities, columns| {
-                let (speed, mut speeds, mut space) =
-                    (speed.input(columns), [0.0; WORD], [V::from([0.0; 2]); WORD]);
-                let mut steered = space;
-                vectorised!(|_| for (block, headings) in rows.blocks().zip(&*headings) {
-                    block.for_each(|lane, row| speeds[lane] = speed.at(row));
-                    let old = block.read(velocities, &mut space);
-                    for lane in 0..WORD {
-                        let otherwise =
-                            choose(headings[lane].x.is_nan(), point(old[lane]), Vec2::ZERO);
-                        steered[lane] =
-                            V::from(along(headings[lane], speeds[lane], otherwise).into());
-                    }
-                    block.write(&steered, velocities);
-                });
-            });
-        });
-        self
+        })
     }
 
+    /// Calls `meet` with each row that may have come near a wall. A sleeper that `slide` has found clear of this map is passed over.
     #[inline]
     fn for_each_near(
         mut self,
@@ -130,16 +117,29 @@ impl<R: Row> Selection<'_, Field<R>> {
         mut meet: impl FnMut(&mut Field<R>, usize, Step),
     ) -> Self {
         self.change(|field, picked| {
-            let mut near = std::mem::take(&mut field.scratch.0.rows);
+            let mut scratch = std::mem::take(&mut field.scratch.0);
+            let (mut near, mut masks) =
+                (std::mem::take(&mut scratch.rows), std::mem::take(&mut scratch.masks));
             near.clear();
-            let mut masks = std::mem::take(&mut field.scratch.0.masks);
             picked.gather(&field.table.roster, Effort::Heavy);
-            field.find_near_walls(picked.detached(), walls, &mut masks, &mut near);
-            field.scratch.0.masks = masks;
+            let rows = match field
+                .bodies
+                .walkers()
+                .clear_of(walls.summary())
+                .filter(|clear| clear.len() > 0)
+            {
+                Some(clear) => scratch.part_of(picked.detached(), &field.table.roster, |rows| {
+                    rows.retain_words(|word| {
+                        !clear.mask_at(word.base) | field.bodies.moved().mask_at(word.base)
+                    });
+                }),
+                None => picked.detached(),
+            };
+            field.find_near_walls(rows, walls, &mut masks, &mut near);
             for row in near.iter().map(|&row| row as usize) {
                 meet(field, row, field.step_of(row));
             }
-            field.scratch.0.rows = near;
+            field.scratch.0 = FieldScratch { rows: near, masks, ..scratch };
         });
         self
     }
@@ -156,10 +156,16 @@ impl Bounces for &TileMap {
     ) -> Selection<'_, Field<R>> {
         rows.for_each_near(self, |field, row, Step { from, to, hitbox, layers }| {
             let slot = field.table.columns.write_value(velocity, row);
-            let (position, velocity) =
+            let Bounce { position, velocity, last_wall } =
                 self.bounce_between(from, to, hitbox, layers, point(*slot), restitution);
             *slot = V::from(velocity.into());
             field.move_unless_there(row, position);
+            // A later verb would sweep the straight line from the start, and stop at any wall that the row has bounced round.
+            if let Some(wall) =
+                last_wall.filter(|_| self.stop_between(from, position, hitbox, layers).is_some())
+            {
+                field.bodies.set_moved_from(row, wall);
+            }
         })
     }
 }

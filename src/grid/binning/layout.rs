@@ -84,8 +84,14 @@ impl Layout {
     }
 
     /// For entries that all lie in `bounds` and will not be edited. Each line is one strip, and the table wraps only
-    /// if it would otherwise have over six cells for each entry.
-    pub fn tight(cell_size: f32, bounds: Bounds, entries: usize) -> Self {
+    /// if it would otherwise have over six cells for each entry. It then wraps first along the axis that has the most room beyond
+    /// `usual`, where most of the entries are, so that a stray one folds nothing but empty space.
+    pub fn tight(
+        cell_size: f32,
+        bounds: Bounds,
+        usual: impl FnOnce() -> Bounds,
+        entries: usize,
+    ) -> Self {
         let per_unit = 1.0 / cell_size;
         let bounds = if bounds.is_empty() { Bounds::default() } else { bounds };
         let [mut x, mut y] = [0, 1].map(|axis| Axis {
@@ -93,8 +99,11 @@ impl Layout {
             last: coordinate(bounds.max[axis], per_unit),
             mask: u32::MAX,
         });
+        let needed =
+            std::cell::LazyCell::new(|| (usual().size() * per_unit + 1.0).min(Vec2::splat(1e7)));
         while u64::from(x.cells() + 1) * u64::from(y.cells()) > 6 * entries as u64 + 1024 {
-            let longer = if x.cells() > y.cells() { &mut x } else { &mut y };
+            let is_wider = x.cells() as f32 / needed.x > y.cells() as f32 / needed.y;
+            let longer = if y.cells() == 1 || is_wider && x.cells() > 1 { &mut x } else { &mut y };
             longer.mask = longer.cells().next_power_of_two() / 2 - 1;
         }
         Self::new(per_unit, x, y, u32::BITS - 1)

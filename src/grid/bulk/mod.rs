@@ -1,10 +1,13 @@
-//! Jobs with a result for each of many rows. They are behind a field's crowd and neighbour verbs.
+//! Jobs with a result for each of many rows. They are behind a field's verbs for neighbours and targets.
 
-mod nearest_each;
+mod nearest;
 mod neighborhood;
-mod pushes;
-mod separation;
+mod quest;
+mod scan;
+mod scored;
+mod sight;
+mod targets;
 
-pub(crate) use nearest_each::NearestEach;
 pub(crate) use neighborhood::{Neighbors, Term};
-pub(crate) use separation::{Pushing, Separation};
+pub(crate) use quest::{Quest, Scores};
+pub(crate) use targets::TargetSearch;

@@ -106,9 +106,9 @@ impl Entries {
     }
 
     /// Whether some layer has every one of `keys` on it.
-    pub fn share_a_layer(&self, keys: &Bits) -> bool {
+    pub fn share_a_layer(&self, keys: impl Iterator<Item = Word> + Clone) -> bool {
         let holds_all =
-            |layer: &Bits| keys.words().all(|word| word.mask & !layer.mask_at(word.base) == 0);
+            |layer: &Bits| keys.clone().all(|word| word.mask & !layer.mask_at(word.base) == 0);
         self.has_one_layer() || self.by_layer.iter().any(holds_all)
     }
 

@@ -55,6 +55,17 @@ impl Hitboxes {
         self.radii.is_blank() && self.cores.is_blank()
     }
 
+    /// Makes every key a centred circle.
+    pub fn clear(&mut self) {
+        self.cores.clear();
+    }
+
+    /// Sets the radii of the 64 keys from `first`.
+    #[inline(always)]
+    pub fn set_radii(&mut self, first: usize, radii: &[f32; WORD]) {
+        self.radii.first_rows_mut(first + WORD, 2 * first)[first..][..WORD].copy_from_slice(radii);
+    }
+
     pub fn shrink_to(&mut self, keys: usize) {
         self.radii.shrink_to(keys);
         self.cores.shrink_to(keys);
@@ -131,6 +142,21 @@ impl<'a> Solids<'a> {
                 );
             }
         }
+    }
+
+    /// The lanes of `block` whose shape is not a centred circle.
+    #[inline(always)]
+    pub fn non_discs(self, block: Block) -> Word {
+        let has_cores = !self.hitboxes.cores.is_blank()
+            || self.overrides.is_some_and(|(_, column)| !column.cores.is_blank());
+        let candidates = match block {
+            _ if !has_cores => 0,
+            Block::InPlace(word) => self.split(word).1.mask,
+            Block::Gathered(_) => u64::MAX,
+        };
+        let is_odd = |key: usize| self.column_of(key).cores.get(key) != [0; 6];
+        let lanes = block.lanes().and(candidates);
+        lanes.and(lanes.fold(0, |mask, lane| mask | u64::from(is_odd(block.row(lane))) << lane))
     }
 
     /// Calls `visit` with each of `keys` whose shape is not a centred circle.

@@ -6,4 +6,4 @@ mod hitboxes;
 pub(super) use columns::Entries;
 pub(crate) use columns::Entry;
 pub(crate) use hitboxes::Outline;
-pub(super) use hitboxes::Solids;
+pub(super) use hitboxes::{Hitboxes, Solids};

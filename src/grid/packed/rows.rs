@@ -11,7 +11,7 @@
 
 use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
-use crate::grid::binning::{CellTable, Extent, Layout, PADDING};
+use crate::grid::binning::{CellTable, Extent, Layout, PADDING, usual_bounds};
 use crate::grid::plan;
 use crate::kernel::{Effort, filter, prefetch, vectorised, walks_list, with_later};
 use crate::parallel;
@@ -85,7 +85,12 @@ impl Packed {
         extent.survey(Bounds::new(Vec2::MIN, Vec2::MAX), positions, keys, packed);
         // The cells are a little wider than asked for, so that rounding seldom brings in a fourth line.
         let cell_size = (cell_size * 1.001).clamp(1e-15, 1e30);
-        let layout = Layout::tight(cell_size, extent.bounds, packed.len() + others / 4);
+        let layout = Layout::tight(
+            cell_size,
+            extent.bounds,
+            || usual_bounds(positions, keys),
+            packed.len() + others / 4,
+        );
         let threads = if threaded { plan::threads_to_bin(packed.len()) } else { 1 };
         table.fill(layout, positions, packed, threads, |_, _| {});
         if is_gathered {

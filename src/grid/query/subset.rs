@@ -67,6 +67,13 @@ impl OnLayers<'_> {
     }
 }
 
+impl Grid {
+    /// The keys on each of these layers.
+    pub(crate) fn keys_on(&self, layers: Layers) -> impl Iterator<Item = &Bits> {
+        self.entries.on(layers)
+    }
+}
+
 impl Subset for OnLayers<'_> {
     #[inline]
     fn contains(&self, key: usize) -> bool {

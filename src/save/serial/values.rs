@@ -8,7 +8,7 @@ use crate::clock::Clock;
 use crate::geom::{Bounds, Hitbox, Layers};
 use crate::sprite::{Sprite, Tile};
 use crate::table::Id;
-use crate::tiles::{FlowField, FlowParts, MapParts, TileMap};
+use crate::tiles::{FlowField, FlowFields, FlowParts, FlowsParts, MapParts, TileMap};
 use glam::Vec2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -42,6 +42,10 @@ by_way_of!(Bounds as (Vec2, Vec2): |bounds| (bounds.min, bounds.max), |(min, max
 by_way_of!(FlowField as (u8, FlowParts):
     |field| (0, field.to_parts()),
     |(revision, parts)| (revision == 0).then(|| FlowField::from_parts(parts, Purpose::current() != Purpose::Checking)).flatten()
+);
+by_way_of!(FlowFields as (u8, FlowsParts):
+    |fields| (0, fields.to_parts()),
+    |(revision, parts)| (revision == 0).then(|| FlowFields::from_parts(parts, Purpose::current() != Purpose::Checking)).flatten()
 );
 by_way_of!(Tile as (u32, [bool; 3]): |tile| (tile.index(), tile.flips()), |(index, flips)| Some(Tile::new(index).with_flips(flips)));
 by_way_of!(Clock as (u8, (u64, f64, f32, bool, u32)):

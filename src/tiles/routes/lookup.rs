@@ -3,6 +3,7 @@
 use super::nodes::{Nodes, STEP, UNREACHED, WALL};
 use super::waypoints::{GOAL, KEEP, STOP, in_sight};
 use crate::collections::WORD;
+use crate::tiles::guide::Courses;
 use crate::tiles::math::{floor_within, pick};
 use glam::Vec2;
 
@@ -21,6 +22,7 @@ pub(crate) struct Lookup<'a> {
 
 impl<'a> Lookup<'a> {
     /// `origin` is the top left of the map's node `[0, 0]`.
+    #[inline(always)]
     pub(super) fn new(nodes: &'a Nodes, goals: &'a [Vec2], origin: Vec2, tile_size: Vec2) -> Self {
         let pair = |[x, y]: [i32; 2]| Vec2::new(x as f32, y as f32);
         Self {
@@ -93,28 +95,39 @@ impl<'a> Lookup<'a> {
         )
     }
 
-    /// The vector from `position` to its waypoint. Zero means stop, and NaN means keep the present course.
-    #[inline]
-    pub fn heading(&self, position: Vec2) -> Vec2 {
-        let waypoint = self.nodes.waypoints[self.index(position) as usize];
-        let target = if waypoint & GOAL == 0 { Vec2::ZERO } else { self.target(waypoint) };
-        Vec2::new(
-            self.follow(0, position, waypoint, target),
-            self.follow(1, position, waypoint, target),
-        )
-    }
-
-    /// As [`heading`](Self::heading), if there is a route from there.
-    #[inline]
-    pub fn heading_if_routed(&self, position: Vec2) -> Option<Vec2> {
-        let waypoint = self.nodes.waypoints[self.index(position) as usize];
-        (self.covers(position) && waypoint != STOP && waypoint != KEEP)
-            .then(|| self.heading(position))
-    }
-
-    /// As [`heading`](Self::heading) for each. The loads have a loop to themselves, so that the rest is vector code.
+    /// Where the goal is that a waypoint names, or else infinitely far off.
     #[inline(always)]
-    pub fn headings(&self, positions: &[Vec2; WORD], headings: &mut [Vec2; WORD]) {
+    fn goal(&self, waypoint: u32) -> Vec2 {
+        let goal = self.goals.get(((waypoint & !GOAL) >> 1) as usize);
+        goal.copied().filter(|goal| goal.is_finite()).unwrap_or(Vec2::INFINITY)
+    }
+
+    /// The heading and the remaining distance at `position`, as in [`Courses`], and whether there is a route from there.
+    #[inline(always)]
+    pub fn course(&self, position: Vec2) -> (Vec2, f32, bool) {
+        let waypoint = self.nodes.waypoints[self.index(position) as usize];
+        let is_routed = self.covers(position) & (waypoint != STOP) & (waypoint != KEEP);
+        if waypoint & GOAL != 0 {
+            return (
+                self.target(waypoint) - position,
+                self.goal(waypoint).distance_squared(position),
+                is_routed,
+            );
+        }
+        let [x, y] = [
+            self.follow(0, position, waypoint, Vec2::ZERO),
+            self.follow(1, position, waypoint, Vec2::ZERO),
+        ];
+        (Vec2::new(x, y), f32::INFINITY, is_routed)
+    }
+
+    /// As [`course`](Self::course) for each. The loads have a loop to themselves, so that the rest is vector code.
+    #[inline(always)]
+    pub fn courses(
+        &self,
+        positions: &[Vec2; WORD],
+        Courses { headings, remaining, .. }: &mut Courses,
+    ) {
         let mut waypoints = [0; WORD];
         for lane in 0..WORD {
             waypoints[lane] = self.index(positions[lane]);
@@ -136,10 +149,36 @@ impl<'a> Lookup<'a> {
         for lane in 0..WORD {
             headings[lane] = Vec2::new(xs[lane], ys[lane]);
         }
+        let goal = self.goal(first_in_sight);
+        for lane in 0..WORD {
+            remaining[lane] = pick(
+                waypoints[lane] & GOAL == 0,
+                f32::INFINITY,
+                goal.distance_squared(positions[lane]),
+            );
+        }
         if waypoints.iter().fold(0, |most, &waypoint| waypoint.max(most)) > first_in_sight {
             for lane in (0..WORD).filter(|&lane| waypoints[lane] > first_in_sight) {
-                headings[lane] = self.target(waypoints[lane]) - positions[lane];
+                (headings[lane], remaining[lane], _) = self.course(positions[lane]);
             }
+        }
+    }
+
+    /// Sets each of `distances` to the [`distance`](Self::distance) of its position, if it has one.
+    #[inline(always)]
+    pub fn distances(&self, positions: &[Vec2; WORD], distances: &mut [f32; WORD]) {
+        let (mut found, unit) = ([0; WORD], self.tile_size.min_element());
+        for lane in 0..WORD {
+            found[lane] = pick(self.covers(positions[lane]), self.index(positions[lane]), 0);
+        }
+        // The first node is of the rim, and so a wall.
+        for found in &mut found {
+            *found = self.nodes.distances.get(*found as usize).copied().unwrap_or(WALL);
+        }
+        for lane in 0..WORD {
+            let distance = found[lane].wrapping_sub(1) as f32 / STEP as f32 * unit;
+            distances[lane] =
+                pick((found[lane] != WALL) & (found[lane] != UNREACHED), distance, distances[lane]);
         }
     }
 

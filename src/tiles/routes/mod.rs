@@ -21,5 +21,5 @@ mod sight;
 mod waypoints;
 
 pub(super) use lookup::Lookup;
-pub(super) use phases::Routes;
-pub(super) use rules::{NOWHERE, Rules};
+pub(super) use phases::{Finished, Routes};
+pub(super) use rules::{Area, NOWHERE, Rules};

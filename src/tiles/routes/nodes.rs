@@ -1,6 +1,6 @@
 //! The arrays that a search fills in, and the first two phases, which read the map into them.
 
-use super::rules::{NOWHERE, Rules};
+use super::rules::{FURTHEST_SEED, NOWHERE, Rules};
 use crate::tiles::{map::TileMap, math::ring};
 use glam::Vec2;
 
@@ -11,8 +11,6 @@ pub(super) const WALL: u32 = 0;
 pub(super) const UNREACHED: u32 = u32::MAX;
 /// The work of searching one node. The unit of work is one node of a vector pass.
 pub(super) const SEARCH_WORK: isize = 8;
-/// How many tiles away a goal in a wall looks for open ground.
-const FURTHEST_SEED: i32 = 64;
 
 /// Routes run between *nodes*. A node is a tile, or for a large body a block of tiles round one, which is open
 /// only if they all are. A block of even width is centred on the edge of a tile, which is how such a body fits
@@ -70,7 +68,7 @@ impl Nodes {
     /// Adds the seed of the next goal. It tries ever larger rings round the goal, until no node of the next
     /// ring could be nearer than the best so far.
     pub fn add_seed(&mut self, map: &TileMap, rules: Rules, goal: [i32; 2], work: &mut isize) {
-        let (walls, block) = (map.walls(rules.layers), rules.block(map));
+        let block = rules.block(map);
         let mut best: Option<(i32, [i32; 2])> = None;
         for radius in 0..if goal == NOWHERE { 0 } else { FURTHEST_SEED + 1 } {
             if best.is_some_and(|(squared, _)| squared <= radius * radius) {
@@ -79,13 +77,8 @@ impl Nodes {
             for node in ring(goal, radius).filter(|&node| map.contains(node)) {
                 *work -= SEARCH_WORK * block[1] as isize;
                 let squared = (node[0] - goal[0]).pow(2) + (node[1] - goal[1]).pow(2);
-                let mut is_better = best.is_none_or(|best| squared < best.0);
-                let first = [0, 1].map(|axis| node[axis] - (block[axis] - 1) / 2);
-                walls.for_each_between(
-                    first,
-                    [0, 1].map(|axis| first[axis] + block[axis] - 1),
-                    |_| is_better = false,
-                );
+                let is_better =
+                    best.is_none_or(|best| squared < best.0) && rules.is_open(map, node);
                 best = if is_better { Some((squared, node)) } else { best };
             }
         }

@@ -1,7 +1,7 @@
 //! Runs a search a slice at a time, so that a large one can be spread over several ticks.
 
 use super::lookup::Lookup;
-use super::nodes::{Nodes, SEARCH_WORK};
+use super::nodes::{Nodes, SEARCH_WORK, STEP, UNREACHED, WALL};
 use super::rules::Rules;
 use super::search::Frontier;
 use super::sight::Sight;
@@ -9,6 +9,7 @@ use super::waypoints;
 use crate::tiles::map::TileMap;
 use crate::work::Counter;
 use glam::Vec2;
+use std::sync::Arc;
 
 /// The phases, in order. Each can stop when the slice's work is spent, and go on in the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +36,25 @@ pub(crate) struct Routes {
     phase: Phase,
     /// How many slices have been run.
     slices: u32,
+    finished: Option<Arc<Finished>>,
+}
+
+/// The waypoints of a finished search, without all that led to them.
+#[derive(Debug, Default)]
+pub(crate) struct Finished {
+    nodes: Nodes,
+    origin: Vec2,
+    tile_size: Vec2,
+    /// How long the route from one node is, if it has one.
+    pub tiles_from_start: Option<f32>,
+}
+
+impl Finished {
+    /// For goals that now stand at `goals`. It has no distances.
+    #[inline(always)]
+    pub fn lookup<'a>(&'a self, goals: &'a [Vec2]) -> Lookup<'a> {
+        Lookup::new(&self.nodes, goals, self.origin, self.tile_size)
+    }
 }
 
 impl Routes {
@@ -48,6 +68,7 @@ impl Routes {
             sight: Sight::default(),
             phase: Phase::Seeding,
             slices: 0,
+            finished: None,
         }
     }
 
@@ -77,6 +98,25 @@ impl Routes {
         self.phase == Phase::Done && self.slices <= slices
     }
 
+    /// As [`finishes_in`](Self::finishes_in), and if so gives up all but the waypoints. `start` is a node of its area.
+    pub fn finished_in(&mut self, slices: u32, start: [i32; 2]) -> Option<Arc<Finished>> {
+        self.finishes_in(slices).then_some(())?;
+        let finished = self.finished.get_or_insert_with(|| {
+            let mut nodes = std::mem::take(&mut self.nodes);
+            let distance = std::mem::take(&mut nodes.distances)[nodes.index(start)];
+            (nodes.costs, self.frontier) = Default::default();
+            let tiles_from_start =
+                (distance != WALL && distance != UNREACHED).then(|| distance as f32 / STEP as f32);
+            Arc::new(Finished {
+                nodes,
+                origin: self.rules.origin(&self.map),
+                tile_size: self.map.tile_size,
+                tiles_from_start,
+            })
+        });
+        Some(finished.clone())
+    }
+
     /// Does one small step of the present phase, and takes its cost off `work`.
     fn advance(&mut self, work: &mut isize) {
         let Self { map, rules, goals, nodes, frontier, sight, phase, .. } = self;
@@ -85,7 +125,11 @@ impl Routes {
                 Some(&goal) => nodes.add_seed(map, *rules, goal, work),
                 None => {
                     let seeds = nodes.seeds.iter().flatten().copied();
-                    nodes.set_window(map, Self::window(map, rules.range, seeds));
+                    let window = match rules.area {
+                        Some(area) => Self::window(map, 0.0, seeds.chain(area)),
+                        None => Self::window(map, rules.range, seeds),
+                    };
+                    nodes.set_window(map, window);
                     *phase = Phase::Filling;
                 }
             },

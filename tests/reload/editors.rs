@@ -1,6 +1,6 @@
 //! The ways in which editors and scripts change files.
 
-use crate::{assets::Note, common::scratch_folder};
+use crate::{Note, common::scratch_folder};
 use std::{fs, io::Write, path::Path, thread::sleep, time::Duration};
 use sward::{Assets, Folder, Handle};
 

@@ -1,0 +1,39 @@
+//! The walls and doors of a level, as the horde and the battle both read them.
+
+use crate::support::cli::Result;
+use sward::{Level, prelude::*};
+
+/// Walls are the tiles that are `solid`, and any layer called walls or collision. The tiles of `water` stop only `waders`.
+pub fn walls(level: &Level, waders: Layers) -> Result<TileMap> {
+    let mut walls = level.tile_map();
+    walls.fill(level.tiles_with("water"), waders);
+    walls.fill(level.tiles_with("solid"), Layers::ALL);
+    for layer in level.layers().iter().filter(|layer| {
+        ["wall", "collision"].iter().any(|word| layer.name.to_lowercase().starts_with(word))
+    }) {
+        walls.fill(level.tiles_of_layer(&layer.path)?, Layers::ALL);
+    }
+    Ok(walls)
+}
+
+/// The tiles under the objects of the class `door`.
+pub fn door_tiles(level: &Level, walls: &TileMap) -> Vec<[i32; 2]> {
+    let doors = level.objects().filter(|object| object.class == "door");
+    let areas = doors.map(|door| match door.tile {
+        Some(_) => {
+            Bounds::centered(door.position + Vec2::new(0.5, -0.5) * walls.tile_size(), [1.0, 1.0])
+        }
+        None => door.bounds(),
+    });
+    areas.flat_map(|area| walls.tiles_in(area)).collect()
+}
+
+/// How to draw those objects.
+pub fn door_sprites(level: &Level) -> Vec<(Vec2, Clip, Sprite)> {
+    let doors = level.objects().filter(|object| object.class == "door");
+    doors
+        .filter_map(|door| {
+            level.sprite_of(door).ok().map(|(clip, sprite)| (door.position, clip, sprite))
+        })
+        .collect()
+}
