@@ -166,10 +166,10 @@ impl Grid {
         self.entries.solids(outline).outer_radii_of(block, radii);
     }
 
-    /// The radius of a circle about the position of `key` that holds its hitbox.
+    /// The radius of a circle about the position of `key` that holds its outline.
     #[inline(always)]
-    pub(super) fn outer_radius(&self, key: usize) -> f32 {
-        self.entries.solids(Outline::Hitbox).outer_radius(key)
+    pub(crate) fn outer_radius(&self, key: usize, outline: Outline) -> f32 {
+        self.entries.solids(outline).outer_radius(key)
     }
 
     /// The lanes of `block` whose footprint is not a centred circle.

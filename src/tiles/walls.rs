@@ -4,7 +4,7 @@ use super::map::TileMap;
 use super::mask::RUN;
 use crate::geom::{Bounds, Edges, Hit, Hitbox, Layers, Ray, RoundedBox, point, sweep};
 use crate::work::Counter;
-use glam::{DVec2, Vec2};
+use glam::{DVec2, Vec2, Vec2Swizzles};
 
 /// A long sweep is searched this many tiles at a time, and ends at the first piece with a hit.
 const PIECE: f64 = 4.0;
@@ -81,11 +81,16 @@ impl TileMap {
     pub(crate) fn obstacle_between(&self, from: Vec2, to: Vec2, layers: Layers) -> Option<Bounds> {
         let walls = self.walls(layers);
         let slack = 16.0 * walls.slop;
-        let [first, last] = [from.min(to) - slack, from.max(to) + slack]
-            .map(|corner| walls.tile_at(corner.as_dvec2()));
+        let first = walls.tile_at((from.min(to) - slack).as_dvec2());
+        let last = walls.tile_at((from.max(to) + slack).as_dvec2());
         if (last[0] - first[0]).max(last[1] - first[1]) <= NEAR_SIGHT {
-            let mut is_open = true;
-            walls.for_each_between(first, last, |_| is_open = false);
+            // Most walls in the box round a short line are well to one side of it, which spares the ray.
+            let (way, mut is_open) = (to.as_dvec2() - from.as_dvec2(), true);
+            let width = way.abs().dot((self.tile_size / 2.0 + slack).yx().as_dvec2());
+            walls.for_each_between(first, last, |tile| {
+                is_open &=
+                    way.perp_dot(walls.solid_of(tile).center - from.as_dvec2()).abs() > width;
+            });
             if is_open {
                 return None;
             }
@@ -167,7 +172,9 @@ impl Walls<'_> {
     #[inline]
     pub fn tile_at(self, position: DVec2) -> [i32; 2] {
         let tiles = (position - self.map.origin.as_dvec2()) / self.map.tile_size.as_dvec2();
-        [0, 1].map(|axis| ((tiles[axis] + 1.0) as i32).clamp(0, self.map.size[axis] + 1) - 1)
+        let along =
+            |axis: usize| ((tiles[axis] + 1.0) as i32).clamp(0, self.map.size[axis] + 1) - 1;
+        [along(0), along(1)]
     }
 
     #[inline]

@@ -78,7 +78,7 @@ impl Spot {
         let (row, grid) = (field.table.roster.find(id?)?, field.bodies.grid());
         Some(Self {
             center: grid.positions()[row],
-            radius: grid.outline(row, Outline::Footprint).outer_radius(),
+            radius: grid.outer_radius(row, Outline::Footprint),
             name: row as u32,
         })
     }

@@ -75,7 +75,10 @@ fn confirm(scan: &mut Scan, row: usize, best: i32, second: f32) -> Option<Option
     let (quest, key) =
         (scan.quest, scan.targets.keys().get(best as usize).map(|&key| key as usize));
     let (position, range) = (quest.positions[row], f64::from((quest.range_of)(row)));
-    let distance = key.map_or(f64::INFINITY, |key| quest.distance(row, key));
+    let distance = match key {
+        Some(key) => quest.distance(row, key),
+        None => f64::INFINITY,
+    };
     let target = key.filter(|_| distance <= range);
     let is_clear = distance.min(range) < f64::from(second * (1.0 - 1e-5) - scan.widest * 1e-5);
     (is_clear
@@ -116,15 +119,20 @@ fn rank<S: Simd>(
             #[inline(always)]
             |span| {
                 tested += span.len();
-                for index in span.filter(|_| tested < MOST_CANDIDATES) {
-                    let (dx, dy) = (x - table.xs[index], y - table.ys[index]);
-                    let distance = (dx * dx + dy * dy).sqrt() - scan.radii[index];
-                    let distance = own_keys.simd_eq(table.keys[index] as i32).select(far, distance);
+                if tested >= MOST_CANDIDATES {
+                    return;
+                }
+                let places = table.xs[span.clone()].iter().zip(&table.ys[span.clone()]);
+                let others = scan.radii[span.clone()].iter().zip(&table.keys[span.clone()]);
+                let mut index = i32x8::splat(simd, span.start as i32);
+                for ((&other_x, &other_y), (&radius, &key)) in places.zip(others) {
+                    let (dx, dy) = (x - other_x, y - other_y);
+                    let distance = (dx * dx + dy * dy).sqrt() - radius;
+                    let distance = own_keys.simd_eq(key as i32).select(far, distance);
                     ranking.second = ranking.second.min(ranking.best.max(distance));
-                    ranking.index = distance
-                        .simd_lt(ranking.best)
-                        .select(i32x8::splat(simd, index as i32), ranking.index);
+                    ranking.index = distance.simd_lt(ranking.best).select(index, ranking.index);
                     ranking.best = ranking.best.min(distance);
+                    index += 1;
                 }
             },
         );

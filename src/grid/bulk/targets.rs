@@ -6,12 +6,12 @@
 use super::nearest::{self, Limits};
 use super::quest::Quest;
 use super::scan::Scan;
-use super::scored::{Coarse, ScoredSearch};
+use super::scored::ScoredSearch;
 use super::sight::Sight;
 use crate::collections::{Bits, WORD, Word};
 use crate::geom::Bounds;
-use crate::grid::packed::Packed;
 use crate::grid::{binning::usual_bounds, plan, query::Subset};
+use crate::grid::{entries::Outline, packed::Packed};
 use crate::kernel::{filter, vectorised};
 use crate::work::Counter;
 use glam::Vec2;
@@ -89,7 +89,7 @@ impl TargetSearch {
             (&mut self.targets, &mut self.own, spacing(grid.positions(), &self.keys));
         own.fill(3.0 * spacing(positions, &self.rows), positions, &self.rows, 0, true);
         targets.fill(plan::NEAREST_CELL * step, grid.positions(), &self.keys, 0, true);
-        targets.gather(&mut self.radii, |key| grid.outer_radius(key));
+        targets.gather(&mut self.radii, |key| grid.outer_radius(key, Outline::Hitbox));
         let widest = self.radii.iter().copied().fold(0.0, f32::max);
         let mut scan = Scan { quest, targets, radii: &self.radii, widest, sight: Sight::of(quest) };
         vectorised!(|simd| nearest::search(
@@ -142,16 +142,31 @@ struct Presence {
     coarse: Coarse,
 }
 
+/// The cells of a [`Presence`].
+#[derive(Clone, Copy)]
+struct Coarse {
+    per_unit: f32,
+}
+
+impl Coarse {
+    #[inline(always)]
+    fn cell(self, position: Vec2) -> u32 {
+        // Adding this much leaves the rounded value in the low bits.
+        let side = Presence::SIDE as u32;
+        let along = |value: f32| {
+            ((value * self.per_unit).clamp(-65_536.0, 65_536.0) + 12_582_912.0).to_bits() % side
+        };
+        along(position.y) * side + along(position.x)
+    }
+}
+
 impl Presence {
     const SIDE: usize = u64::BITS as usize;
 
     fn of(keys: &Bits, positions: &[Vec2], reach: f32) -> Self {
         // The cells are a little wider than the reach, for rounding.
-        let (mut marks, mut cells, coarse) = (
-            [0_u8; Self::SIDE * Self::SIDE],
-            [0; WORD],
-            Coarse { per_unit: 0.98 / reach, side: Self::SIDE as u32 },
-        );
+        let (mut marks, mut cells, coarse) =
+            ([0_u8; Self::SIDE * Self::SIDE], [0; WORD], Coarse { per_unit: 0.98 / reach });
         Counter::RowsVisited.add(keys.len());
         let lines: [u64; Self::SIDE] = vectorised!(|simd| {
             for word in keys.words() {
