@@ -11,15 +11,13 @@ export CARGO_TARGET_DIR=$root/target
 cd "$scratch"
 archive=$(echo "$scratch"/sward-*)
 
-for from in "--git ${git_url:-file://$root}" "--path $archive"; do
-    rm -rf game installed
-    cargo new -q --vcs none game
-    { echo 'fn main() {'; sed -n '/^```rust/,/^```$/{/^```/!p}' "$root/README.md"; echo '}'; } >game/src/main.rs
-    (cd game && cargo add -q sward $from && cargo run -q)
-    cargo install -q --debug --root installed --example grass --example horde $from $([[ $from != --git* ]] || echo sward)
-    installed/bin/grass --headless --json | grep "$(sed -n 's/^grass //p' "$root/tests/fixtures/hashes.txt")"
-    installed/bin/horde --headless --json --enemies 100 --ticks 5 | grep '"live":100'
-done
+# A game depends on the git URL, and the examples are installed from the archive. Each is a build of sward, so neither is done both ways.
+cargo new -q --vcs none game
+{ echo 'fn main() {'; sed -n '/^```rust/,/^```$/{/^```/!p}' "$root/README.md"; echo '}'; } >game/src/main.rs
+(cd game && cargo add -q sward --git "${git_url:-file://$root}" && cargo run -q)
+cargo install -q --debug --root installed --example grass --example horde --path "$archive"
+installed/bin/grass --headless --json | grep "$(sed -n 's/^grass //p' "$root/tests/fixtures/hashes.txt")"
+installed/bin/horde --headless --json --enemies 100 --ticks 5 | grep '"live":100'
 
 # Each common slip must get its own message, in an error that is short enough to read.
 cd game

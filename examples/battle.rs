@@ -85,8 +85,7 @@ impl Session {
             .for_each(|(_, soldier)| self.picked[usize::from(*soldier.squad)] = true);
         let variant = |squad: u8| if self.picked[usize::from(squad)] { art::PICKED } else { 0 };
         soldiers
-            .select(..)
-            .on_layers(TEAMS[0])
+            .select(TEAMS[0])
             .each(|soldier, row| row.sprite_mut().variant = variant(*soldier.squad));
         report(&format!(
             "picked {} squads",
