@@ -6,15 +6,18 @@
 //! | `store` | the gate that every write passes, which notes it for snapshots, checksums and draw lists |
 //! | `edits` | each way of changing a body |
 //! | `tags` | the rows that have each tag, and until when |
-//! | `walkers` | what the rows of a crowd remember, and which of them sleep |
+//! | `walkers` | what the rows of a crowd remember |
+//! | `crowding`, `sleep` | handing those rows to the solver; putting them to sleep and waking them |
 //! | `state` | one row's part of the game's state, as `==`, saves and the hash see it |
 
 mod ages;
 mod body;
 mod columns;
+mod crowding;
 mod edits;
 mod flashing;
 mod motion;
+mod sleep;
 mod state;
 mod store;
 mod tags;

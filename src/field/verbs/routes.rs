@@ -261,8 +261,8 @@ fn steer(
 ) {
     vectorised!(|simd| {
         let (mut space, mut remaining) = ([Vec2::ZERO; WORD], [0.0; WORD]);
-        for lane in 0..WORD {
-            remaining[lane] = courses.remaining[lane].sqrt();
+        for (distance, square) in remaining.iter_mut().zip(&courses.remaining) {
+            *distance = square.sqrt();
         }
         let mut speeds =
             brakes.limit(simd, block.read(bodies.positions(), &mut space), &mut remaining, speeds);

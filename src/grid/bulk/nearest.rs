@@ -132,7 +132,7 @@ fn rank<S: Simd>(
                     ranking.second = ranking.second.min(ranking.best.max(distance));
                     ranking.index = distance.simd_lt(ranking.best).select(index, ranking.index);
                     ranking.best = ranking.best.min(distance);
-                    index += 1;
+                    index += i32x8::splat(simd, 1);
                 }
             },
         );
