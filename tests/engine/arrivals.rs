@@ -255,11 +255,12 @@ fn a_row_slows_to_a_stop_on_its_goal_at_any_tick_rate() {
 
 #[test]
 fn every_row_takes_its_slot_in_a_formation() {
-    for seed in 0..6 {
+    let capsule = Hitbox::capsule([-2.0, 0.0], [2.0, 0.0], 2.0);
+    for (seed, shape) in (0..18).zip([DISC, Hitbox::rect(8.0, 8.0), capsule].into_iter().cycle()) {
         let (mut dice, mut field) = (Dice(seed), Field::new(16.0));
         let soldier = |slot| {
             (
-                Body::at(dice.point(Vec2::splat(-150.0), Vec2::splat(250.0))).with_hitbox(DISC),
+                Body::at(dice.point(Vec2::splat(-150.0), Vec2::splat(250.0))).with_hitbox(shape),
                 Walker { slot, ..Walker::default() },
             )
         };
@@ -415,7 +416,11 @@ fn a_heap_costs_its_rows_and_spreads_at_about_walking_speed() {
         work.entries_tested
     };
     let mixed = |row: u32| {
-        if row % 3 == 0 { Hitbox::rect(7.0, 5.0) } else { Hitbox::circle(2.0 + (row % 4) as f32) }
+        if row.is_multiple_of(3) {
+            Hitbox::rect(7.0, 5.0)
+        } else {
+            Hitbox::circle(2.0 + (row % 4) as f32)
+        }
     };
     for (hitbox, crowding) in [
         (mixed as fn(u32) -> Hitbox, Crowding::new()),

@@ -14,7 +14,8 @@
 
 use super::encounter::{ASLEEP, Record, Report, Rows, Totals, Touch};
 use super::lanes::{Points, only};
-use super::tuning::SATURATED;
+use super::tuning::{COVERS_GOAL, SATURATED};
+use crate::collections::Word;
 use crate::geom::RoundedBox;
 use crate::grid::entries::Hitboxes;
 use crate::grid::packed::{Group, LANES};
@@ -127,6 +128,30 @@ impl Crowd<'_> {
         Counter::EntriesTested.add(tested * LANES);
     }
 
+    /// The shape of a record, where it stands or else at `center`.
+    fn solid(self, record: i32, center: Option<Vec2>) -> RoundedBox {
+        let [x, y, ..] = self.records[record as usize];
+        self.shapes.get(self.slots[record as usize] as usize).at(center.unwrap_or(Vec2::new(x, y)))
+    }
+
+    /// Those of `lanes` in which the first row of the pair, at its goal, would be well inside the second. Boxes in a formation stand
+    /// closer than their outer circles allow.
+    #[cold]
+    #[inline(never)]
+    fn covers_exactly(
+        self,
+        pairs: [[i32; LANES]; 2],
+        lanes: u64,
+        [xs, ys, limits]: [[f32; LANES]; 3],
+    ) -> u64 {
+        let covers = |&lane: &usize| {
+            let at_goal = self.solid(pairs[0][lane], Some(Vec2::new(xs[lane], ys[lane])));
+            let depth = -at_goal.separation(&self.solid(pairs[1][lane], None)).0;
+            depth > f64::from(limits[lane] * (1.0 - COVERS_GOAL.sqrt()))
+        };
+        Word { base: 0, mask: lanes }.filter(covers).fold(0, |mask, lane| mask | 1 << lane)
+    }
+
     /// Replaces the touch of each lane in `lanes` with that of the exact shapes.
     #[cold]
     #[inline(never)]
@@ -136,10 +161,7 @@ impl Crowd<'_> {
         lanes: u64,
         [xs, ys, depths]: &mut [[f32; LANES]; 3],
     ) {
-        let solid = |record: i32| -> RoundedBox {
-            let [x, y, ..] = self.records[record as usize];
-            self.shapes.get(self.slots[record as usize] as usize).at(Vec2::new(x, y))
-        };
+        let solid = |record: i32| self.solid(record, None);
         for lane in (0..LANES).filter(|lane| lanes >> lane & 1 != 0) {
             // Where several ways out are equally short, the order of the two decides. So both lanes of a pair ask in the same order.
             let [own, other] = [pairs[0][lane], pairs[1][lane]];
@@ -305,8 +327,13 @@ impl<S: Simd> Search<'_, S> {
         let (simd, own, is_real) = (self.simd, &self.own, other.index.simd_ne(0));
         let apart = (own.center - other.center).only(is_real);
         let distance = apart.length();
-        let depth = only(is_real, (own.radius + other.radius - distance).max(0.0));
-        let touch = Touch { apart, distance, normal: apart.unit(distance), depth };
+        let limit = own.radius + other.radius;
+        let depth = only(is_real, (limit - distance).max(0.0));
+        let mut goals_taken = [
+            own.finds_goal_taken(other, apart, limit),
+            other.finds_goal_taken(own, other.center - own.center, limit),
+        ];
+        let touch = Touch { apart, distance, normal: apart.unit(distance), depth, goals_taken };
         let are_not_discs = is_real & own.index.max(other.index).simd_ge(self.crowd.discs as i32);
         if !are_not_discs.any_true() {
             return touch;
@@ -319,6 +346,18 @@ impl<S: Simd> Search<'_, S> {
         );
         let normal =
             Points { x: f32x8::from_slice(simd, &exact[0]), y: f32x8::from_slice(simd, &exact[1]) };
-        Touch { normal, depth: f32x8::from_slice(simd, &exact[2]), ..touch }
+        for (taken, [walker, stander]) in goals_taken.iter_mut().zip([[own, other], [other, own]]) {
+            let doubtful = (*taken & are_not_discs).to_bitmask();
+            if doubtful != 0 {
+                let goal = walker.goal();
+                let lanes = self.crowd.covers_exactly(
+                    [*walker.index, *stander.index],
+                    doubtful,
+                    [*goal.x, *goal.y, *limit],
+                );
+                *taken &= !are_not_discs | mask32x8::from_bitmask(simd, lanes);
+            }
+        }
+        Touch { normal, depth: f32x8::from_slice(simd, &exact[2]), goals_taken, ..touch }
     }
 }

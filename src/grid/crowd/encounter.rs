@@ -84,9 +84,16 @@ impl<S: Simd> Rows<S> {
         (self.flags & DISTANCE as i32).bitcast()
     }
 
-    /// Whether the row has a step to take, and `other` stands on its goal. `apart` runs from that one to this.
+    /// Where its centre will be at its goal, if it can walk straight there.
     #[inline(always)]
-    fn finds_goal_taken(&self, other: &Self, apart: Points<S>, limit: f32x8<S>) -> mask32x8<S> {
+    pub fn goal(&self) -> Points<S> {
+        self.center + self.heading * self.remaining()
+    }
+
+    /// Whether the row has a step to take, and `other` stands on its goal, as far as their outer circles tell. `apart` runs from that one
+    /// to this.
+    #[inline(always)]
+    pub fn finds_goal_taken(&self, other: &Self, apart: Points<S>, limit: f32x8<S>) -> mask32x8<S> {
         let beyond = apart + self.heading * self.remaining();
         has(other.flags & !self.flags, IDLE)
             & beyond.dot(beyond).simd_lt(limit * limit * COVERS_GOAL)
@@ -102,6 +109,8 @@ pub(super) struct Touch<S: Simd> {
     /// The row's shortest way out.
     pub normal: Points<S>,
     pub depth: f32x8<S>,
+    /// Whether the other stands on the row's goal, and whether the row stands on the other's.
+    pub goals_taken: [mask32x8<S>; 2],
 }
 
 /// What the contacts of eight rows have added up to so far.
@@ -136,7 +145,7 @@ impl<S: Simd> Totals<S> {
     /// Adds one contact for each lane, and gives the lanes whose other row is a sleeper that has to wake.
     #[inline(always)]
     pub fn add(&mut self, own: &Rows<S>, other: &Rows<S>, touch: Touch<S>) -> mask32x8<S> {
-        let Touch { apart, distance, normal, depth } = touch;
+        let Touch { apart, distance, normal, depth, goals_taken } = touch;
         let (touches, limit) = (depth.simd_gt(0.0), own.radius + other.radius);
         let overlap = depth / limit.max(1e-18);
         let by_mass = other.mass / (own.mass + other.mass);
@@ -164,8 +173,8 @@ impl<S: Simd> Totals<S> {
         let follows = either(!is_one_party & (waits ^ is_waited_for), waits, follows);
         let is_light = (own.mass * MUCH_HEAVIER).simd_lt(other.mass);
         let is_heavy = (other.mass * MUCH_HEAVIER).simd_lt(own.mass);
-        let is_shut_out = own.finds_goal_taken(other, apart, limit) & !is_heavy;
-        let shuts_out = other.finds_goal_taken(own, other.center - own.center, limit) & !is_light;
+        let is_shut_out = goals_taken[0] & !is_heavy;
+        let shuts_out = goals_taken[1] & !is_light;
         let are_mates = are_mates | is_shut_out | shuts_out;
         let follows = are_mates & ((follows | is_light) & !is_heavy & !shuts_out | is_shut_out);
 
