@@ -26,6 +26,7 @@ pub use bodies::Body;
 #[cfg(feature = "serde")]
 pub(crate) use bodies::{BodyState, ENDLESS, Outfit, Passing, Place, Start, TIME_ORIGIN};
 pub use data::Field;
+pub use drawing::Style;
 #[cfg(feature = "serde")]
 pub(crate) use parts::Arrivals;
 pub use parts::{Arrival, Seconds};

@@ -33,3 +33,4 @@ pub(crate) use rows::{
 #[cfg(feature = "level")]
 pub(crate) use tiles::{Picture, Pictures};
 pub use tiles::{Tile, TileLayer, Tileset};
+pub(crate) use visible::Order;

@@ -2,7 +2,7 @@
 
 use crate::{dice::Dice, draw_list::instances};
 use std::collections::BTreeMap;
-use sward::{Command, Direction, Instance, prelude::*};
+use sward::{Command, Direction, Instance, Style, prelude::*};
 
 /// A whole number of the engine's time units, and exact in binary.
 const DT: f32 = 1.0 / 64.0;
@@ -15,6 +15,8 @@ enum How {
     Styled,
     Flat(f32),
     Grouped(f32),
+    /// Grouped, with an effect that is told the row.
+    GroupedAndStyled(f32),
 }
 
 /// By state, the variants.
@@ -124,7 +126,11 @@ impl Layer {
             (instance.scale, instance.rotation, instance.tint) =
                 (sprite.scale, sprite.rotation, sprite.tint);
             (instance.rect, instance.pivot) = (frame.rect.map(|side| side as u16), frame.pivot);
-            instance.lean = f32::from(self.how == How::Styled) * tick as f32;
+            instance.lean = match self.how {
+                How::Styled => tick as f32,
+                How::GroupedAndStyled(_) => id.row() as f32,
+                _ => 0.0,
+            };
             instance.flash = self
                 .flashes
                 .get(&id)
@@ -142,7 +148,7 @@ impl Layer {
                     (sprite.depth.unwrap_or(-instance.position.y), (None, 0.0))
                 }
                 How::Flat(depth) => (depth, (None, -age)),
-                How::Grouped(depth) => (depth, (material, -age)),
+                How::Grouped(depth) | How::GroupedAndStyled(depth) => (depth, (material, -age)),
             };
             rows.push((
                 order,
@@ -171,7 +177,14 @@ fn a_kept_list_agrees_with_a_sort_of_everything() {
     ] {
         let mut dice = Dice(seed);
         let wild = seed % 4 != 0;
-        let hows = [How::Sorted, How::Sorted, How::Styled, How::Flat(-20.0), How::Grouped(30.0)];
+        let hows = [
+            How::Sorted,
+            How::Sorted,
+            How::Styled,
+            How::Flat(-20.0),
+            How::Grouped(30.0),
+            How::GroupedAndStyled(9.0),
+        ];
         let mut layers: Vec<_> = (0..fields)
             .map(|_| {
                 let mut field = Field::new(16.0);
@@ -186,7 +199,7 @@ fn a_kept_list_agrees_with_a_sort_of_everything() {
                         .fade_in(4.0 * DT);
                 }
                 (0..rows).for_each(|_| spawn(&mut field, &mut dice, wild));
-                let how = hows[if seed < 4 { 0 } else { dice.below(5) as usize }];
+                let how = hows[if seed < 4 { 0 } else { dice.below(6) as usize }];
                 Layer { field, how, flashes: BTreeMap::new(), previous: BTreeMap::new() }
             })
             .collect();
@@ -197,7 +210,7 @@ fn a_kept_list_agrees_with_a_sort_of_everything() {
             center += dice.direction() * [0.0, 0.0, 3.0][tick as usize / 8 % 3];
             match dice.below(30) {
                 0 => layers.rotate_left(1),
-                1 => layers[0].how = hows[dice.below(5) as usize],
+                1 => layers[0].how = hows[dice.below(6) as usize],
                 _ => {}
             }
             let (view, alpha) =
@@ -215,6 +228,12 @@ fn a_kept_list_agrees_with_a_sort_of_everything() {
                         }
                         How::Flat(depth) => list.add_unsorted(&layer.field, depth),
                         How::Grouped(depth) => list.add_grouped(&layer.field, depth),
+                        How::GroupedAndStyled(depth) => list.add_styled(
+                            &layer.field,
+                            Style::new()
+                                .grouped(depth)
+                                .with_effect(|id, sprite| sprite.lean = id.row() as f32),
+                        ),
                     };
                 }
                 expected.extend(layer.expected(&clips, tick, alpha));

@@ -188,3 +188,25 @@ fn a_sprites_data_is_saved() {
         );
     }
 }
+
+#[test]
+fn another_clip_goes_with_an_effect_in_any_order() {
+    let large = Clip::strip(&Texture::external(60, 60).unwrap(), 1, 1.0).unwrap();
+    let (mut field, mut list) = (dots(3000, 1.0, false), DrawList::<()>::new());
+    for frame in 0..12 {
+        play(&mut field, frame, 1.0);
+        let is_flat = frame % 6 < 3;
+        let style = if is_flat { sward::Style::new().unsorted(0.0) } else { sward::Style::new() };
+        let style = style
+            .with_clip(&large)
+            .with_effect(|id, sprite| sprite.lean = field.position(id).unwrap().x);
+        let found = instances(list.begin(VIEW).add_styled(&field, style));
+
+        let mut expected = instances(DrawList::<()>::new().begin(VIEW).add_as(&field, &large, 0.0));
+        expected.iter_mut().for_each(|sprite| sprite.lean = sprite.position.x);
+        if !is_flat {
+            expected.sort_by(|a, b| a.position.y.total_cmp(&b.position.y));
+        }
+        assert!(found.len() > 500 && found == expected, "frame {frame}");
+    }
+}

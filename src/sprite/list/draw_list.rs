@@ -148,8 +148,10 @@ impl<M> DrawList<M> {
     ///
     /// It costs O(rows that changed or move), and at most O(rows in view) more. On one core of a server, that is
     /// about 40 µs for 20,000 animated sprites that stand still, and 2 ms for 100,000 that all move.
+    ///
+    /// The methods that follow each add a field in one other way, and [`add_styled`](Self::add_styled) combines those.
     pub fn add(&mut self, field: &impl Drawable) -> &mut Self {
-        self.add_source(field.draw_source(), Order::ByDepth);
+        self.add_field(field, Order::ByDepth, None);
         self
     }
 
@@ -169,14 +171,14 @@ impl<M> DrawList<M> {
     /// ```
     #[doc(alias = "particles")]
     pub fn add_unsorted(&mut self, field: &impl Drawable, depth: f32) -> &mut Self {
-        self.add_source(field.draw_source(), Order::flat(depth, false));
+        self.add_field(field, Order::flat(depth, false), None);
         self
     }
 
     /// As [`add_unsorted`](Self::add_unsorted), with one batch for each texture, blend mode and material,
     /// however the rows mix them. The batches come in the order of the states and clips that first use them.
     pub fn add_grouped(&mut self, field: &impl Drawable, depth: f32) -> &mut Self {
-        self.add_source(field.draw_source(), Order::flat(depth, true));
+        self.add_field(field, Order::flat(depth, true), None);
         self
     }
 
@@ -195,9 +197,7 @@ impl<M> DrawList<M> {
     /// ```
     #[doc(alias = "shadows")]
     pub fn add_as(&mut self, field: &impl Drawable, clip: &Clip, depth: f32) -> &mut Self {
-        let (source, view) = (self.placed(field.draw_source()), self.view);
-        let order = Order::flat(depth, false);
-        self.cache_for(&source, order).update_as(&source, clip, view, order);
+        self.add_field(field, Order::flat(depth, false), Some(clip));
         self
     }
 
@@ -218,18 +218,7 @@ impl<M> DrawList<M> {
         field: &impl Drawable,
         mut effect: impl FnMut(&mut Instance),
     ) -> &mut Self {
-        let cache = self.add_source(field.draw_source(), Order::ByDepth);
-        cache.style(false, |_, instance| effect(instance));
-        self
-    }
-
-    /// As [`add_with`](Self::add_with), and tells `effect` the row of each sprite.
-    pub(crate) fn add_with_rows(
-        &mut self,
-        field: &impl Drawable,
-        effect: impl FnMut(usize, &mut Instance),
-    ) -> &mut Self {
-        self.add_source(field.draw_source(), Order::ByDepth).style(true, effect);
+        self.add_field(field, Order::ByDepth, None).style(false, |_, instance| effect(instance));
         self
     }
 
@@ -249,15 +238,20 @@ impl<M> DrawList<M> {
         self
     }
 
-    /// The field as this list draws it: with the list's interpolation and its direction of y.
-    fn placed<'a>(&self, source: DrawSource<'a>) -> DrawSource<'a> {
-        DrawSource { down: self.down, ..source.interpolated(self.alpha) }
-    }
-
-    fn add_source(&mut self, source: DrawSource, order: Order) -> &mut VisibleCache {
-        let (source, view) = (self.placed(source), self.view);
+    /// What every way of adding a field comes to. With a `clip`, each row that is drawn shows that.
+    pub(crate) fn add_field(
+        &mut self,
+        field: &impl Drawable,
+        order: Order,
+        clip: Option<&Clip>,
+    ) -> &mut VisibleCache {
+        let source = DrawSource { down: self.down, ..field.draw_source().interpolated(self.alpha) };
+        let view = self.view;
         let cache = self.cache_for(&source, order);
-        cache.update(&source, view, order);
+        match clip {
+            Some(clip) => cache.update_as(&source, clip, view, order),
+            None => cache.update(&source, view, order),
+        }
         cache
     }
 

@@ -11,6 +11,7 @@ mod staging;
 mod tiles;
 
 pub(super) use cache::VisibleCache;
-pub(super) use order::{Order, Ranking};
+pub(crate) use order::Order;
+pub(super) use order::Ranking;
 pub(super) use run::{Changed, Run};
 pub(super) use tiles::VisibleTiles;
