@@ -1,6 +1,8 @@
 //! What a level knows of its tiles, beside their pictures.
 
 use super::{object::LevelObject, properties::Properties};
+use crate::sprite::Texture;
+use std::sync::{Arc, Mutex};
 use std::{collections::BTreeMap, ops::Range};
 
 /// A level's tilesets are joined into one. A tile's *index* is its place in the joined set, and its
@@ -12,7 +14,12 @@ pub(super) struct Catalog {
     /// The id of each index. Ids ascend within a tileset, and may have gaps.
     pub ids: Vec<u32>,
     pub details: BTreeMap<u32, TileDetails>,
+    /// By index, the animations whose frames have been copied from several images onto one texture. Clones of the level share them.
+    pub strips: Arc<Mutex<BTreeMap<u32, Strip>>>,
 }
+
+/// A texture, and where each frame of an animation is on it.
+pub(super) type Strip = (Texture, Vec<[u32; 4]>);
 
 /// What a designer has said about a tile.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,10 +1,12 @@
 //! Looks up a level's tiles, and makes clips of the tiles that objects show.
 
+use super::catalog::{Strip, TileDetails};
 use super::error::{LevelError, Result};
-use super::{catalog::TileDetails, contents::Level, object::LevelObject};
+use super::{contents::Level, object::LevelObject};
 use crate::clock;
 use crate::sprite::{Clip, Frame, Picture, Sprite, Texture, Tile};
 use glam::Vec2;
+use std::sync::PoisonError;
 
 /// Tiles.
 impl Level {
@@ -29,7 +31,7 @@ impl Level {
 
     /// The clip and sprite to draw at an object's position, so that it looks as in the editor: scaled,
     /// flipped, turned and animated. An LDtk entity's tile is fitted inside it. Each call builds a new
-    /// clip, so call it once for an object and not in every frame.
+    /// clip, which costs its frames. The texture is the same each time.
     ///
     /// # Errors
     /// If it has no tile, or its frames are in several images and do not fit one texture.
@@ -50,7 +52,7 @@ impl Level {
         };
         let mut shown: Vec<_> = tileset.frames_of(picture).iter().map(timed).collect();
         shown.extend(shown.is_empty().then_some((picture, 1.0)));
-        let (texture, rects) = self.on_one_texture(shown.iter().map(|frame| frame.0))?;
+        let (texture, rects) = self.on_one_texture(tile, shown.iter().map(|frame| frame.0))?;
 
         // Scale the tile to the object's size, and put its pivot at the object's anchor.
         let pixels = Vec2::new(picture.rect[2].into(), picture.rect[3].into());
@@ -79,17 +81,22 @@ impl Level {
         ))
     }
 
-    /// A clip has one texture, so frames from a collection of images are copied one below another.
+    /// A clip has one texture, so frames from a collection of images are copied one below another, once for each `tile`.
     fn on_one_texture<'a>(
         &self,
+        tile: Tile,
         pictures: impl Iterator<Item = &'a Picture> + Clone,
-    ) -> Result<(Texture, Vec<[u32; 4]>)> {
+    ) -> Result<Strip> {
         let textures = &self.tileset.0.textures;
         let mut rects: Vec<_> =
             pictures.clone().map(|picture| picture.rect.map(u32::from)).collect();
         let first = pictures.clone().next().map_or(0, |picture| picture.texture);
         if pictures.clone().all(|picture| picture.texture == first) {
             return Ok((textures[first as usize].clone(), rects));
+        }
+        let mut strips = self.catalog.strips.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(strip) = strips.get(&tile.index()) {
+            return Ok(strip.clone());
         }
         let width = rects.iter().map(|rect| rect[2]).max().unwrap_or(0);
         let height = rects.iter().fold(0_u32, |height, rect| height.saturating_add(rect[3]));
@@ -106,6 +113,9 @@ impl Level {
             *rect = [0, top, rect[2], rect[3]];
             top += rect[3];
         }
-        Ok((Texture::new(width, height, strip)?, rects))
+        Ok(strips
+            .entry(tile.index())
+            .or_insert((Texture::new(width, height, strip)?, rects))
+            .clone())
     }
 }

@@ -305,6 +305,27 @@ fn levels_share_their_images_and_go_with_their_scope() {
 }
 
 #[test]
+fn an_animation_from_several_images_is_put_on_one_texture_only_once() {
+    let map = r#"<map orientation="orthogonal" width="1" height="1" tilewidth="4" tileheight="4">
+<tileset firstgid="1" name="flames" tilewidth="4" tileheight="4">
+<tile id="0"><image source="low.png"/><animation><frame tileid="0" duration="100"/><frame tileid="1" duration="100"/></animation></tile>
+<tile id="1"><image source="high.png"/></tile></tileset>
+<objectgroup name="things"><object id="1" gid="1" x="0" y="4"/><object id="2" gid="1" x="9" y="4"/></objectgroup></map>"#;
+    let files = Embedded::new()
+        .with("map.tmx", map.as_bytes())
+        .with("low.png", png(4, 4, 0))
+        .with("high.png", png(4, 4, 1));
+    let level = Assets::new(files).get::<Level>("map.tmx").unwrap();
+    let clips: Vec<_> = level
+        .objects()
+        .chain(level.objects())
+        .map(|object| level.sprite_of(object).unwrap().0)
+        .collect();
+    assert_eq!((clips.len(), clips[0].frames().len()), (4, 2));
+    assert!(clips.iter().all(|clip| clip.texture() == clips[0].texture()));
+}
+
+#[test]
 fn with_y_up_everything_is_mirrored() {
     let flip = |at: Vec2| at * Vec2::new(1.0, -1.0);
     for (level, layer) in [
