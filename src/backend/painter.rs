@@ -39,7 +39,8 @@ use std::{collections::HashMap, fmt, marker::PhantomData};
 ///
 /// The painter has its own shader, and warns if one from `gl_use_material` is set: use a [`Material`] in
 /// its place. On macroquad's optional Metal backend, sprites are drawn as quads with macroquad's default
-/// shader, which has only alpha blending, and no flash or material.
+/// shader, which has only alpha blending, and no flash or material. There macroquad also keeps 410 KB for each batch of the
+/// frame that had the most.
 #[doc(alias = "renderer", alias = "macroquad")]
 pub struct Painter {
     instanced: Option<Instanced>,

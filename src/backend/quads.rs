@@ -6,6 +6,7 @@ use super::textures::Uploaded;
 use crate::sprite::{Batch, Instance};
 use macroquad::material::{Material, gl_use_default_material, gl_use_material};
 use macroquad::math::{Vec2, Vec4};
+use macroquad::miniquad::Backend;
 use macroquad::models::Vertex;
 use macroquad::prelude::DrawMode;
 use macroquad::texture::Texture2D;
@@ -14,7 +15,14 @@ use macroquad::texture::Texture2D;
 /// cannot read. Small calls are safe, and macroquad joins them into one draw call.
 const QUADS_PER_CALL: usize = 16;
 
+/// macroquad keeps 410 KB of buffers for each call in its queue, and never frees them. So the queue is drawn after this many batches.
+const MOST_QUEUED: usize = 32;
+
 pub(super) struct Quads {
+    /// How many batches have been queued since the last flush.
+    queued: usize,
+    /// On Metal each flush takes one of 30 slots that a frame has, and miniquad panics when they run out.
+    can_flush: bool,
     vertices: Vec<Vertex>,
     indices: Vec<u16>,
 }
@@ -23,7 +31,8 @@ impl Quads {
     pub fn new() -> Self {
         let indices = (0..QUADS_PER_CALL as u16)
             .flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| quad * 4 + corner));
-        Self { vertices: Vec::new(), indices: indices.collect() }
+        let can_flush = with_gl(|gl| gl.quad_context.info().backend == Backend::OpenGl);
+        Self { queued: 0, can_flush, vertices: Vec::new(), indices: indices.collect() }
     }
 
     /// Queues a batch with macroquad. With no `shader`, it is drawn with macroquad's default one.
@@ -51,7 +60,9 @@ impl Quads {
         }
         // A queued call keeps its uniforms, but is drawn with whichever extra textures its material has by
         // then. So a batch with such textures is drawn at once.
-        if uploaded.textures.len() > 1 {
+        self.queued = self.queued.saturating_add(1);
+        if self.can_flush && (uploaded.textures.len() > 1 || self.queued >= MOST_QUEUED) {
+            self.queued = 0;
             with_gl(|gl| gl.flush());
         }
         gl_use_default_material();

@@ -423,6 +423,28 @@ async fn a_painter_frees_nothing_as_it_is_dropped_and_all_after_the_frame() {
     assert_eq!(counts(), before);
 }
 
+#[cfg(target_os = "linux")]
+async fn thousands_of_batches_of_quads_take_few_buffers() {
+    let (mut painter, mut list) = (Painter::new(), DrawList::new());
+    painter.set_instancing(false);
+    let (clips, before) =
+        ([solid([200, 0, 0, 255]), solid([0, 200, 0, 255])], count_of("glIsBuffer"));
+    list.begin(screen());
+    for index in 0..2000 {
+        let sprite = Sprite::new().with_scale([9.0, 9.0]).with_depth(-index as f32);
+        list.sprite(
+            &clips[index as usize % 2],
+            0.0,
+            [(index % 100 * 5) as f32, (index / 100 * 5) as f32],
+            sprite,
+        );
+    }
+    assert_eq!(list.commands().count(), 2000);
+    assert_alike(&on_screen(&mut painter, &mut list, screen()), &mut list, screen(), 0.0);
+    next_frame().await;
+    assert!(count_of("glIsBuffer") < before + 100, "{before} became {}", count_of("glIsBuffer"));
+}
+
 fn render_targets_and_viewports_are_obeyed(painter: &mut Painter) {
     let target = render_target(200, 100);
     let view = Bounds::new([-50.0, -25.0], [50.0, 25.0]);
@@ -527,7 +549,8 @@ async fn run() -> Result {
     if !std::env::args().any(|argument| argument == "--pictures-only") {
         level_changes_leave_no_texture_behind(&mut Painter::new());
         a_painter_frees_nothing_as_it_is_dropped_and_all_after_the_frame().await;
-        passed += 2;
+        thousands_of_batches_of_quads_take_few_buffers().await;
+        passed += 3;
     }
     println!("at a DPI scale of {}\n{passed} passed, 0 failed", screen_dpi_scale());
     Ok(())
