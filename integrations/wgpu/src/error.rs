@@ -24,6 +24,12 @@ pub enum RenderError {
         /// What wgpu said.
         message: String,
     },
+    /// The device cannot blend sprites into the target: it is `Rgba32Float` or of integers, say, or has too many samples.
+    #[non_exhaustive]
+    Target {
+        /// What wgpu said.
+        message: String,
+    },
     /// A list does not fit the device's largest buffer, so none of its sprites is drawn.
     #[non_exhaustive]
     TooManySprites {
@@ -43,6 +49,9 @@ impl fmt::Display for RenderError {
             }
             Self::Shader { material, message } => {
                 write!(f, "cannot use the material \"{material}\": {message}")
+            }
+            Self::Target { message } => {
+                write!(f, "cannot draw sprites into this target: {message}")
             }
             Self::TooManySprites { limit } => {
                 write!(

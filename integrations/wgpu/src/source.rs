@@ -10,7 +10,7 @@ pub enum ColorSpace {
     Srgb,
     /// Linear light: for formats that encode sRGB themselves, and for HDR.
     Linear,
-    /// Oklab, which Bevy can blend in.
+    /// Oklab, which Bevy can blend in. A sprite that [multiplies](sward::Blend::Multiply) darkens by its lightness, and adds no hue.
     Oklab,
 }
 

@@ -13,6 +13,7 @@ override sward_color_space: u32;
 override sward_is_premultiplied: bool;
 // Whether the texture's format turns sRGB into linear light when it is sampled.
 override sward_is_decoded: bool;
+override sward_multiplies: bool;
 
 struct SwardInstance {
     @location(0) position_scale: vec4f,
@@ -81,7 +82,9 @@ fn sward_to_target(color: vec3f) -> vec3f {
     if sward_color_space == 1u { return light; }
     let cones = light * mat3x3f(0.4122215, 0.5363325, 0.0514460, 0.2119035, 0.6806995, 0.1073970, 0.0883025, 0.2817188, 0.6299787);
     let roots = pow(cones, vec3f(1.0 / 3.0));
-    return roots * mat3x3f(0.2104543, 0.7936178, -0.0040720, 1.9779985, -2.4285922, 0.4505937, 0.0259040, 0.7827718, -0.8086758);
+    let lab = roots * mat3x3f(0.2104543, 0.7936178, -0.0040720, 1.9779985, -2.4285922, 0.4505937, 0.0259040, 0.7827718, -0.8086758);
+    // Dimming a colour scales all three of its Oklab values alike. Multiplying by a and b, which are zero for white, would leave only grey.
+    return select(lab, lab.xxx, sward_multiplies);
 }
 
 // The colour that it gives is premultiplied.

@@ -45,6 +45,25 @@ fn a_row_looks_as_bevys_sprite_does_through_every_kind_of_camera() {
 }
 
 #[test]
+fn multiplying_by_white_changes_nothing_and_by_grey_keeps_the_hue_in_every_space() {
+    let mut stage = Stage::new();
+    for (x, grey) in [(-40.0, 255), (40.0, 128)] {
+        let shade = block(20, 20, [grey, grey, grey, 255]).with_blend(sward::Blend::Multiply);
+        stage.spawn(Field2d::from(field_of(&shade, [[x, -10.0]])));
+    }
+    stage.insert(stage.camera, Hdr);
+    for space in [CompositingSpace::Linear, CompositingSpace::Srgb, CompositingSpace::Oklab] {
+        stage.insert(stage.camera, space);
+        let [white, grey, behind] = stage.colors([[-40, 0], [40, 0], [0, 0]]);
+        assert!(
+            white.iter().zip(behind).all(|(a, b)| a.abs_diff(b) <= 2),
+            "{space:?}: {white:?} {behind:?}"
+        );
+        assert!(grey[1] < behind[1] && grey[0] + 9 < grey[1], "{space:?}: {grey:?} {behind:?}");
+    }
+}
+
+#[test]
 fn a_camera_that_is_moved_turned_and_zoomed_sees_the_rows_in_its_corners() {
     let mut stage = Stage::new();
     let places =

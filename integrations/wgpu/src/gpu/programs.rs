@@ -19,7 +19,7 @@ pub(super) struct Variant {
 pub(super) struct Program {
     module: wgpu::ShaderModule,
     layout: wgpu::PipelineLayout,
-    pipelines: HashMap<Variant, wgpu::RenderPipeline>,
+    pipelines: HashMap<Variant, Result<wgpu::RenderPipeline, RenderError>>,
     /// The material's own textures.
     pub extras: wgpu::BindGroup,
     /// Values for its uniforms, to use in place of the material's.
@@ -54,13 +54,12 @@ impl Program {
             bind_group_layouts: &[Some(uniforms), Some(&textures.layout), Some(&extras_layout)],
             immediate_size: 0,
         });
-        let mut program = Self { module, layout, pipelines: HashMap::new(), extras, latched: None };
+        let program = Self { module, layout, pipelines: HashMap::new(), extras, latched: None };
         // Some faults, such as a binding that a hook declares for itself, show only in a pipeline.
         let target = Target::new(wgpu::TextureFormat::Rgba8Unorm);
-        program.pipeline(
-            device,
-            Variant { target, blend: Blend::Alpha, is_premultiplied: false, is_decoded: false },
-        );
+        let variant =
+            Variant { target, blend: Blend::Alpha, is_premultiplied: false, is_decoded: false };
+        pipeline(device, &program.module, &program.layout, variant);
 
         let Some(error) = if_ready(scope.pop()).flatten() else { return Ok(program) };
         // Some versions of wgpu keep the compiler's words out of the error.
@@ -76,10 +75,21 @@ impl Program {
         })
     }
 
-    pub fn pipeline(&mut self, device: &wgpu::Device, variant: Variant) -> &wgpu::RenderPipeline {
-        self.pipelines
-            .entry(variant)
-            .or_insert_with(|| pipeline(device, &self.module, &self.layout, variant))
+    /// The shader has made one pipeline already, so a refusal now is the target's fault.
+    pub fn pipeline(
+        &mut self,
+        device: &wgpu::Device,
+        variant: Variant,
+    ) -> Result<wgpu::RenderPipeline, RenderError> {
+        let make = || {
+            let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+            let pipeline = pipeline(device, &self.module, &self.layout, variant);
+            let refusal = if_ready(scope.pop()).flatten();
+            refusal.map_or(Ok(pipeline), |error| {
+                Err(RenderError::Target { message: error.to_string() })
+            })
+        };
+        self.pipelines.entry(variant).or_insert_with(make).clone()
     }
 }
 
@@ -101,6 +111,7 @@ fn pipeline(
         ("sward_color_space", f64::from(target.color_space as u8)),
         ("sward_is_premultiplied", is_premultiplied.into()),
         ("sward_is_decoded", is_decoded.into()),
+        ("sward_multiplies", (blend == Blend::Multiply).into()),
     ];
     let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
     let instances = wgpu::VertexBufferLayout {

@@ -49,7 +49,7 @@ impl Renderer {
     /// are written when the queue is next submitted.
     ///
     /// # Errors
-    /// If a texture cannot be uploaded, or a material has no shader. All the other batches and the marks are still drawn.
+    /// If a texture cannot be uploaded, a material has no shader, or the target cannot be blended into. All the other batches and the marks are still drawn.
     pub fn prepare<M: Clone>(
         &mut self,
         view: &mut View<M>,
@@ -105,7 +105,7 @@ impl Renderer {
             is_premultiplied: upload.is_premultiplied || batch.blend == Blend::Premultiplied,
             is_decoded: upload.is_decoded,
         };
-        let pipeline = program.pipeline(&self.device, variant).clone();
+        let pipeline = program.pipeline(&self.device, variant)?;
         Ok(Brush { pipeline, texture: texture.clone(), extras: program.extras.clone() })
     }
 

@@ -148,3 +148,20 @@ fn a_texture_that_was_not_imported_is_an_error_and_the_rest_is_drawn() {
     assert_eq!(gpu.prepare(&mut list, PLAIN), Err(RenderError::UnknownTexture));
     assert_alike(&gpu.picture(|pass| gpu.render(pass)), &painted(list.begin(shown()).add(&field), shown()));
 }
+
+#[test]
+fn a_target_that_cannot_be_blended_into_is_an_error_in_every_frame() {
+    use wgpu::TextureFormat::{Depth32Float, Rgba8Uint, Rgba32Float};
+    let (mut gpu, mut list, field) = (Gpu::new(), DrawList::new(), jumble(1.0));
+    let no_depth = Target::new(PLAIN).with_depth(PLAIN, wgpu::CompareFunction::Less);
+    let formats = [Rgba32Float, Rgba8Uint, Depth32Float].map(Target::new);
+    for target in formats.into_iter().chain([Target::new(PLAIN).with_samples(3), no_depth]) {
+        for _ in 0..2 {
+            let result = gpu.prepare(list.begin(shown()).add(&field), target);
+            assert!(matches!(result, Err(RenderError::Target { .. })), "{target:?} gave {result:?}");
+        }
+    }
+    let message = gpu.prepare(&mut list, Rgba32Float).unwrap_err().to_string();
+    assert!(message.contains("Rgba32Float"), "{message}");
+    assert_alike(&gpu.draw(&mut list), &painted(&mut list, shown()));
+}
