@@ -103,9 +103,9 @@ pub use asset::{
 pub use backend::{PaintError, Painter};
 pub use clock::Clock;
 pub use field::{
-    Arrival, Barrier, Body, Chosen, Contact, Crowding, Despawn, Ended, Entered, Facing, Field,
-    Filter, Goal, Inputs, Neighborhood, Next, Outputs, PerRow, Position, Random, Seconds,
-    SpriteMut, StateRules, Style, Summable, Targeting, Targets, Tint, Vector, Where,
+    Arrival, Attachment, Barrier, Bars, Body, Chosen, Contact, Crowding, Despawn, Ended, Entered,
+    Facing, Field, Filter, Goal, Inputs, Neighborhood, Next, Outputs, PerRow, Position, Random,
+    Seconds, SpriteMut, StateRules, Style, Summable, Targeting, Targets, Tint, Vector, Where,
 };
 pub use geom::{Bounds, Hit, Hitbox, Layers, Ray, Shape};
 /// glam 0.27's, which is also macroquad's.

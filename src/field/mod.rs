@@ -2,7 +2,8 @@
 //!
 //! | files | job |
 //! | --- | --- |
-//! | `data`, `methods`, `properties`, `snapshot`, `drawing` | the field itself: spawning and stepping, access by id, cloning, and drawing |
+//! | `data`, `methods`, `properties`, `snapshot` | the field itself: spawning and stepping, access by id, and cloning |
+//! | `drawing/` | the ways of adding it to a draw list that read its ids, tags or columns |
 //! | `bodies/` | each row's position, hitbox, sprite and age, behind the gate that notes every write |
 //! | `parts/` | the other things that a field holds, which know nothing of it |
 //! | `queues` | waiting rows, in the order in which they are due |
@@ -26,7 +27,7 @@ pub use bodies::Body;
 #[cfg(feature = "serde")]
 pub(crate) use bodies::{BodyState, ENDLESS, Outfit, Passing, Place, Start, TIME_ORIGIN};
 pub use data::Field;
-pub use drawing::Style;
+pub use drawing::{Attachment, Bars, Style};
 #[cfg(feature = "serde")]
 pub(crate) use parts::Arrivals;
 pub use parts::{Arrival, Seconds};

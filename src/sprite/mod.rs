@@ -27,10 +27,10 @@ pub use list::{Batch, Command, DrawList};
 pub use rows::Drawable;
 pub(crate) use rows::columns as parts;
 pub(crate) use rows::{
-    AsDrawSource, ClipTable, DrawSource, Fade, Flash, Flashes, Journal, Locate, Reaches,
-    SpriteColumns,
+    Ageing, AsDrawSource, ClipTable, Countdown, DrawSource, Flash, Flashes, Journal, Locate,
+    Reaches, SpriteColumns,
 };
 #[cfg(feature = "level")]
 pub(crate) use tiles::{Picture, Pictures};
 pub use tiles::{Tile, TileLayer, Tileset};
-pub(crate) use visible::Order;
+pub(crate) use visible::{Attached, Order, Showing};

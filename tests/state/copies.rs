@@ -37,7 +37,7 @@ type Parts<'a> = (
 );
 
 const DT: f32 = 1.0 / 60.0;
-const CALLS: u32 = 86;
+const CALLS: u32 = 87;
 
 fn parts(game: &mut Game) -> Parts<'_> {
     game.view::<(
@@ -279,6 +279,7 @@ fn call(game: &mut Game, call: u32, undo: bool, dice: &mut Dice) {
                 .update_and_keep(Ant::count, (), |count, ()| (count + 1, count % 3 == 0))
                 .switch(Job::Nap)
         }
+        86 => _ = ants.select(near).lift_to(odd.x).lift_to(if undo { 0.0 } else { amount }),
         73 => _ = ants.subtract_many(Ant::heat, [(id, amount), (id, odd.x)]).flash(0.1),
         74 => {
             _ = ants.select(near).update(Ant::target, (), |_, ()| Some(id)).add_to_targets(

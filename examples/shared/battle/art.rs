@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::support::font::Font;
-use sward::{Assets, Embedded, Sheet};
+use sward::{Assets, Bars, Embedded, Sheet};
 
 pub const LEVEL: &str = "battle.tmx";
 /// The variant of the player's soldiers that are picked.
@@ -78,16 +78,8 @@ impl Art {
             );
         }
         if view.size().x <= WIDEST_WITH_BARS {
-            for (id, soldier) in soldiers.query(Mark::Wounded).iter() {
-                let at = soldiers.drawn_position(id, alpha).filter(|&at| view.contains(at));
-                at.inspect(|&at| {
-                    self.bar(
-                        list,
-                        Bounds::centered(at - Vec2::Y * 9.5, [6.0, 1.0]),
-                        soldier.health / FULL_HEALTH,
-                    )
-                });
-            }
+            let bars = Bars::new(Bounds::centered([0.0, -9.5], [6.0, 1.0]));
+            list.add_bars(soldiers, Mark::Wounded, Soldier::health, FULL_HEALTH, bars);
         }
         Ok(())
     }

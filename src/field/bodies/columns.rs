@@ -9,7 +9,7 @@ use crate::geom::Bounds;
 use crate::grid::Grid;
 use crate::kernel::Block;
 use crate::reuse::clone_reusing;
-use crate::sprite::{ClipTable, Flash, Flashes, Locate, Reaches, Sprite, SpriteColumns};
+use crate::sprite::{ClipTable, Countdown, Flash, Flashes, Locate, Reaches, Sprite, SpriteColumns};
 use crate::table::Roster;
 use glam::Vec2;
 use std::sync::Arc;
@@ -20,6 +20,8 @@ pub(crate) struct BodyColumns {
     /// The grid owns the positions, hitboxes, footprints and layers.
     pub(super) grid: Grid,
     pub(super) motion: Motion,
+    /// The same for the heights of sprites.
+    pub(super) climb: Motion<f32>,
     pub(super) walkers: Walkers,
     pub(super) ages: Ages,
     pub(super) sprites: SpriteColumns,
@@ -30,13 +32,14 @@ pub(crate) struct BodyColumns {
     pub(super) clip_table: Arc<ClipTable>,
 }
 
-clone_reusing!(for BodyColumns { grid, motion, walkers, ages, sprites, flashes, flashing, reaches, clip_table });
+clone_reusing!(for BodyColumns { grid, motion, climb, walkers, ages, sprites, flashes, flashing, reaches, clip_table });
 
 impl BodyColumns {
     pub(super) fn new(cell_size: f32, states: usize, clip_table: Arc<ClipTable>) -> Self {
         Self {
             grid: Grid::new(cell_size),
             motion: Motion::default(),
+            climb: Motion::default(),
             walkers: Walkers::default(),
             ages: Ages::new(states),
             sprites: SpriteColumns::default(),
@@ -51,8 +54,15 @@ impl BodyColumns {
     #[inline]
     pub(super) fn update_reach(&mut self, row: usize, roster: &Roster) {
         if self.reaches.is_mixed() {
-            let reach = self.clip_table.reach_of(roster.states()[row], &self.sprite(row));
-            self.reaches.set(row, reach);
+            // A row that comes down is still drawn on its way from higher up.
+            let mut sprite = self.sprite(row);
+            if self.climb.current.contains(row) || self.climb.last.contains(row) {
+                sprite.height = sprite
+                    .lift()
+                    .abs()
+                    .max(sprite.with_height(self.climb.previous[row]).lift().abs());
+            }
+            self.reaches.set(row, self.clip_table.reach_of(roster.states()[row], &sprite));
         }
     }
 
@@ -60,6 +70,9 @@ impl BodyColumns {
     pub(super) fn store_sprite(&mut self, row: usize, sprite: &Sprite, roster: &Roster) {
         self.sprites.set(row, sprite, self.capacity());
         self.reaches.note_scale(sprite.max_scale(), roster.live());
+        if sprite.height != 0.0 {
+            self.reaches.mix(roster.live());
+        }
         self.update_reach(row, roster);
     }
 
@@ -113,9 +126,7 @@ impl BodyColumns {
 
     /// The time left on the timer of `row`, which is in `state`, if it ever ends.
     pub fn time_left(&self, row: usize, state: usize) -> Option<u64> {
-        let start = self.ages.start(row);
-        let run = start.timer.time_run(start.since, self.ages.reading(state));
-        Some(self.wait(row, state, start)?.saturating_sub(run))
+        self.timer(row, state).map(|timer| timer.left)
     }
 
     /// The timed flash of `row`, unless it is over.
@@ -161,6 +172,7 @@ impl BodyColumns {
     pub fn validate(&self, roster: &Roster) {
         self.grid.validate();
         self.motion.validate(roster.live());
+        self.climb.validate(roster.live());
         self.walkers.validate(roster.live());
         assert_eq!(self.grid.len(), roster.len(), "the grid holds only live rows");
         for row in roster.live().iter() {
@@ -191,8 +203,13 @@ impl Locate for BodyColumns {
         self.grid.cost_of(area)
     }
 
-    fn timer(&self, row: usize, state: usize) -> Option<(u64, f32)> {
+    #[inline]
+    fn timer(&self, row: usize, state: usize) -> Option<Countdown> {
         let is_paused = self.ages.exits[state].clock.is_paused();
-        Some((self.time_left(row, state)?, if is_paused { 0.0 } else { self.ages.timer(row).rate }))
+        let start = self.ages.start(row);
+        let whole = self.wait(row, state, start)?;
+        let left =
+            whole.saturating_sub(start.timer.time_run(start.since, self.ages.reading(state)));
+        Some(Countdown { left, whole, rate: if is_paused { 0.0 } else { start.timer.rate } })
     }
 }

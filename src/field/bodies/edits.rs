@@ -9,7 +9,7 @@ use crate::collections::{LazyColumn, Rows, WORD, Word};
 use crate::geom::{Hitbox, Layers};
 use crate::grid::Entry;
 use crate::kernel::{Block, Input, apply};
-use crate::sprite::{Clip, Fade, Flash, Material, Sprite};
+use crate::sprite::{Ageing, Clip, Flash, Material, Sprite};
 use crate::table::Roster;
 use crate::work::Counter;
 use glam::Vec2;
@@ -31,6 +31,7 @@ impl Bodies {
         self.tags.remove_all(row);
         let columns = self.write(row, Change::Whole);
         columns.motion.forget(row);
+        columns.climb.forget(row);
         columns.grid.replace(row, body.entry());
         columns.reset_row(row, &body.sprite, start, roster);
     }
@@ -38,10 +39,12 @@ impl Bodies {
     #[inline]
     pub(crate) fn remove(&mut self, row: usize) {
         self.tags.remove_all(row);
-        let BodyColumns { grid, motion, reaches, walkers, .. } = self.write(row, Change::Whole);
+        let BodyColumns { grid, motion, climb, reaches, walkers, .. } =
+            self.write(row, Change::Whole);
         grid.delete(row);
         walkers.forget(row);
         motion.forget(row);
+        climb.forget(row);
         reaches.remove(row);
     }
 
@@ -60,11 +63,12 @@ impl Bodies {
 
     pub(crate) fn clear(&mut self) {
         self.tags.clear();
-        let BodyColumns { grid, motion, reaches, clip_table, walkers, .. } =
+        let BodyColumns { grid, motion, climb, reaches, clip_table, walkers, .. } =
             self.write_everything();
         grid.clear();
         walkers.clear();
         motion.clear();
+        climb.clear();
         reaches.clear(clip_table);
     }
 
@@ -73,6 +77,7 @@ impl Bodies {
         columns.grid.shrink_to_fit();
         let rows = columns.positions().len();
         columns.motion.shrink_to(rows);
+        columns.climb.shrink_to(rows);
         columns.sprites.shrink_to(rows);
         columns.flashes.shrink_to(rows);
         columns.walkers.shrink_to(rows);
@@ -116,9 +121,15 @@ impl Bodies {
         }
     }
 
-    pub(crate) fn set_fade(&mut self, state: usize, fade: Fade) {
-        if fade != self.clip_table.fade(state) {
-            Arc::make_mut(&mut self.write_clips().clip_table).set_fade(state, fade);
+    pub(crate) fn set_ageing(&mut self, state: usize, ageing: Ageing, roster: &Roster) {
+        let old = self.clip_table.ageing(state);
+        if ageing != *old {
+            let grows = ageing.most_growth() != old.most_growth();
+            let columns = self.write_clips();
+            columns.clip_table = Arc::new(columns.clip_table.with_ageing(state, ageing));
+            if grows {
+                columns.update_reaches(roster.list(state).iter().map(|&row| row as usize), roster);
+            }
         }
     }
 }
@@ -172,6 +183,11 @@ impl Bodies {
         let old = self.sprite(row);
         let change = if sprite.depth == old.depth { Change::Look } else { Change::Whole };
         let columns = self.write(row, change);
+        if sprite.height != old.height {
+            let capacity = columns.capacity();
+            columns.sprites.make_room_for_height(row, capacity);
+            columns.climb.remember(Word::of(row), &columns.sprites.heights);
+        }
         if sprite.speed != old.speed {
             let (age, mut start) = (columns.ages.age(row), columns.ages.start(row));
             start.shift = start.shift.saturating_add(old.played_in(age) - sprite.played_in(age));
@@ -221,6 +237,7 @@ impl Bodies {
     pub(crate) fn teleport(&mut self, row: usize, position: Vec2) {
         self.disturb(row);
         self.jump(row, position);
+        self.write(row, Change::Jump).climb.forget(row);
     }
 
     /// Puts the row back where it stood at the last step, as if it had not moved.

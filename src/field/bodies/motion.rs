@@ -10,11 +10,13 @@ use crate::collections::{Bits, Rows, WORD, Word};
 use crate::kernel::apply;
 use crate::reuse::clone_reusing;
 use crate::sprite::Journal;
+use bytemuck::Pod;
 use glam::Vec2;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+/// `T` is a position, or else a height, whose moves matter only to drawing.
 #[derive(Debug, Default)]
-pub(crate) struct Motion {
+pub(crate) struct Motion<T = Vec2> {
     /// The rows that have moved since the last step.
     pub current: Bits,
     /// The rows that moved in the tick before, and not since.
@@ -22,7 +24,7 @@ pub(crate) struct Motion {
     /// How many rows have gone from `last` to `current`.
     renewed: usize,
     /// For each row in `current` or `last`, where it was before that move. The other values mean nothing.
-    pub previous: Vec<Vec2>,
+    pub previous: Vec<T>,
     /// The rows of `current` that were drawn at their new place, and must not be seen to go back.
     jumped: Bits,
     /// Whether a draw list has since drawn all of `current` so. It is moved into `jumped` before the next move.
@@ -39,9 +41,10 @@ impl Clone for Flag {
     }
 }
 
-clone_reusing!(for Motion { current, last, renewed, previous, jumped, has_jumped });
+clone_reusing!(for Motion<Vec2> { current, last, renewed, previous, jumped, has_jumped });
+clone_reusing!(for Motion<f32> { current, last, renewed, previous, jumped, has_jumped });
 
-impl Motion {
+impl<T: Pod + Default + Send + Sync> Motion<T> {
     /// The rows to draw on their way from `previous`.
     #[inline]
     pub fn travelling(&self) -> &Bits {
@@ -55,7 +58,7 @@ impl Motion {
     }
 
     #[inline(always)]
-    fn before_moving(&mut self, positions: &Vec<Vec2>) {
+    fn before_moving(&mut self, positions: &Vec<T>) {
         self.note_jumps();
         if self.previous.len() < positions.len() {
             self.grow(positions.len(), positions.capacity());
@@ -76,13 +79,13 @@ impl Motion {
             self.previous = bytemuck::zeroed_vec(capacity);
         }
         self.previous.reserve_exact(capacity.saturating_sub(self.previous.len()));
-        self.previous.resize(rows, Vec2::ZERO);
+        self.previous.resize(rows, T::zeroed());
         [&mut self.current, &mut self.last].into_iter().for_each(|set| set.reserve(capacity));
     }
 
     /// The rows of `word` are about to move. It keeps the positions of those that have not yet moved in this tick.
     #[inline]
-    pub fn remember(&mut self, word: Word, positions: &Vec<Vec2>) {
+    pub fn remember(&mut self, word: Word, positions: &Vec<T>) {
         self.before_moving(positions);
         let fresh = self.start_moving(word);
         let in_use = (self.current.mask_at(word.base) | self.last.mask_at(word.base)) & !fresh.mask;
@@ -99,7 +102,7 @@ impl Motion {
 
     /// As [`remember`](Self::remember) for each word of `rows`.
     #[inline]
-    pub fn remember_rows(&mut self, rows: Rows, positions: &Vec<Vec2>) {
+    pub fn remember_rows(&mut self, rows: Rows, positions: &Vec<T>) {
         let has_moved = |word: &Word| word.mask & self.current.mask_at(word.base) != 0;
         match rows {
             // Whole words of scattered rows would be mostly the positions of others.
@@ -137,7 +140,7 @@ impl Motion {
 
     /// Every row is about to move for the first time in this tick, and the caller fills `previous`.
     #[inline]
-    pub fn remember_all(&mut self, live: &Bits, positions: &Vec<Vec2>) {
+    pub fn remember_all(&mut self, live: &Bits, positions: &Vec<T>) {
         self.before_moving(positions);
         self.renewed += self.last.len();
         self.last.clear();
@@ -168,7 +171,7 @@ impl Motion {
     }
 
     /// As `clone_from`, at the cost of the rows that move in either.
-    pub fn clone_moving_from(&mut self, source: &Self, positions: &Vec<Vec2>) {
+    pub fn clone_moving_from(&mut self, source: &Self, positions: &Vec<T>) {
         if source.current.len() + source.last.len() > 0 {
             if self.previous.len() < positions.len() {
                 self.grow(positions.len(), positions.capacity());

@@ -78,12 +78,25 @@ impl Outfit {
     #[inline(always)]
     pub fn words(self) -> [u64; 14] {
         let Self { hitbox, footprint, layers, sprite } = self;
-        let Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant, data } =
-            sprite;
-        let shape = |Hitbox { half, radius, offset, axis }| {
-            [half, Vec2::new(radius, 0.0), offset, axis].map(point_word)
+        let Sprite {
+            tint,
+            flash,
+            scale,
+            rotation,
+            lean,
+            speed,
+            phase,
+            depth,
+            variant,
+            data,
+            height,
+        } = sprite;
+        // The height fills the gap beside the hitbox's radius.
+        let shape = |Hitbox { half, radius, offset, axis }, spare| {
+            [half, Vec2::new(radius, spare), offset, axis].map(point_word)
         };
-        let ([a, b, c, d], [e, f, g, h]) = (shape(hitbox), footprint.map_or([0; 4], shape));
+        let ([a, b, c, d], [e, f, g, h]) =
+            (shape(hitbox, height), footprint.map_or([0; 4], |footprint| shape(footprint, 0.0)));
         let bytes = [tint[0], tint[1], tint[2], tint[3], data[0], data[1], data[2], flash];
         let (color, kinds) =
             (u64::from_le_bytes(bytes), u64::from(layers.to_bits()) << 16 | u64::from(variant));

@@ -149,9 +149,9 @@ impl Bodies {
     }
 
     /// For changing the wait or the clock of `state`. Snapshots and checksums always take those whole, and draw lists see them only
-    /// through a fade.
+    /// through looks that change with age.
     pub(crate) fn write_exit(&mut self, state: usize) -> &mut Exit {
-        if self.clip_table.fade(state).fade_out > 0 {
+        if self.clip_table.ageing(state).reads_timer() {
             self.journal.all_changed();
         }
         &mut self.columns.ages.exits[state]
@@ -195,8 +195,9 @@ impl Bodies {
     /// Ends a tick, and advances the clock by `elapsed` units.
     #[inline]
     pub(crate) fn end_tick(&mut self, elapsed: u64) {
-        let BodyColumns { motion, grid, ages, flashes, flashing, .. } = &mut self.columns;
+        let BodyColumns { motion, climb, grid, ages, flashes, flashing, .. } = &mut self.columns;
         motion.end_tick(&mut self.journal);
+        climb.end_tick(&mut self.journal);
         grid.end_tick();
         ages.advance(elapsed);
         flashing.prune(flashes, ages.now);
@@ -214,10 +215,19 @@ impl Bodies {
     pub(crate) fn draw_source<'a>(&'a self, roster: &'a Roster) -> DrawSource<'a> {
         DrawSource {
             live: roster.live(),
+            allowed: None,
             states: roster.states(),
             positions: self.positions(),
             travelling: self.motion.travelling(),
-            unsettled: [&self.motion.current, &self.motion.last],
+            unsettled: [
+                &self.motion.current,
+                &self.motion.last,
+                &self.climb.current,
+                &self.climb.last,
+            ],
+            heights: &self.sprites.heights,
+            climbing: self.climb.travelling(),
+            previous_heights: &self.climb.previous,
             previous: &self.motion.previous,
             alpha: 1.0,
             down: 1.0,
@@ -274,6 +284,11 @@ impl Bodies {
         let (own, ours, theirs) = (&mut self.columns, &self.histories, &source.histories);
         let count = roster.states().len();
         Arc::ptr_eq(&own.clip_table, &source.clip_table).then_some(())?;
+        // This comes first, since the reach of a row allows for its climb.
+        own.climb.clone_moving_from(&source.climb, &source.sprites.heights);
+        if let Some(last) = source.sprites.heights.len().checked_sub(1) {
+            own.sprites.make_room_for_height(last, 0);
+        }
         // These two also edit the grid's cells, so only half as many rows as usual are worth copying one by one.
         for &row in &*ours.whole.few_differing(&theirs.whole, count / 2, space)? {
             own.clone_row_from(source, row as usize, roster);

@@ -4,9 +4,12 @@ use crate::clock::{self, FOREVER, Wait};
 use crate::field::Field;
 use crate::field::parts::{Length, Seconds};
 
-use crate::sprite::{Clip, Fade};
+use crate::sprite::{Ageing, Clip};
 use crate::table::{Row, State};
 use std::fmt;
+
+/// The most stops in a tint or a scale over life.
+const MOST_STOPS: usize = 8;
 
 /// In place of a next state: the row is removed. See [`StateRules::after`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,7 +117,7 @@ impl<R: Row> StateRules<'_, R> {
     /// Rows go from clear to their own alpha in their first `seconds` in this state. Like animation, it is worked
     /// out only for sprites in view.
     pub fn fade_in(self, seconds: f32) -> Self {
-        self.fade(|fade| fade.fade_in = clock::units(seconds))
+        self.age(|ageing| ageing.fade_in = clock::units(seconds))
     }
 
     /// Rows go from their own alpha to clear in the last `seconds` of their timer.
@@ -126,14 +129,48 @@ impl<R: Row> StateRules<'_, R> {
     /// numbers.rules(Life::Rising).after(0.8, Despawn).fade_out(0.3);
     /// ```
     pub fn fade_out(self, seconds: f32) -> Self {
-        self.fade(|fade| fade.fade_out = clock::units(seconds))
+        self.age(|ageing| ageing.fade_out = clock::units(seconds))
     }
 
-    fn fade(self, change: impl FnOnce(&mut Fade)) -> Self {
-        let mut fade = self.field.bodies.clip_table().fade(self.state);
-        change(&mut fade);
+    /// Each row's tint is multiplied by a colour that goes evenly through `stops` as its timer runs: the first at the start, and the
+    /// last at the end. A row with no timer stays at the first, and no stops take the rule away. Like animation, it needs no pass.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// # table! { struct Spark {} enum Life { Flying } }
+    /// # let mut sparks = Field::<Spark>::new(16.0);
+    /// sparks.rules(Life::Flying)
+    ///     .after(0.8, Despawn)
+    ///     .tint_over_life([[255, 255, 200, 255], [255, 120, 0, 255], [60, 60, 60, 0]])
+    ///     .scale_over_life([0.5, 2.0])
+    ///     .spin(3.0);
+    /// ```
+    ///
+    /// More than eight stops do not compile.
+    #[doc(alias = "gradient")]
+    pub fn tint_over_life<const N: usize>(self, stops: [[u8; 4]; N]) -> Self {
+        const { assert!(N <= MOST_STOPS, "a tint over life has at most 8 stops") };
+        self.age(|ageing| ageing.tints = stops.into())
+    }
 
-        self.field.bodies.set_fade(self.state, fade);
+    /// As [`tint_over_life`](Self::tint_over_life), with factors for each row's scale. NaN and infinity count as 1.
+    pub fn scale_over_life<const N: usize>(self, stops: [f32; N]) -> Self {
+        const { assert!(N <= MOST_STOPS, "a scale over life has at most 8 stops") };
+        self.age(|ageing| {
+            ageing.scales = stops.map(|stop| if stop.is_finite() { stop } else { 1.0 }).into()
+        })
+    }
+
+    /// Each row is drawn turned by this many more `radians` for each second of its age. NaN and infinity count as zero.
+    pub fn spin(self, radians: f32) -> Self {
+        self.age(|ageing| ageing.spin = if radians.is_finite() { radians } else { 0.0 })
+    }
+
+    fn age(self, change: impl FnOnce(&mut Ageing)) -> Self {
+        let Field { table, bodies, .. } = &mut *self.field;
+        let mut ageing = bodies.clip_table().ageing(self.state).clone();
+        change(&mut ageing);
+        bodies.set_ageing(self.state, ageing, &table.roster);
         self
     }
 

@@ -1,10 +1,10 @@
 //! The verbs that move, flash and replace rows.
 
-use super::Vector;
+use super::{PerRow, Vector};
 use crate::clock;
 use crate::field::{Body, Field};
 use crate::geom::point;
-use crate::kernel::{Effort, Mapped, random};
+use crate::kernel::{Effort, Input, Mapped, random};
 use crate::sprite::Flash;
 use crate::table::{Column, Host, Row, Selection, State};
 use glam::Vec2;
@@ -50,6 +50,30 @@ impl<R: Row> Selection<'_, Field<R>> {
                 }),
             };
             bodies.move_rows(rows, &table.roster, steps, |position, step| position + step);
+        });
+        self
+    }
+
+    /// Sets each row's [`height`](crate::Sprite::height) above the ground, from one value or a column. It costs the selected rows.
+    ///
+    /// ```
+    /// # use sward::prelude::*;
+    /// table! { struct Shell { height: f32, climb: f32 = 90.0 } enum Flight { Flying } }
+    /// # let (mut shells, dt) = (Field::<Shell>::new(16.0), 1.0 / 60.0);
+    /// shells.select(..)
+    ///     .update((Shell::height, Shell::climb), (), |(height, climb), ()| (height + climb * dt, climb - 200.0 * dt))
+    ///     .lift_to(Shell::height);
+    /// ```
+    #[doc(alias = "jump", alias = "altitude")]
+    pub fn lift_to(mut self, height: impl PerRow<R, f32>) -> Self {
+        self.change(|Field { table, bodies, .. }, picked| {
+            let heights = height.input(table.columns.read());
+            picked.rows(&table.roster).for_each(|row| {
+                let sprite = bodies.sprite(row);
+                if sprite.height != heights.at(row) {
+                    bodies.set_sprite(row, sprite.with_height(heights.at(row)), &table.roster);
+                }
+            });
         });
         self
     }

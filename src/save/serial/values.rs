@@ -109,15 +109,16 @@ impl<'de> de::Visitor<'de> for HitboxVisitor {
     }
 }
 
-/// This is revision 1. Revision 0 had no `data`.
+/// This is revision 2. Revision 1 had no `height`, and revision 0 no `data` either.
 impl Serialize for Sprite {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { tint, flash, scale, rotation, lean, speed, phase, depth, variant, data } = *self;
+        let Self { tint, flash, scale, rotation, lean, speed, phase, depth, variant, data, height } =
+            *self;
         let (floats, depth) = (
             tidy([scale.x, scale.y, rotation, lean, speed, phase]),
             depth.map(|depth| tidy([depth])),
         );
-        (1_u8, tint, flash, floats, depth, (variant, data)).serialize(serializer)
+        (2_u8, tint, flash, floats, depth, (variant, data, tidy([height]))).serialize(serializer)
     }
 }
 
@@ -146,12 +147,28 @@ impl<'de> de::Visitor<'de> for SpriteVisitor {
         let (revision, tint, flash): (u8, _, _) = (next!(), next!(), next!());
         let ([x, y, rotation, lean, speed, phase], depth): ([f32; 6], Option<[f32; 1]>) =
             (next!(), next!());
-        let (variant, data) = match revision {
-            0 => (next!(), [0; 3]),
-            1 => next!(),
+        let (variant, data, [height]) = match revision {
+            0 => (next!(), [0; 3], [0.0]),
+            1 => {
+                let (variant, data) = next!();
+                (variant, data, [0.0])
+            }
+            2 => next!(),
             _ => return Err(impossible()),
         };
         let (scale, depth) = (Vec2::new(x, y), depth.map(|[depth]| depth));
-        Ok(Sprite { tint, flash, scale, rotation, lean, speed, phase, depth, variant, data })
+        Ok(Sprite {
+            tint,
+            flash,
+            scale,
+            rotation,
+            lean,
+            speed,
+            phase,
+            depth,
+            variant,
+            data,
+            height,
+        })
     }
 }

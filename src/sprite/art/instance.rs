@@ -20,7 +20,7 @@ use glam::Vec2;
 #[repr(C)]
 #[non_exhaustive]
 pub struct Instance {
-    /// Where the pivot stands in the world.
+    /// Where the pivot is in the world, after any [height](Sprite::height).
     pub position: Vec2,
     /// World units per pixel.
     pub scale: Vec2,
@@ -46,7 +46,7 @@ impl Instance {
     pub(crate) fn new(position: Vec2, sprite: &Sprite, step: &Step, down: f32) -> Self {
         let &Sprite { scale, rotation, lean, tint, flash, data, .. } = sprite;
         Self {
-            position,
+            position: Vec2::new(position.x, position.y - sprite.lift() * down),
             scale: Vec2::new(scale.x, scale.y * down),
             rotation,
             lean: lean * down,

@@ -14,7 +14,7 @@ use glam::Vec2;
 /// ```
 ///
 /// A field stores 8 bytes a row for each of these that any row uses: tint, flash and variant; scale;
-/// rotation and lean; speed and phase; depth; data.
+/// rotation and lean; speed and phase; depth; data; height.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sprite {
@@ -39,6 +39,9 @@ pub struct Sprite {
     pub variant: u16,
     /// For the hooks of its [`Material`](crate::Material): the number of a palette, say.
     pub data: [u8; 3],
+    /// How far up the screen from its position it is drawn, in world units: for a jump or an arc. It does not change depth. In a
+    /// field, a change of height is interpolated as a move is. NaN and infinity count as zero.
+    pub height: f32,
 }
 
 macro_rules! setters {
@@ -67,6 +70,7 @@ impl Sprite {
             depth: None,
             variant: 0,
             data: [0; 3],
+            height: 0.0,
         }
     }
 
@@ -81,6 +85,13 @@ impl Sprite {
         with_depth(depth: f32) = Some(depth);
         with_variant(variant: u16) = variant;
         with_data(data: [u8; 3]) = data;
+        with_height(height: f32) = height;
+    }
+
+    /// Its height, if that is finite.
+    #[inline(always)]
+    pub(crate) fn lift(&self) -> f32 {
+        if self.height.is_finite() { self.height } else { 0.0 }
     }
 
     /// The greatest factor by which its scale and lean can stretch its clip's reach.

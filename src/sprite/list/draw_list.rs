@@ -8,7 +8,7 @@ use crate::kernel::sort;
 use crate::sprite::art::{BatchKey, Blend, Clip, Instance, Material, Sprite, Texture};
 use crate::sprite::rows::{DrawSource, Drawable};
 use crate::sprite::tiles::TileLayer;
-use crate::sprite::visible::{Changed, Order, Ranking, Run, VisibleCache, VisibleTiles};
+use crate::sprite::visible::{Changed, Order, Ranking, Run, Showing, VisibleCache, VisibleTiles};
 
 use std::fmt;
 
@@ -57,6 +57,7 @@ pub struct DrawList<M = ()> {
     merge: Merge,
     /// Whether `merge` has all that has been added.
     is_merged: bool,
+    pixel: Option<Clip>,
 }
 
 /// The sorted runs of sprites that a list merges. Each tile layer and each field has a cache that outlives the frame.
@@ -112,6 +113,7 @@ impl<M> DrawList<M> {
             mark_keys: Vec::new(),
             merge: Merge::default(),
             is_merged: false,
+            pixel: None,
         }
     }
 
@@ -151,7 +153,7 @@ impl<M> DrawList<M> {
     ///
     /// The methods that follow each add a field in one other way, and [`add_styled`](Self::add_styled) combines those.
     pub fn add(&mut self, field: &impl Drawable) -> &mut Self {
-        self.add_field(field, Order::ByDepth, None);
+        self.add_field(field, Showing::default());
         self
     }
 
@@ -171,20 +173,20 @@ impl<M> DrawList<M> {
     /// ```
     #[doc(alias = "particles")]
     pub fn add_unsorted(&mut self, field: &impl Drawable, depth: f32) -> &mut Self {
-        self.add_field(field, Order::flat(depth, false), None);
+        self.add_field(field, Showing::flat(depth, false));
         self
     }
 
     /// As [`add_unsorted`](Self::add_unsorted), with one batch for each texture, blend mode and material,
     /// however the rows mix them. The batches come in the order of the states and clips that first use them.
     pub fn add_grouped(&mut self, field: &impl Drawable, depth: f32) -> &mut Self {
-        self.add_field(field, Order::flat(depth, true), None);
+        self.add_field(field, Showing::flat(depth, true));
         self
     }
 
     /// Adds a field again, as a flat layer at `depth` in which every row that is drawn shows `clip`: for shadows.
     ///
-    /// Each row keeps its [`Sprite`] and its fades, but not its timed flash. It costs O(rows that changed or
+    /// Each row keeps its [`Sprite`] and its fades, but not its height or its timed flash. It costs O(rows that changed or
     /// move), and at most O(rows in view) more.
     ///
     /// ```
@@ -197,7 +199,10 @@ impl<M> DrawList<M> {
     /// ```
     #[doc(alias = "shadows")]
     pub fn add_as(&mut self, field: &impl Drawable, clip: &Clip, depth: f32) -> &mut Self {
-        self.add_field(field, Order::flat(depth, false), Some(clip));
+        self.add_field(
+            field,
+            Showing { clip: Some(clip), is_grounded: true, ..Showing::flat(depth, false) },
+        );
         self
     }
 
@@ -218,7 +223,7 @@ impl<M> DrawList<M> {
         field: &impl Drawable,
         mut effect: impl FnMut(&mut Instance),
     ) -> &mut Self {
-        self.add_field(field, Order::ByDepth, None).style(false, |_, instance| effect(instance));
+        self.add_field(field, Showing::default()).style(false, |_, instance| effect(instance));
         self
     }
 
@@ -238,21 +243,31 @@ impl<M> DrawList<M> {
         self
     }
 
-    /// What every way of adding a field comes to. With a `clip`, each row that is drawn shows that.
+    /// What every way of adding a field comes to.
     pub(crate) fn add_field(
         &mut self,
         field: &impl Drawable,
-        order: Order,
-        clip: Option<&Clip>,
+        showing: Showing,
     ) -> &mut VisibleCache {
         let source = DrawSource { down: self.down, ..field.draw_source().interpolated(self.alpha) };
         let view = self.view;
-        let cache = self.cache_for(&source, order);
-        match clip {
-            Some(clip) => cache.update_as(&source, clip, view, order),
-            None => cache.update(&source, view, order),
-        }
+        let cache = self.cache_for(&source, showing.order);
+        cache.update(&source, view, showing);
         cache
+    }
+
+    /// The sign of y down the screen.
+    pub(crate) fn down(&self) -> f32 {
+        self.down
+    }
+
+    /// One white pixel, with its pivot at the top left.
+    pub(crate) fn pixel(&mut self) -> Clip {
+        let make = || {
+            let texture = Texture::new(1, 1, [255; 4]).expect("it has four bytes");
+            Clip::strip(&texture, 1, 1.0).expect("it has one frame").with_anchor([0.0, 0.0])
+        };
+        self.pixel.get_or_insert_with(make).clone()
     }
 
     /// Adds a cache to this frame: the one that had this field in the last frame, or else a free or a new one.
@@ -296,7 +311,11 @@ impl<M> DrawList<M> {
         sprite: Sprite,
     ) -> &mut Self {
         let position = point(position);
-        if self.view.widened(clip.reach() * sprite.max_scale()).contains(position) {
+        if self
+            .view
+            .widened(clip.reach() * sprite.max_scale() + sprite.lift().abs())
+            .contains(position)
+        {
             let (step, _) = sprite.pace(clip, 0).step_at(clip, clock::units(seconds));
             let rank = Ranking::by_depth(position.y * self.down, sprite.depth);
             self.runs.singles.push(rank, Instance::new(position, &sprite, step, self.down), clip);

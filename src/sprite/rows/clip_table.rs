@@ -1,6 +1,6 @@
 //! The clips of one field, by state.
 
-use super::Fade;
+use super::Ageing;
 use super::frame_table::FrameTable;
 use crate::sprite::art::{BatchKey, Clip, Material, Sprite};
 use std::{ops::Range, sync::Arc};
@@ -21,8 +21,8 @@ pub(crate) struct ClipTable {
     pub(crate) clips: Vec<Clip>,
     pub(crate) batch_of_clip: Vec<u32>,
     pub(crate) batch_keys: Vec<BatchKey>,
-    /// The fade of each state. It is empty until one is set.
-    fades: Vec<Fade>,
+    /// By state. It is empty until one is set.
+    ageings: Vec<Ageing>,
     /// The distinct reaches of the clips, ascending.
     pub(crate) reaches: Vec<f32>,
     pub(crate) frame_table: FrameTable,
@@ -67,14 +67,14 @@ impl ClipTable {
             && self.clips.first().is_none_or(|own| own.is_same(clip))
     }
 
-    /// A table with the same states and fades, and the clips that `clips` gives for each state.
+    /// A table with the same states and ageing, and the clips that `clips` gives for each state.
     fn rebuilt<'a>(
         &self,
         material: Option<&Material>,
         clips: impl Fn(usize) -> &'a [Clip],
     ) -> Self {
         let mut clip_table =
-            Self { fades: self.fades.clone(), material: material.cloned(), ..Self::default() };
+            Self { ageings: self.ageings.clone(), material: material.cloned(), ..Self::default() };
         for index in 0..self.states.len() {
             let start = clip_table.clips.len() as u32;
             for clip in clips(index) {
@@ -86,7 +86,7 @@ impl ClipTable {
                 );
                 clip_table.batch_of_clip.push(batch);
                 clip_table.frame_table.add(clip, batch);
-                clip_table.reaches.push(clip_table.reach(clip));
+                clip_table.reaches.push(clip_table.reach(index, clip));
                 clip_table.clips.push(clip.clone());
             }
             clip_table.states.push(start..clip_table.clips.len() as u32);
@@ -98,19 +98,33 @@ impl ClipTable {
     }
 
     #[inline]
-    pub fn fade(&self, state: usize) -> Fade {
-        self.fades.get(state).copied().unwrap_or_default()
+    pub fn ageing(&self, state: usize) -> &Ageing {
+        self.ageings.get(state).unwrap_or(Ageing::NONE)
     }
 
-    pub fn set_fade(&mut self, state: usize, fade: Fade) {
-        self.fades.resize(self.states.len(), Fade::default());
-        self.fades[state] = fade;
+    /// A copy in which the rows of `state` age in this way.
+    pub fn with_ageing(&self, state: usize, ageing: Ageing) -> Self {
+        let mut changed = self.clone();
+        changed.ageings.resize(self.states.len(), Ageing::default());
+        changed.ageings[state] = ageing;
+        changed.with_material(self.material.as_ref())
     }
 
-    /// If false, no state fades. It stays true once a fade has been set.
+    /// If false, no state's look changes with age. It stays true once one has.
     #[inline]
-    pub(crate) fn has_fades(&self) -> bool {
-        !self.fades.is_empty()
+    pub(crate) fn has_ageing(&self) -> bool {
+        !self.ageings.is_empty()
+    }
+
+    /// Whether the scale or the rotation of any state's rows changes with age.
+    pub(crate) fn ages_poses(&self) -> bool {
+        self.ageings.iter().any(Ageing::changes_pose)
+    }
+
+    /// The least reach of the field's own clips, before any growth.
+    pub(crate) fn least_reach(&self) -> f32 {
+        let own = self.original.as_deref().unwrap_or(self);
+        own.clips.iter().map(Clip::reach).reduce(f32::min).map_or(1.0, |least| least.max(1e-3))
     }
 
     /// How many clips `state` has. The state byte of a dead row has none.
@@ -119,21 +133,19 @@ impl ClipTable {
         self.states.get(usize::from(state)).map_or(0, Range::len)
     }
 
-    /// The reach of `clip`, with the margin of the field's material if it uses that.
+    /// The reach of `clip` in `state` at its largest, with the margin of the field's material if it uses that.
     #[inline]
-    fn reach(&self, clip: &Clip) -> f32 {
-        clip.reach()
-            + self
-                .material
-                .as_ref()
-                .filter(|_| clip.material().is_none())
-                .map_or(0.0, Material::margin)
+    fn reach(&self, state: usize, clip: &Clip) -> f32 {
+        let material = self.material.as_ref().filter(|_| clip.material().is_none());
+        (clip.reach() + material.map_or(0.0, Material::margin)) * self.ageing(state).most_growth()
     }
 
     /// How far a sprite in `state` is drawn from its position.
     #[inline]
     pub fn reach_of(&self, state: u8, sprite: &Sprite) -> f32 {
-        self.clip(state, sprite.variant).map_or(0.0, |clip| self.reach(clip) * sprite.max_scale())
+        self.clip(state, sprite.variant).map_or(0.0, |clip| {
+            self.reach(state.into(), clip) * sprite.max_scale() + sprite.lift().abs()
+        })
     }
 
     pub fn clips_of(&self, state: usize) -> &[Clip] {

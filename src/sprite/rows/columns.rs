@@ -31,9 +31,11 @@ pub(crate) struct SpriteColumns {
     pub(crate) timings: LazyColumn<Part>,
     pub(crate) depths: LazyColumn<Part>,
     pub(crate) data: LazyColumn<Part>,
+    /// It is empty until a row leaves the ground, and rows past its end are on it.
+    pub(crate) heights: Vec<f32>,
 }
 
-clone_reusing!(for SpriteColumns { colors, scales, turns, timings, depths, data });
+clone_reusing!(for SpriteColumns { colors, scales, turns, timings, depths, data, heights });
 
 #[inline(always)]
 pub(crate) fn color(tint: [u8; 4], flash: u8, variant: u16) -> Part {
@@ -105,6 +107,7 @@ impl SpriteColumns {
             depth: depth(self.depths.get(row)),
             variant: variant(color),
             data: data(self.data.get(row)),
+            height: self.heights.get(row).copied().unwrap_or(0.0),
         }
     }
 
@@ -121,6 +124,17 @@ impl SpriteColumns {
             [u32::from_le_bytes([sprite.data[0], sprite.data[1], sprite.data[2], 0]), 0],
             capacity,
         );
+        if sprite.height != 0.0 {
+            self.make_room_for_height(row, capacity);
+        }
+        self.heights.get_mut(row).into_iter().for_each(|height| *height = sprite.height + 0.0);
+    }
+
+    #[inline]
+    pub fn make_room_for_height(&mut self, row: usize, capacity: usize) {
+        if self.heights.len() <= row {
+            self.heights.resize(capacity.max(row + 1), 0.0);
+        }
     }
 
     /// Negates the x scale of `row`.
@@ -146,5 +160,7 @@ impl SpriteColumns {
         ] {
             column.shrink_to(rows);
         }
+        self.heights.truncate(rows);
+        self.heights.shrink_to_fit();
     }
 }

@@ -10,7 +10,8 @@ mod source;
 
 pub(crate) use clip_table::ClipTable;
 pub(crate) use columns::SpriteColumns;
-pub(crate) use effects::{Fade, Flash, Flashes};
+pub(super) use effects::Look;
+pub(crate) use effects::{Ageing, Countdown, Flash, Flashes};
 pub(crate) use journal::Journal;
 pub(super) use journal::{Bookmark, Change};
 pub(crate) use reaches::Reaches;

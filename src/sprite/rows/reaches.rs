@@ -104,14 +104,20 @@ impl Reaches {
     #[cold]
     fn widen(&mut self, clips: Spread, scales: Spread, live: &Bits) {
         if clips[1] * scales[1] > SHARED_MARGIN_FACTOR * clips[0] * scales[0] {
-            // A class's reach is only an upper bound, so the rows so far can all go in the class of the old
-            // margin without being read.
-            self.is_mixed = true;
-            let reach = self.clips[1] * self.scales[1];
-            self.class_for(reach).rows.insert_all(live);
+            self.mix(live);
         }
         self.clips = clips;
         self.scales = scales;
+    }
+
+    /// Gives each row a class from now on. A sprite that is off the ground needs that, since its reach is no multiple of its clip's.
+    pub fn mix(&mut self, live: &Bits) {
+        if !std::mem::replace(&mut self.is_mixed, true) {
+            // A class's reach is only an upper bound, so the rows so far can all go in the class of the old
+            // margin without being read.
+            let reach = self.clips[1] * self.scales[1];
+            self.class_for(reach).rows.insert_all(live);
+        }
     }
 
     /// The class for `reach`, which is made or widened as needed.

@@ -1,9 +1,10 @@
 //! A field as a draw list sees it: columns by row, and no table.
 
-use super::{ClipTable, Flashes, Journal, Reaches, SpriteColumns};
+use super::{ClipTable, Countdown, Flashes, Journal, Look, Reaches, SpriteColumns};
 
 use crate::collections::{Bits, LazyColumn};
 use crate::geom::Bounds;
+use crate::sprite::art::Sprite;
 use glam::Vec2;
 use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
@@ -38,23 +39,29 @@ pub(crate) trait Locate: Sync {
     fn locate(&self, area: Bounds, out: &mut Vec<u32>);
     /// About how many rows that would look at.
     fn cost_of(&self, area: Bounds) -> usize;
-    /// The time left on the timer of `row`, if that ends, and the rate at which it runs now.
-    fn timer(&self, row: usize, state: usize) -> Option<(u64, f32)>;
+    /// The timer of `row`, if that ends.
+    fn timer(&self, row: usize, state: usize) -> Option<Countdown>;
 }
 
 /// All that a draw list reads of a field. The slices are columns, indexed by row.
 #[derive(Clone, Copy)]
 pub(crate) struct DrawSource<'a> {
     pub(crate) live: &'a Bits,
+    /// If it is given, only these rows are drawn.
+    pub(crate) allowed: Option<&'a Bits>,
     pub(crate) states: &'a [u8],
     pub(crate) positions: &'a [Vec2],
     /// The rows that are drawn part of the way from `previous` to `positions`.
     pub(crate) travelling: &'a Bits,
-    /// The rows that are moving, which include the travelling ones. Their moves are written in the journal only
+    /// The rows that are moving, which include the travelling and the climbing ones. Their moves are written in the journal only
     /// once they stop, so until then a list treats them as moved in every frame.
-    pub(crate) unsettled: [&'a Bits; 2],
+    pub(crate) unsettled: [&'a Bits; 4],
     /// Where each travelling row stood before its move. It is meaningless for other rows.
     pub(crate) previous: &'a [Vec2],
+    /// The height of each row, which is zero past the end. The `climbing` rows are drawn on their way from `previous_heights`.
+    pub(crate) heights: &'a [f32],
+    pub(crate) climbing: &'a Bits,
+    pub(crate) previous_heights: &'a [f32],
     /// How far between `previous` and `positions` to draw.
     pub(crate) alpha: f32,
     /// The sign of y down the screen.
@@ -108,22 +115,40 @@ impl DrawSource<'_> {
         }
     }
 
-    /// Whether any sprite may flash or fade.
-    #[inline]
-    pub(crate) fn has_effects(&self) -> bool {
-        self.clip_table.has_fades() || !self.flashes.is_blank()
+    /// How far above the ground `row` is drawn.
+    #[inline(always)]
+    pub(crate) fn height(&self, row: usize) -> f32 {
+        let Some(&height) = self.heights.get(row) else { return 0.0 };
+        let is_climbing = self.alpha != 1.0 && self.climbing.contains(row);
+        let drawn = if is_climbing {
+            between(self.previous_heights[row], height, self.alpha)
+        } else {
+            height
+        };
+        Sprite::new().with_height(drawn).lift()
     }
 
-    /// Applies a row's fade to `tint`, and its timed flash to `flash`. Returns a span of time for which neither
-    /// will change.
+    /// How far past the view to look for rows, if they show a clip of this `reach`. The field's margins allow for its own clips, and
+    /// this needs at most the widest of them, times the factor by which `reach` exceeds the smallest of those clips.
+    pub(crate) fn extra_margin(&self, reach: f32) -> f32 {
+        self.reaches.most() * (reach / self.clip_table.least_reach() - 1.0).max(0.0)
+    }
+
+    /// Whether any sprite may flash, or change with age.
     #[inline]
-    pub(crate) fn apply_effects(&self, row: usize, tint: &mut [u8; 4], flash: &mut u8) -> u64 {
+    pub(crate) fn has_effects(&self) -> bool {
+        self.clip_table.has_ageing() || !self.flashes.is_blank()
+    }
+
+    /// Applies a row's age and its timed flash to `look`. Returns a span of time for which that will not change.
+    #[inline]
+    pub(crate) fn apply_effects(&self, row: usize, look: &mut Look) -> u64 {
         let state = self.states[row].into();
         let timer = || self.locator.timer(row, state);
         let mut steady =
-            self.clip_table.fade(state).apply(self.now - self.since[row], timer, &mut tint[3]);
+            self.clip_table.ageing(state).apply(self.now - self.since[row], timer, look);
         if let Some(timed) = self.flashes.get(row, self.now) {
-            *flash = timed.strength(self.now).max(*flash);
+            look.flash = timed.strength(self.now).max(look.flash);
             steady = 1;
         }
         steady

@@ -8,7 +8,7 @@ use crate::collections::WORD;
 use crate::sprite::art::Instance;
 use crate::sprite::rows::columns::{self, Part};
 use crate::sprite::rows::frame_table::{Picture, Playheads};
-use crate::sprite::rows::{DrawSource, between};
+use crate::sprite::rows::{DrawSource, Look, between};
 use glam::Vec2;
 
 /// The part of an instance that every sprite needs, in 16 bytes.
@@ -47,6 +47,8 @@ pub(super) struct Block<'a> {
     states: [u8; WORD],
     parts: [[Part; WORD]; 6],
     pictures: [u32; WORD],
+    looks: [Look; WORD],
+    raised: [Vec2; WORD],
 }
 
 impl Record {
@@ -91,6 +93,8 @@ impl<'a> Block<'a> {
             states: [0; WORD],
             parts: [[[0; 2]; WORD]; 6],
             pictures: [0; WORD],
+            looks: [Look::new([0; 4], 0); WORD],
+            raised: [Vec2::ZERO; WORD],
         }
     }
 
@@ -123,13 +127,13 @@ impl<'a> Block<'a> {
         let positions = gather(source.positions, rows, &mut self.positions);
         let drawn = interpolate(source, rows, positions, &mut self.previous, &mut self.drawn);
 
-        // 3. Its timed flash and its fade, which are scalar code.
+        // 3. Its timed flash and what its age does, which are scalar code.
         if source.has_effects() {
             for (lane, &row) in (0..WORD).zip(rows) {
-                let (mut tint, mut flash) =
-                    (columns::tint(colors[lane]), columns::flash(colors[lane]));
-                source.apply_effects(row as usize, &mut tint, &mut flash);
-                faded[lane] = columns::color(tint, flash, 0);
+                let look = &mut self.looks[lane];
+                *look = Look::new(columns::tint(colors[lane]), columns::flash(colors[lane]));
+                source.apply_effects(row as usize, look);
+                faded[lane] = columns::color(look.tint, look.flash, 0);
             }
             colors = faded;
         }
@@ -159,9 +163,25 @@ impl<'a> Block<'a> {
             let turns = gather(sprites.turns.written(), rows, turns);
             let turn = |lane: usize| turns[lane].map(f32::from_bits);
             fill(poses, |lane| Pose::new(columns::scale(scales[lane]), turn(lane), down));
+            if source.has_effects() {
+                for (pose, look) in poses.iter_mut().zip(&self.looks) {
+                    pose.scale *= look.growth;
+                    pose.rotation += look.turn;
+                }
+            }
         }
 
-        // 6. Its record, or its whole instance.
+        // 6. Its height, which comes after the rank since it does not change depth.
+        let mut drawn = drawn;
+        if !source.heights.is_empty() {
+            for (lane, &row) in (0..WORD).zip(rows) {
+                self.raised[lane] =
+                    Vec2::new(drawn[lane].x, drawn[lane].y - source.height(row as usize) * down);
+            }
+            drawn = &self.raised;
+        }
+
+        // 7. Its record, or its whole instance.
         let record = |lane: usize| Record {
             position: drawn[lane],
             tint: columns::tint(colors[lane]),

@@ -3,15 +3,18 @@
 //! Each frame either *rebuilds* them from nothing (`staging.rs`) or *patches* those of the last frame
 //! (`patch.rs`). Both give the same sprites in the same order.
 
+use super::attached::{Attached, WithParts};
 use super::cull::{Candidates, Cull};
 use super::order::{Order, Ranking};
 use super::patch::{InView, Patch};
+use super::showing::Showing;
 use super::sorted::SortedSprites;
 use super::staging::Staging;
 use super::{Changed, Run};
+use crate::collections::Bits;
 use crate::geom::Bounds;
 use crate::kernel::{sort, vectorised};
-use crate::sprite::art::{Clip, Instance};
+use crate::sprite::art::Instance;
 use crate::sprite::rows::{Bookmark, ClipTable, DrawSource, Flashes};
 use crate::sprite::tuning;
 use std::sync::Arc;
@@ -33,6 +36,13 @@ pub(crate) struct VisibleCache {
     /// If `is_styled`, a copy of the sorted instances that the game's effect has altered for this frame.
     styled: Vec<Instance>,
     is_styled: bool,
+    /// If `has_parts`, the sprites of this frame with what is attached to them.
+    with_parts: WithParts,
+    has_parts: bool,
+    /// The rows that the last update was allowed to show, if `is_filtered`, and those of the update before.
+    allowed: [Bits; 2],
+    is_filtered: bool,
+    is_grounded: bool,
     /// What the next merge has to take over, as in [`Run`].
     changed: Changed,
     touched: Vec<u32>,
@@ -56,10 +66,16 @@ impl VisibleCache {
     pub fn release(&mut self) {
         if self.bookmark.take().is_some() {
             self.clip_table = Arc::default();
+            self.with_parts.release();
         }
     }
 
     pub fn run(&self) -> Run<'_> {
+        let own = self.run_of_rows();
+        if self.has_parts { self.with_parts.run(own.flat) } else { own }
+    }
+
+    fn run_of_rows(&self) -> Run<'_> {
         Run {
             keys: &self.sorted.keys,
             flat: if let Order::Flat { rank, .. } = self.ranking.order { Some(rank) } else { None },
@@ -78,9 +94,51 @@ impl VisibleCache {
     }
 
     /// Brings the sprites up to date with the field and the view.
-    pub fn update(&mut self, source: &DrawSource, view: Bounds, order: Order) {
+    pub fn update(&mut self, source: &DrawSource, view: Bounds, showing: Showing) {
+        let Showing { order, clip, is_grounded, allow, attached_reach, margin } = showing;
+        let (mut source, no_flashes) = (*source, Flashes::default());
+        let reach = clip.map_or(0.0, |clip| clip.reach()).max(attached_reach);
+        let extra = if reach > 0.0 { source.extra_margin(reach) } else { 0.0 };
+        let overridden =
+            clip.map(|clip| match self.clip_table.is_override(source.clip_table, clip) {
+                true => self.clip_table.clone(),
+                false => Arc::new(source.clip_table.overridden(clip)),
+            });
+        if let Some(clip_table) = &overridden {
+            (source.clip_table, source.flashes) = (clip_table, &no_flashes);
+        }
+        if is_grounded {
+            source.heights = &[];
+        }
+        let [mut before, mut allowed] = std::mem::take(&mut self.allowed);
+        source.allowed = allow.map(|allow| {
+            allow(&mut allowed);
+            &allowed
+        });
+        // The journal knows nothing of these options, so a change in them needs a rebuild.
+        let options = (allow.is_some(), is_grounded);
+        let is_alike = options == (self.is_filtered, self.is_grounded);
+        (self.is_filtered, self.is_grounded) = options;
+        let view = if extra + margin > 0.0 { view.widened(extra + margin) } else { view };
+        self.refresh(&source, view, order, is_alike.then_some(&before));
+        before.clear();
+        self.allowed = [allowed, before];
+    }
+
+    /// `allowed_before` is `None` if the last frame's sprites are of no use.
+    fn refresh(
+        &mut self,
+        source: &DrawSource,
+        view: Bounds,
+        order: Order,
+        allowed_before: Option<&Bits>,
+    ) {
         // If no merge took the last frame's changes, they cannot be told from this frame's.
-        if self.changed > Changed::Touched || !self.touched.is_empty() {
+        // The same goes for a run that has had parts in it.
+        if std::mem::take(&mut self.has_parts)
+            || self.changed > Changed::Touched
+            || !self.touched.is_empty()
+        {
             self.changed = Changed::Order;
             self.touched.clear();
         }
@@ -97,7 +155,7 @@ impl VisibleCache {
 
         let cull = Cull::new(source, view);
         let ranking = Ranking::new(order, source.clip_table, source.now);
-        if self.plan_patch(cull, ranking) {
+        if allowed_before.is_some_and(|before| self.plan_patch(cull, ranking, before)) {
             self.apply_patch(source);
         } else {
             self.clip_table = source.clip_table.clone();
@@ -114,7 +172,7 @@ impl VisibleCache {
     }
 
     /// Finds what has changed since the last update, and says whether a patch can and should make up for it.
-    fn plan_patch(&mut self, cull: Cull, ranking: Ranking) -> bool {
+    fn plan_patch(&mut self, cull: Cull, ranking: Ranking, allowed_before: &Bits) -> bool {
         let (source, shown) = (cull.source, self.sorted.len());
         let changes = self.bookmark.as_ref().and_then(|bookmark| source.journal.since(bookmark));
         let Some(changes) = changes else { return false };
@@ -127,6 +185,15 @@ impl VisibleCache {
             return false;
         }
         self.patch.read_journal(source, changes, ranking.order);
+        // A row that has been hidden or shown is tested again, as one that has moved is.
+        for [one, other] in source
+            .allowed
+            .into_iter()
+            .flat_map(|now| [[now, allowed_before], [allowed_before, now]])
+        {
+            one.words()
+                .for_each(|word| self.patch.moved.insert_word(word.and(!other.mask_at(word.base))));
+        }
         let budget = tuning::patch_budget(shown, source.states.len());
         self.patch.plan(cull, &mut self.in_view, &mut self.candidates, budget)
     }
@@ -141,19 +208,12 @@ impl VisibleCache {
         self.changed = self.changed.max(changed);
     }
 
-    /// As [`update`](Self::update), with `clip` for every row that is drawn, and no timed flashes.
-    pub fn update_as(&mut self, source: &DrawSource, clip: &Clip, view: Bounds, order: Order) {
-        let clip_table = &if self.clip_table.is_override(source.clip_table, clip) {
-            self.clip_table.clone()
-        } else {
-            Arc::new(source.clip_table.overridden(clip))
-        };
-        // The field's margins allow for its own clips. `clip` needs at most the widest of them, times the
-        // factor by which it exceeds the smallest of those clips.
-        let smallest = source.clip_table.reaches.first().map_or(1.0, |reach| reach.max(1e-3));
-        let extra = source.reaches.most() * (clip.reach() / smallest - 1.0).max(0.0);
-        let source = DrawSource { clip_table, flashes: &Flashes::default(), ..*source };
-        self.update(&source, view.widened(extra), order);
+    /// Attaches `parts` to the sprites as they are now, until the next update.
+    pub fn attach(&mut self, source: &DrawSource, parts: &[Attached]) {
+        self.staging.put_rows_in_keys(&mut self.sorted.keys);
+        let mut with_parts = std::mem::take(&mut self.with_parts);
+        with_parts.fill(source, self.run_of_rows(), parts);
+        (self.with_parts, self.has_parts) = (with_parts, true);
     }
 
     /// Lets `effect` alter a copy of each instance, which is drawn until the next update. `effect` is also

@@ -53,7 +53,7 @@ impl<'a> Cull<'a> {
     #[inline(always)]
     pub fn visible<S: Simd>(self, simd: S, word: Word) -> Word {
         let source = self.source;
-        let word = word.and(source.live.mask_at(word.base));
+        let word = word.and(source.allowed.unwrap_or(source.live).mask_at(word.base));
         if word.mask == 0 {
             return word;
         }

@@ -3,13 +3,13 @@
 use crate::collections::Word;
 use crate::kernel::{filter, sort, vectorised};
 use crate::sprite::art::{Instance, Pace};
-use crate::sprite::rows::DrawSource;
+use crate::sprite::rows::{DrawSource, Look};
 use crate::sprite::tuning::PLAYHEAD_BLOCK;
 use crate::work::Counter;
 use std::ops::Range;
 
 /// A [`Playhead::clip`] which says that the sprite has to be refilled from its row when it is due, because it
-/// is flashing or fading or has no playhead yet.
+/// is flashing or ageing or has no playhead yet.
 const FROM_ROW: u32 = u32::MAX;
 /// The due time of a sprite whose look does not change in this epoch.
 const NEVER: u32 = u32::MAX;
@@ -106,7 +106,7 @@ impl SortedSprites {
     #[inline]
     fn refill(&mut self, index: usize, source: &DrawSource, epoch: u64) {
         let row = sort::index_of(self.keys[index]);
-        let sprite = source.sprites.get(row);
+        let sprite = source.sprites.get(row).with_height(source.height(row));
         let clip_table = &**source.clip_table;
         let number = clip_table
             .index_of(source.states[row], sprite.variant)
@@ -120,7 +120,11 @@ impl SortedSprites {
         let (step, mut steady) = playhead.pace.step_at(clip, source.now - playhead.since);
         let mut instance = Instance::new(source.position(row), &sprite, step, source.down);
         if source.has_effects() {
-            let lasts = source.apply_effects(row, &mut instance.tint, &mut instance.flash);
+            let mut look = Look::new(instance.tint, instance.flash);
+            let lasts = source.apply_effects(row, &mut look);
+            (instance.tint, instance.flash) = (look.tint, look.flash);
+            instance.scale *= look.growth;
+            instance.rotation += look.turn;
             if due(source.now, lasts, epoch) < NEVER {
                 steady = steady.min(lasts);
                 playhead.clip = FROM_ROW;

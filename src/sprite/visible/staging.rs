@@ -121,7 +121,8 @@ impl Staging {
         share: usize,
         instances: &mut [Instance],
     ) {
-        let has_poses = !(source.sprites.scales.is_blank() && source.sprites.turns.is_blank());
+        let has_poses = !(source.sprites.scales.is_blank() && source.sprites.turns.is_blank())
+            || source.clip_table.ages_poses();
         // The arrays are padded to whole blocks, so that the last block needs no loop of its own.
         let padded = self.rows.len().next_multiple_of(WORD);
         self.ranks.resize(padded, 0);
