@@ -147,7 +147,7 @@ build_peers() {
 }
 step_peers() {
     build_peers
-    cargo run --manifest-path benches/peers/Cargo.toml -- --check
+    on_display cargo run --manifest-path benches/peers/Cargo.toml -- --check
 }
 
 build_bevy() (

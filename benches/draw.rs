@@ -1,18 +1,16 @@
 //! The CPU time to order and submit sprites through macroquad: `cargo bench --bench draw`.
 //! It needs a display.
-//!
-//! On Linux the drawing is inside a conditional render that fails, and the clock is this thread's CPU
-//! time, so a software rasteriser does not hide the difference. Elsewhere it is wall time.
 
 #[path = "../examples/shared/support/mod.rs"]
 mod support;
 mod shared {
+    pub mod gl;
     pub mod harness;
 }
 
 use harness::{Contestant, Options, Scene, contestant, scene};
 use macroquad::prelude::*;
-use shared::harness;
+use shared::{gl, harness};
 use support::{cli, dice::Dice, window};
 use sward::prelude::*;
 
@@ -21,6 +19,12 @@ const SCENES: &[Scene] = &[
         contestants(rows, false)
     }),
     scene("draw-moving", "the same, with every sprite moving", 2, |rows| contestants(rows, true)),
+    scene(
+        "vista",
+        "a whole frame of swaying tufts that are all in view, with 200 changes, 20 marks and a sprite that walks",
+        2,
+        vista,
+    ),
 ];
 const SIDE: u32 = 8;
 
@@ -56,14 +60,13 @@ fn timed(name: &str, moving: bool, mut draw: impl FnMut(Option<f32>) + 'static) 
     let frame: Box<dyn FnMut(bool) -> bool> = Box::new(move |advance| {
         frames += usize::from(advance);
         draw((moving && advance).then_some(if frames / 3 % 2 == 0 { 1.0 } else { -1.0 }));
-        // SAFETY: nothing else holds macroquad's context.
-        unsafe { get_internal_gl().flush() };
+        gl::flush();
         frames > 0
     });
     contestant(
         name,
         frame,
-        |frame| _ = platform::without_rasterising(|| frame(true)),
+        |frame| _ = gl::without_rasterising(|| frame(true)),
         |frame| {
             clear_background(BLACK);
             let has_run = frame(false);
@@ -143,56 +146,47 @@ fn contestants(rows: usize, moving: bool) -> Vec<Contestant> {
     all
 }
 
-#[cfg(target_os = "linux")]
-mod platform {
-    use libloading::Library;
-    use std::ffi::{c_int, c_long};
-    use std::sync::LazyLock;
-
-    const SAMPLES_PASSED: u32 = 0x8914;
-    const QUERY_WAIT: u32 = 0x8E13;
-    const THREAD_CPU_TIME: c_int = 3;
-
-    fn function<F: Copy>(name: &str) -> F {
-        // SAFETY: macroquad has loaded this library already, and each caller names the true signature.
-        static GL: LazyLock<Library> =
-            LazyLock::new(|| unsafe { Library::new("libGL.so.1") }.expect("there is a window"));
-        *unsafe { GL.get::<F>(name) }.expect("it is in OpenGL 3")
-    }
-
-    pub fn without_rasterising<T>(draw: impl FnOnce() -> T) -> T {
-        static CALLS: LazyLock<(u32, extern "C" fn(u32, u32), extern "C" fn())> =
-            LazyLock::new(|| {
-                let mut query = 0;
-                function::<extern "C" fn(c_int, &mut u32)>("glGenQueries")(1, &mut query);
-                function::<extern "C" fn(u32, u32)>("glBeginQuery")(SAMPLES_PASSED, query);
-                function::<extern "C" fn(u32)>("glEndQuery")(SAMPLES_PASSED);
-                (query, function("glBeginConditionalRender"), function("glEndConditionalRender"))
-            });
-        let (empty_query, begin, end) = *CALLS;
-        begin(empty_query, QUERY_WAIT);
-        let result = draw();
-        end();
-        result
-    }
-
-    pub fn clock() -> f64 {
-        unsafe extern "C" {
-            safe fn clock_gettime(clock: c_int, time: &mut [c_long; 2]) -> c_int;
-        }
-        let mut time = [0; 2];
-        clock_gettime(THREAD_CPU_TIME, &mut time);
-        time[0] as f64 + time[1] as f64 / 1e9
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod platform {
-    pub use crate::support::times::now as clock;
-
-    pub fn without_rasterising<T>(draw: impl FnOnce() -> T) -> T {
-        draw()
-    }
+/// The rival is sward itself, working out each sprite on the CPU, as it does on a driver that cannot keep them.
+fn vista(rows: usize) -> Vec<Contestant> {
+    table! { struct Tuft {} enum Grass { Idle, Bent } }
+    let with = |name, instancing| {
+        let texture = Texture::new(4 * SIDE, SIDE, pixels()).expect("the sizes fit");
+        let sway = Clip::strip(&texture, 4, 0.125).expect("it divides");
+        let (mut field, mut list, mut painter) =
+            (Field::new(16.0), DrawList::new(), Painter::new());
+        painter.set_instancing(instancing);
+        field.rules(Grass::Idle).clip(&sway);
+        field
+            .rules(Grass::Bent)
+            .clip(sway.clone().with_direction(sward::Direction::Reverse))
+            .after(0.5, Grass::Idle);
+        let row = |plain: Plain| {
+            (
+                Body::at(plain.position)
+                    .with_sprite(Sprite::new().with_phase(f32::from(plain.frame) / 8.0)),
+                Tuft {},
+            )
+        };
+        field.spawn_many(Grass::Idle, input(rows).into_iter().map(row));
+        let (ids, mut dice): (Vec<_>, _) = (field.query(..).ids().collect(), Dice(2));
+        let mut places = [Vec2::ZERO; 21];
+        timed(name, true, move |direction| {
+            if direction.is_some() {
+                // With as many that end, that is 200 changes.
+                (0..100).for_each(|_| {
+                    _ = field.switch(ids[dice.below(rows as u32) as usize], Grass::Bent)
+                });
+                field.step(1.0 / 64.0);
+                places.fill_with(|| dice.point(Vec2::ZERO, window::size()).round());
+            }
+            list.begin(painter.view()).add(&field).sprite(&sway, 0.0, places[0], Sprite::new());
+            places[1..].iter().for_each(|&at| _ = list.mark(at.y, at));
+            painter
+                .paint(&mut list, |at| draw_rectangle(at.x, at.y - 16.0, 12.0, 16.0, RED))
+                .expect("the texture is small");
+        })
+    };
+    vec![with("sward", true), with("sward-quads", false)]
 }
 
 fn main() {
@@ -201,6 +195,6 @@ fn main() {
         // The largest draw calls that 16-bit indices allow, which is macroquad at its best.
         macroquad::window::gl_set_drawcall_buffer_capacity(65_532, 98_298);
         next_frame().await;
-        harness::run(SCENES, &options, platform::clock)
+        harness::run(SCENES, &options, gl::clock, true)
     });
 }

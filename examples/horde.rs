@@ -115,7 +115,8 @@ impl Session {
         self.list_time.time(|| {
             let view =
                 self.art.draw(&mut self.game, &self.level, &mut self.list, size / zoom, alpha);
-            self.list.commands().count();
+            // This does the merging, which belongs to the time of the list.
+            self.list.batch_count();
             view
         })
     }

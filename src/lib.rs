@@ -124,7 +124,8 @@ pub use save::{Checksum, Member, Save, SaveError, Schema};
 pub use sheet::{Sheet, SheetError, Slice};
 pub use sprite::{
     Batch, Blend, CacheKey, Clip, Command, Direction, DrawList, Drawable, Frame, Hooks, Instance,
-    Material, Sprite, SpriteError, Texture, Tile, TileLayer, Tileset,
+    Material, Sprite, SpriteError, SpriteStore, StoredBatch, StoredCommand, Texture, Tile,
+    TileLayer, Tileset, Upload, Wind,
 };
 pub use table::{
     Column, Container, Cursor, Id, Ids, Label, MAX_ROWS, Query, Region, RegionMut, RegionSource,

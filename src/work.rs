@@ -29,8 +29,12 @@ pub struct Work {
     pub rows_visited: u64,
     /// Sprites of a draw list that were computed from their rows.
     pub sprites_filled: u64,
-    /// Sprites of a draw list that were only copied or looked at.
+    /// Sprites of a draw list that were only sorted, moved or copied.
     pub sprites_copied: u64,
+    /// Sprites that [`DrawList::commands`](crate::DrawList::commands) worked out on the CPU.
+    pub sprites_played: u64,
+    /// Bytes of sprites that were sent to the GPU. Textures and uniforms are not counted.
+    pub bytes_uploaded: u64,
     /// Records of the asset store that were looked at.
     pub assets_visited: u64,
     /// Tiles that were swept or searched.
@@ -45,14 +49,16 @@ pub(crate) enum Counter {
     RowsVisited,
     SpritesFilled,
     SpritesCopied,
+    SpritesPlayed,
+    BytesUploaded,
     AssetsVisited,
     TilesVisited,
 }
 
-pub(crate) type Counts = [u64; 7];
+pub(crate) type Counts = [u64; 9];
 
 // Each thread has its own counters, so that counting takes no atomic operation and tests can run side by side.
-thread_local!(static COUNTS: [Cell<u64>; 7] = const { [const { Cell::new(0) }; 7] });
+thread_local!(static COUNTS: [Cell<u64>; 9] = const { [const { Cell::new(0) }; 9] });
 
 impl Counter {
     /// Adds to this counter. Call it once for a whole loop, since each call is a thread-local access.
@@ -93,6 +99,8 @@ impl Work {
             rows_visited,
             sprites_filled,
             sprites_copied,
+            sprites_played,
+            bytes_uploaded,
             assets_visited,
             tiles_visited,
         ] = counts;
@@ -102,18 +110,21 @@ impl Work {
             rows_visited,
             sprites_filled,
             sprites_copied,
+            sprites_played,
+            bytes_uploaded,
             assets_visited,
             tiles_visited,
         }
     }
 
-    /// All the counts added up.
+    /// All the counts added up, but for the bytes.
     pub fn total(&self) -> u64 {
         self.entries_tested
             + self.rows_binned
             + self.rows_visited
             + self.sprites_filled
             + self.sprites_copied
+            + self.sprites_played
             + self.assets_visited
             + self.tiles_visited
     }

@@ -2,9 +2,10 @@
 
 use crate::harness::{Contestant, contestant};
 use crate::meadow::objects::{Lawn, Object, Plant};
-use crate::meadow::{Tuft, bulk, wind};
+use crate::meadow::{Tuft, bulk};
 use crate::scenes::grass::{Meadow, Twist, digest_of, sward_frame};
-use sward::{DrawList, Field};
+use crate::scenes::screen::Screen;
+use sward::Field;
 
 fn objects<T: Object + 'static>(name: &str, meadow: &Meadow, wrap: fn(Plant) -> T) -> Contestant {
     let mut script = meadow.script.clone();
@@ -37,24 +38,28 @@ pub fn frame(rows: usize, twist: Twist) -> Vec<Contestant> {
     let mut script = meadow.script.clone();
     let mut news = meadow.news.clone();
     let looks = meadow.looks.clone();
-    let step = move |list: &mut DrawList| {
+    let step = move |screen: &mut Screen| {
         lawn.tick(script.next(), &mut news);
-        let time = script.wind_time();
+        let wind = script.wind();
         lawn.draw(
-            list.begin(script.view().expand(2.0 * margin)),
+            screen.list.begin(script.view().expand(2.0 * margin)),
             script.view().expand(margin),
             &looks,
-            |at| time.map_or(0.0, |time| wind(at, time)),
+            |at| wind.map_or(0.0, |wind| wind.lean(at)),
         );
-        list.commands().for_each(|command| _ = std::hint::black_box(command));
+        screen.finish();
     };
-    vec![sward_frame("sward", meadow), contestant("structs", DrawList::new(), step, digest_of)]
+    vec![
+        sward_frame("sward", meadow.clone(), Screen::stored()),
+        sward_frame("sward-commands", meadow, Screen::plain()),
+        contestant("structs", Screen::stored(), step, |screen| digest_of(&mut screen.list)),
+    ]
 }
 
 pub fn scale(rows: usize) -> Vec<Contestant> {
     vec![
-        sward_frame("sward", Meadow::new(rows, Twist::None)),
-        sward_frame("sward-10x", Meadow::tenfold(rows)),
+        sward_frame("sward", Meadow::new(rows, Twist::None), Screen::stored()),
+        sward_frame("sward-10x", Meadow::tenfold(rows), Screen::stored()),
     ]
 }
 

@@ -26,6 +26,8 @@ pub fn aim(rows: usize) -> Vec<Contestant> {
         routes.aim(&map, center + Vec2::from_angle(ticks / 100.0) * 200.0);
     };
     vec![contestant("sward", FlowField::new(), step, move |routes| {
-        routes.distance(center).map_or(u64::from(!routes.is_ready()), |length| length as u64 + 2)
+        // Any one tile may be a wall, or shut in.
+        let along = (-8..8).filter_map(|tile| routes.distance(center + tile as f32 * 16.0));
+        along.sum::<f32>() as u64 + u64::from(!routes.is_ready())
     })]
 }

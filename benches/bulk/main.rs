@@ -62,6 +62,7 @@ const SCENES: &[Scene] = &[
         .at_sizes(&[20_000, 100_000]),
     scene("walkers", walkers::WALKERS_JOB, 20, walkers::walkers),
     scene("sparks", walkers::SPARKS_JOB, 20, walkers::sparks),
+    scene("embers", "sparks, whose colour and size change over their lives", 20, walkers::embers),
     scene("volley", volley::JOB, 20, volley::contestants),
     scene("bullets", bullets::JOB, 100, |rows| {
         bullets::sward(rows).into_iter().chain([bullets::structs(rows)]).collect()
@@ -157,6 +158,6 @@ fn queries(points: &Points) -> Vec<Contestant> {
 fn main() {
     support::cli::or_exit(
         Options::parse(SCENES)
-            .and_then(|options| harness::run(SCENES, &options, support::times::now)),
+            .and_then(|options| harness::run(SCENES, &options, support::times::now, false)),
     );
 }

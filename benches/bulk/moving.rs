@@ -3,8 +3,8 @@
 use crate::harness::{Contestant, contestant, threaded};
 use crate::scenes::grass::digest_of;
 use crate::scenes::points::Points;
+use crate::scenes::screen::Screen;
 use crate::support::{dice::Dice, hash};
-use std::hint::black_box;
 use sward::prelude::*;
 
 const DT: f32 = 1.0 / 60.0;
@@ -34,7 +34,7 @@ struct Barrage {
     targets: Field<Target>,
     arena: Bounds,
     hits: Vec<(Id<Bullet>, Id<Target>)>,
-    list: DrawList,
+    screen: Screen,
 }
 
 impl Barrage {
@@ -55,13 +55,13 @@ impl Barrage {
             targets,
             arena,
             hits: Vec::new(),
-            list: DrawList::new(),
+            screen: Screen::stored(),
         }
     }
 
     /// Bullets that hit something are replaced, and those that leave come back at the other side.
     fn frame(&mut self) {
-        let Self { bullets, targets, arena, hits, list } = self;
+        let Self { bullets, targets, arena, hits, screen } = self;
         bullets.select(..).integrate(Bullet::velocity, DT);
         bullets
             .select(..)
@@ -80,17 +80,15 @@ impl Barrage {
         }
         bullets.step(DT);
         let view = Bounds::centered(arena.center(), arena.size() * 0.05_f32.sqrt());
-        list.begin(view)
-            .interpolate(0.5)
-            .add(bullets)
-            .commands()
-            .for_each(|command| _ = black_box(command));
+        screen.list.begin(view).interpolate(0.5).add(bullets);
+        screen.finish();
     }
 }
 
 pub fn barrage(rows: usize) -> Vec<Contestant> {
-    let digest =
-        |barrage: &mut Barrage| hash([digest_of(&mut barrage.list), barrage.hits.len() as u64]);
+    let digest = |barrage: &mut Barrage| {
+        hash([digest_of(&mut barrage.screen.list), barrage.hits.len() as u64])
+    };
     [("sward", 1), ("sward-2-threads", 2)]
         .map(|(name, threads)| threaded(name, threads, Barrage::new(rows), Barrage::frame, digest))
         .into()
@@ -104,7 +102,7 @@ pub fn few(rows: usize) -> Vec<Contestant> {
         let center = Vec2::splat(points.side / 2.0);
         bullets.select(Flight::Still).column(Bullet::velocity).set(Vec2::ZERO);
         bullets.select(Flight::Flying).each(|_, row| row.teleport(center));
-        let step = move |(bullets, list, near): &mut (Field<Bullet>, DrawList, usize)| {
+        let step = move |(bullets, screen, near): &mut (Field<Bullet>, Screen, usize)| {
             bullets
                 .select(Flight::Flying)
                 .column(Bullet::velocity)
@@ -113,13 +111,11 @@ pub fn few(rows: usize) -> Vec<Contestant> {
             moved.integrate(Bullet::velocity, DT);
             *near += bullets.query(Shape::circle(center, 40.0)).len();
             bullets.step(DT);
-            list.begin(Bounds::centered(center, [240.0, 240.0]))
-                .add(bullets)
-                .commands()
-                .for_each(|command| _ = black_box(command));
+            screen.list.begin(Bounds::centered(center, [240.0, 240.0])).add(bullets);
+            screen.finish();
         };
-        contestant(name, (bullets, DrawList::new(), 0), step, |(_, list, near)| {
-            hash([digest_of(list), *near as u64])
+        contestant(name, (bullets, Screen::stored(), 0), step, |(_, screen, near)| {
+            hash([digest_of(&mut screen.list), *near as u64])
         })
     };
     vec![with("sward", false), with("sward-moving-all", true)]

@@ -1,6 +1,7 @@
 //! Ten minutes of a bit of everything, to find the slowest frames.
 
 use crate::harness::{Contestant, contestant};
+use crate::scenes::screen::Screen;
 use std::hint::black_box;
 use sward::prelude::*;
 
@@ -18,7 +19,7 @@ table! { struct Shot { velocity: Vec2, life: f32 } enum Flight { Flying } }
 struct Game {
     things: Field<Thing>,
     shots: Field<Shot>,
-    list: DrawList,
+    screen: Screen,
     random: fastrand::Rng,
     world: Bounds,
     player: Vec2,
@@ -80,7 +81,7 @@ impl Game {
         Self {
             things,
             shots,
-            list: DrawList::new(),
+            screen: Screen::stored(),
             random,
             world,
             player: Vec2::ZERO,
@@ -170,13 +171,8 @@ impl Game {
         things.step(DT);
         shots.step(DT);
         let view = Bounds::centered(*player, [960.0, 540.0]);
-        self.list
-            .begin(view)
-            .interpolate(0.5)
-            .add(things)
-            .add_unsorted(shots, f32::MIN)
-            .commands()
-            .for_each(|command| _ = black_box(command));
+        self.screen.list.begin(view).interpolate(0.5).add(things).add_unsorted(shots, f32::MIN);
+        self.screen.finish();
     }
 }
 

@@ -3,13 +3,16 @@
 use crate::harness::{Contestant, contestant};
 use crate::scenes::crowd::{ToAndFro, input};
 use crate::scenes::grass::{digest_of, list_digest};
-use std::hint::black_box;
+use crate::scenes::screen::Screen;
 use sward::prelude::*;
 
 pub const WALKERS_JOB: &str =
     "all move, animate and are in view: move them, and list them in depth order";
 pub const SPARKS_JOB: &str = "walkers, in no order of depth";
 const DT: f32 = 1.0 / 60.0;
+
+const TINTS: [[u8; 4]; 2] = [[255, 250, 200, 255], [255, 60, 0, 0]];
+const SCALES: [f32; 2] = [1.0, 0.25];
 
 table! { struct Walker { velocity: Vec2 } enum Gait { Walking } }
 
@@ -54,11 +57,27 @@ fn things(rows: usize) -> Vec<Thing> {
     input(rows).1.into_iter().map(thing).collect()
 }
 
-/// `spread` gives them ages over three seconds in no order, as recycled sparks have.
-fn sward(name: &str, rows: usize, is_sorted: bool, spread: bool) -> Contestant {
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Walkers,
+    Sparks,
+    /// With ages over three seconds in no order, as recycled sparks have.
+    MixedSparks,
+    /// Their colour and size change over a life that outlasts the run.
+    AgeingSparks,
+}
+
+const LIFE_TICKS: u32 = 1 << 20;
+
+fn sward(name: &str, rows: usize, kind: Kind, screen: Screen) -> Contestant {
+    let (is_sorted, spread) = (kind == Kind::Walkers, kind == Kind::MixedSparks);
     let mut field = Field::new(16.0);
     let texture = Texture::external(16, 4).expect("it is small");
     field.rules(Gait::Walking).clip(Clip::strip(&texture, 4, 8.0 * DT).expect("it divides"));
+    if kind == Kind::AgeingSparks {
+        let rules = field.rules(Gait::Walking).after(LIFE_TICKS as f32 / 60.0, Despawn);
+        rules.tint_over_life(TINTS).scale_over_life(SCALES);
+    }
     let mut random = fastrand::Rng::with_seed(4);
     for Thing { position, velocity, phase, tint } in things(rows) {
         let age = if spread { random.u32(0..180) } else { 0 };
@@ -70,7 +89,8 @@ fn sward(name: &str, rows: usize, is_sorted: bool, spread: bool) -> Contestant {
     }
     let view = Bounds::new(Vec2::ZERO, Vec2::splat(input(rows).0)).expand(200.0);
     let mut steps = ToAndFro::default();
-    let step = move |list: &mut DrawList| {
+    let step = move |screen: &mut Screen| {
+        let list = &mut screen.list;
         field.select(..).integrate(Walker::velocity, steps.next().signum());
         field.step(DT);
         list.begin(view).interpolate(0.5);
@@ -79,9 +99,9 @@ fn sward(name: &str, rows: usize, is_sorted: bool, spread: bool) -> Contestant {
         } else {
             list.add_unsorted(&field, 0.0)
         };
-        list.commands().for_each(|command| _ = black_box(command));
+        screen.finish();
     };
-    contestant(name, DrawList::new(), step, move |list| {
+    contestant(name, screen, step, move |Screen { list, .. }| {
         if is_sorted {
             return digest_of(list);
         }
@@ -197,7 +217,12 @@ fn tuned(rows: usize) -> Contestant {
 }
 
 pub fn walkers(rows: usize) -> Vec<Contestant> {
-    vec![sward("sward", rows, true, false), plain(rows), tuned(rows)]
+    vec![
+        sward("sward", rows, Kind::Walkers, Screen::stored()),
+        sward("sward-commands", rows, Kind::Walkers, Screen::plain()),
+        plain(rows),
+        tuned(rows),
+    ]
 }
 
 pub fn sparks(rows: usize) -> Vec<Contestant> {
@@ -207,5 +232,33 @@ pub fn sparks(rows: usize) -> Vec<Contestant> {
             thing.quad(tick)
         }));
     });
-    vec![sward("sward", rows, false, false), sward("sward-mixed-ages", rows, false, true), plain]
+    vec![
+        sward("sward", rows, Kind::Sparks, Screen::stored()),
+        sward("sward-mixed-ages", rows, Kind::MixedSparks, Screen::stored()),
+        sward("sward-commands", rows, Kind::Sparks, Screen::plain()),
+        plain,
+    ]
+}
+
+/// The rival keeps the tick at which each spark was born, since a real game's are not all of one age.
+pub fn embers(rows: usize) -> Vec<Contestant> {
+    let births = vec![0_u32; rows];
+    let [from, to] = TINTS.map(|tint| tint.map(|channel| f32::from(channel) / 255.0));
+    let plain = rival("plain", rows, false, move |things, tick, quads| {
+        quads.extend(things.iter_mut().zip(&births).map(|(thing, birth)| {
+            thing.position += thing.velocity * tick.1;
+            let lived = (tick.0 - birth) as i32 as f32 / LIFE_TICKS as f32;
+            let tint = std::array::from_fn(|channel| {
+                let factor = from[channel] + (to[channel] - from[channel]) * lived;
+                // Adding 2²³ leaves the rounded value in the low bits, and unlike a cast it runs as vectors.
+                (f32::from(thing.tint[channel]) * factor + 8_388_608.0).to_bits() as u8
+            });
+            Quad {
+                tint,
+                scale: Vec2::splat(SCALES[0] + (SCALES[1] - SCALES[0]) * lived),
+                ..thing.quad(tick)
+            }
+        }));
+    });
+    vec![sward("sward", rows, Kind::AgeingSparks, Screen::stored()), plain]
 }

@@ -8,6 +8,7 @@
     reason = "this is no published API"
 )]
 
+pub mod gl;
 pub mod harness;
 pub mod scenes;
 

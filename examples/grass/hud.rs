@@ -147,7 +147,7 @@ impl Costs {
     pub fn draw(&mut self, game: &Game, list: &mut DrawList, view: Bounds, alpha: f32) {
         self.batches = self.list.time(|| {
             game.draw(list, view, alpha);
-            list.commands().count()
+            list.batch_count()
         });
         self.sprites = list.len();
     }

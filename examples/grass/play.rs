@@ -10,7 +10,9 @@ use crate::{Flags, ZOOM, saves};
 use macroquad::prelude::*;
 use sward::prelude::*;
 
-const ZOOMS: &[f32] = &[0.33, 0.5, 1.0, 1.5, 2.0, ZOOM, 4.0, 6.0];
+const ZOOMS: &[f32] = &[0.08, 0.125, 0.2, 0.33, 0.5, 1.0, 1.5, 2.0, ZOOM, 4.0, 6.0];
+/// The most by which the zoom changes in a second, as a factor.
+const ZOOM_SPEED: f32 = 12.0;
 const BUTTONS: &[Button] = &[
     Button::new("cut", KeyCode::Space).large(),
     Button::new("burn", KeyCode::F).large(),
@@ -47,6 +49,8 @@ struct Session {
     input: Input,
     ticks_left: Option<u64>,
     zoom: Zoom,
+    /// It glides towards `zoom`, so that the tufts that come into view are spread over many frames.
+    shown_zoom: f32,
     shows_cells: bool,
     shows_hud: bool,
     /// Whether the other level is on its way.
@@ -58,6 +62,7 @@ struct Session {
 }
 
 pub async fn play(mut game: Game, flags: Flags) -> Result {
+    let zoom = Zoom::new(ZOOMS, if window::size().min_element() < 440.0 { 2.0 } else { ZOOM });
     let mut session = Session {
         sounds: Sounds::new(&mut game.assets)?,
         ticks_left: flags.run.ticks,
@@ -73,7 +78,8 @@ pub async fn play(mut game: Game, flags: Flags) -> Result {
         costs: Costs::default(),
         times: TickTimes::default(),
         input: Input::default(),
-        zoom: Zoom::new(ZOOMS, if window::size().min_element() < 440.0 { 2.0 } else { ZOOM }),
+        zoom,
+        shown_zoom: zoom.get(),
         shows_cells: false,
         shows_hud: true,
         is_loading: false,
@@ -190,7 +196,7 @@ impl Session {
     }
 
     fn view(&self) -> Bounds {
-        self.game.view(window::size(), self.zoom.get(), self.alpha())
+        self.game.view(window::size(), self.shown_zoom, self.alpha())
     }
 
     fn alpha(&self) -> f32 {
@@ -237,12 +243,14 @@ impl Session {
     }
 
     fn draw(&mut self) -> Result {
+        let most = ZOOM_SPEED.powf(get_frame_time());
+        self.shown_zoom = self.zoom.get().clamp(self.shown_zoom / most, self.shown_zoom * most);
         let view = self.view();
         let alpha = self.alpha();
         self.costs.draw(&self.game, &mut self.list, view, alpha);
         self.costs.paint.time(|| window::paint(&mut self.painter, &mut self.list, view))?;
         if self.shows_cells {
-            self.hud.fill_overlay(&self.game, view, self.zoom.get());
+            self.hud.fill_overlay(&self.game, view, self.shown_zoom);
             window::paint(&mut self.painter, &mut self.hud.list, view)?;
         }
         self.fill_hud();

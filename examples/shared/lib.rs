@@ -8,6 +8,7 @@
 
 pub mod game;
 pub mod meadow;
+pub mod medley;
 pub mod support;
 
 /// The grass demo's files and the horde's sheet, so that a program runs from any folder.

@@ -3,11 +3,11 @@
 //! ```text
 //! painter --+-- textures     uploads each texture once
 //!           +-- programs     compiles each material, from the text in `shaders`
-//!           +-- instanced    one draw call a batch, from `buffers`      } one of these
+//!           +-- stores       keeps each list's sprites in a texture
+//!           +-- instanced    one draw call a batch, from a store        } one of these
 //!           +-- quads        four vertices a sprite, on any driver      } draws a batch
 //! ```
 
-mod buffers;
 mod context;
 mod error;
 mod instanced;
@@ -17,6 +17,7 @@ mod programs;
 mod quads;
 mod release;
 mod shaders;
+mod stores;
 mod textures;
 
 pub use error::PaintError;

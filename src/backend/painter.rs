@@ -7,9 +7,13 @@ use super::probe::MaterialCheck;
 use super::programs::Program;
 use super::quads::Quads;
 use super::shaders::{self, Source};
-use super::textures::Textures;
+use super::stores::{Stores, Writer};
+use super::textures::{Textures, Uploaded};
 use crate::geom::Bounds;
-use crate::sprite::{Batch, CacheKey, Command, DrawList, Hooks, Material, SpriteError, Texture};
+use crate::sprite::{
+    Batch, CacheKey, Command, DrawList, Hooks, Material, SpriteError, StoredBatch, StoredCommand,
+    Texture,
+};
 use macroquad::math::{Rect, Vec2};
 use macroquad::texture::{FilterMode, RenderTarget, Texture2D};
 use std::{collections::HashMap, fmt, marker::PhantomData};
@@ -17,7 +21,7 @@ use std::{collections::HashMap, fmt, marker::PhantomData};
 /// Draws a [`DrawList`] with macroquad, through the current camera and onto its render target.
 ///
 /// It uploads each [`Texture`] when it first meets it, and frees the upload at the first paint after
-/// the last clone has gone. Make it, use it and drop it on macroquad's thread, once the window is open. What a dropped
+/// the last clone has gone. In the same way it keeps each list's sprites on the GPU, for as long as that list lives. Make it, use it and drop it on macroquad's thread, once the window is open. What a dropped
 /// painter held is freed at the end of that frame.
 ///
 /// ```no_run
@@ -46,11 +50,35 @@ pub struct Painter {
     instanced: Option<Instanced>,
     wants_instancing: bool,
     quads: Quads,
+    stores: Stores,
+    brushes: Brushes,
+    material_check: MaterialCheck,
+    on_one_thread: PhantomData<*const ()>,
+}
+
+/// What batches are drawn with.
+struct Brushes {
     textures: Textures,
     /// The shaders of each material. The key `None` has those for sprites with no material.
     programs: HashMap<Option<CacheKey>, Program>,
-    material_check: MaterialCheck,
-    on_one_thread: PhantomData<*const ()>,
+}
+
+impl Brushes {
+    /// The textures of a batch, and the shader that `compiled` picks from its program for one of [`shaders::BLENDS`].
+    fn prepare<T>(
+        &mut self,
+        batch: Batch,
+        compiled: fn(&mut Program, usize) -> Result<T, String>,
+    ) -> Result<(Uploaded, T), PaintError> {
+        let uploaded = self.textures.uploaded(batch)?;
+        let refused = |message| PaintError::Shader {
+            material: batch.material.map_or("", Material::name).into(),
+            message,
+        };
+        let program = self.programs.get_mut(&batch.material.map(Material::key));
+        let program = program.ok_or_else(|| refused("this painter has not compiled it".into()))?;
+        Ok((uploaded, compiled(program, shaders::pipeline_of(batch.blend)).map_err(refused)?))
+    }
 }
 
 impl Painter {
@@ -63,11 +91,14 @@ impl Painter {
         let mut plain = Program::default();
         Self {
             instanced: Instanced::new().filter(|_| plain.for_instances(0).is_ok()),
-            programs: HashMap::from([(None, plain)]),
+            brushes: Brushes {
+                textures: Textures::new(),
+                programs: HashMap::from([(None, plain)]),
+            },
             material_check: MaterialCheck::new(),
             wants_instancing: true,
             quads: Quads::new(),
-            textures: Textures::new(),
+            stores: Stores::new(),
             on_one_thread: PhantomData,
         }
     }
@@ -85,8 +116,9 @@ impl Painter {
 
     /// Draws the list, calling `draw_mark` at each mark for the game to draw with macroquad itself.
     ///
-    /// With instancing, it costs one draw call for each batch and an upload of 48 bytes for each sprite:
-    /// about 0.5 ms of CPU time for 100,000 sprites.
+    /// With instancing, it costs one draw call for each batch, and an upload of what has changed since it last painted this list. The
+    /// shader plays the clips. A list of more than a [`SpriteStore`](crate::SpriteStore) holds, which is some three million sprites, or
+    /// one million on a driver whose textures end at 4,096 pixels, is drawn as quads.
     ///
     /// # Errors
     /// If a texture cannot be uploaded, or a material has no shader. All the other batches and the marks are still drawn.
@@ -95,40 +127,62 @@ impl Painter {
         list: &mut DrawList<M>,
         mut draw_mark: impl FnMut(&M),
     ) -> Result<(), PaintError> {
-        self.textures.free_unused();
-        self.programs.retain(|key, _| key.as_ref().is_none_or(CacheKey::is_alive));
+        self.stores.free_unused();
+        self.brushes.textures.free_unused();
+        self.brushes.programs.retain(|key, _| key.as_ref().is_none_or(CacheKey::is_alive));
         self.material_check.run();
-        self.instanced.iter_mut().for_each(Instanced::begin);
+        self.paint_stored(list, &mut draw_mark)
+            .unwrap_or_else(|| self.paint_quads(list, &mut draw_mark))
+    }
+
+    /// It draws nothing, and gives `None`, unless it has instancing and the list fits.
+    fn paint_stored<M>(
+        &mut self,
+        list: &mut DrawList<M>,
+        draw_mark: &mut dyn FnMut(&M),
+    ) -> Option<Result<(), PaintError>> {
+        let instanced = self.instanced.as_mut().filter(|_| self.wants_instancing)?;
+        let store = self.stores.of(list.key());
+        let mut writer = Writer::new(&mut store.texture);
+        let commands = store.contents.update(list, &mut |upload| writer.apply(upload))?;
+        drop(writer);
+        instanced.begin();
+        let mut result = Ok(());
+        for command in commands {
+            match command {
+                StoredCommand::Mark(mark) => draw_mark(mark),
+                StoredCommand::Batch(
+                    ref sprites @ StoredBatch { texture, blend, material, .. },
+                ) => {
+                    let batch = Batch { texture, blend, material, instances: &[] };
+                    match self.brushes.prepare(batch, Program::for_instances) {
+                        Ok((uploaded, pipeline)) => {
+                            instanced.draw(store, sprites, batch, &uploaded, pipeline)
+                        }
+                        Err(error) => result = Err(error),
+                    }
+                }
+            }
+        }
+        Some(result)
+    }
+
+    fn paint_quads<M>(
+        &mut self,
+        list: &mut DrawList<M>,
+        draw_mark: &mut dyn FnMut(&M),
+    ) -> Result<(), PaintError> {
         let mut result = Ok(());
         for command in list.commands() {
             match command {
                 Command::Mark(mark) => draw_mark(mark),
-                Command::Batch(batch) => result = self.draw(batch).and(result),
+                Command::Batch(batch) => match self.brushes.prepare(batch, Program::for_quads) {
+                    Ok((uploaded, shader)) => self.quads.draw(batch, &uploaded, shader.as_deref()),
+                    Err(error) => result = Err(error),
+                },
             }
         }
         result
-    }
-
-    fn draw(&mut self, batch: Batch) -> Result<(), PaintError> {
-        let uploaded = self.textures.uploaded(batch)?;
-        let refused = |message| PaintError::Shader {
-            material: batch.material.map_or("", Material::name).into(),
-            message,
-        };
-        let program = self.programs.get_mut(&batch.material.map(Material::key));
-        let program = program.ok_or_else(|| refused("this painter has not compiled it".into()))?;
-        let pipeline = shaders::pipeline_of(batch.blend);
-        match self.instanced.as_mut().filter(|_| self.wants_instancing) {
-            Some(instanced) => {
-                instanced.draw(batch, &uploaded, program.for_instances(pipeline).map_err(refused)?)
-            }
-            None => self.quads.draw(
-                batch,
-                &uploaded,
-                program.for_quads(pipeline).map_err(refused)?.as_deref(),
-            ),
-        }
-        Ok(())
     }
 
     /// Gives a material its hooks, in GLSL 100, in place of any that it had. Its uniforms and textures are declared for it.
@@ -152,7 +206,7 @@ impl Painter {
         };
         compiled
             .map_err(|message| PaintError::Shader { material: material.name().into(), message })?;
-        self.programs.insert(Some(material.key()), program);
+        self.brushes.programs.insert(Some(material.key()), program);
         Ok(())
     }
 
@@ -162,7 +216,7 @@ impl Painter {
     /// # Errors
     /// If it is empty or over [`Texture::MAX_SIZE`].
     pub fn import(&mut self, texture: &Texture2D) -> Result<Texture, SpriteError> {
-        self.textures.import(texture, None)
+        self.brushes.textures.import(texture, None)
     }
 
     /// As [`import`](Self::import), and keeps the target alive for as long as the result. Its colours are taken as
@@ -171,10 +225,10 @@ impl Painter {
     /// # Errors
     /// If it is empty or over [`Texture::MAX_SIZE`].
     pub fn import_target(&mut self, target: &RenderTarget) -> Result<Texture, SpriteError> {
-        self.textures.import(&target.texture, Some(target.clone()))
+        self.brushes.textures.import(&target.texture, Some(target.clone()))
     }
 
-    /// Whether it draws with instancing, which is several times cheaper than quads.
+    /// Whether it draws with instancing, and so keeps sprites on the GPU. Quads are all made and sent in every frame.
     pub fn is_instancing(&self) -> bool {
         self.wants_instancing && self.instanced.is_some()
     }
@@ -190,7 +244,7 @@ impl Painter {
 
     /// Sets the filter of the textures that it uploads. It starts as `Nearest`, for pixel art.
     pub fn set_filter(&mut self, filter: FilterMode) {
-        self.textures.set_filter(filter);
+        self.brushes.textures.set_filter(filter);
     }
 }
 

@@ -2,6 +2,7 @@
 //! read back from GL.
 
 use super::context::with_gl;
+use crate::sprite::Texture;
 use macroquad::math::Mat4;
 use macroquad::miniquad::{Backend, RenderPass, gl};
 use macroquad::window::{screen_height, screen_width};
@@ -17,11 +18,24 @@ type Viewport = (i32, i32, i32, i32);
 
 /// The integers of a piece of GL's state, of which there are at most four.
 #[allow(unsafe_code)]
-pub(super) fn integers(name: u32) -> [i32; 4] {
+fn integers(name: u32) -> [i32; 4] {
     let mut values = [0; 4];
     // SAFETY: the context is current on this thread, and there is room for the answer.
     with_gl(|_| unsafe { gl::glGetIntegerv(name, values.as_mut_ptr()) });
     values
+}
+
+/// The most texels a side. A texture past the driver's limit raises no error and shows nothing, so ask first.
+pub(super) fn texture_size_limit() -> u32 {
+    const GL_MAX_TEXTURE_SIZE: u32 = 0x0D33;
+    let has_gl = with_gl(|gl| gl.quad_context.info().backend == Backend::OpenGl);
+    if has_gl { integers(GL_MAX_TEXTURE_SIZE)[0] as u32 } else { Texture::MAX_SIZE }
+}
+
+/// Whether a vertex shader can read a texture, which GL ES 2 and WebGL 1 leave to the driver.
+pub(super) fn has_vertex_textures() -> bool {
+    const GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS: u32 = 0x8B4C;
+    integers(GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS)[0] > 0
 }
 
 /// A piece of GL's state, as macroquad would set it for its next draw call.

@@ -38,25 +38,25 @@ void sward_emit(mat4 projection, Vertex own, vec4 rect, vec4 tint, float flash) 
     sward_tint = tint / 255.0;
 }";
 
+/// It follows [`SpriteStore::GLSL`](crate::SpriteStore::GLSL). The quads that fill up the last group repeat its last sprite, with no area.
 pub(super) const INSTANCED_MAIN: &str = "
-attribute vec2 in_corner;
-attribute vec4 in_position_scale;
-attribute vec4 in_rotation_lean_pivot;
-attribute vec4 in_rect;
-attribute vec4 in_tint;
-attribute vec4 in_flash_data;
+attribute vec3 in_corner;
+attribute float in_group;
 uniform mat4 Projection;
+uniform vec4 sward_call;
 
 void main() {
-    vec4 pose = in_rotation_lean_pivot;
-    vec2 p = (in_corner * (in_rect.zw + 2.0 * sward_batch.w) - sward_batch.w - pose.zw) * in_position_scale.zw;
-    p.x -= pose.y * p.y;
-    float s = sin(pose.x), c = cos(pose.x);
+    float index = in_group + in_corner.z;
+    vec2 corner = index < sward_call.z ? in_corner.xy : vec2(0.0);
+    SwardSprite sprite = sward_sprite(sward_call.x, sward_call.y + min(index, sward_call.z - 1.0), sward_call.w);
+    vec2 p = (corner * (sprite.rect.zw + 2.0 * sward_batch.w) - sward_batch.w - sprite.pivot) * sprite.scale;
+    p.x -= sprite.lean * p.y;
+    float s = sin(sprite.rotation), c = cos(sprite.rotation);
     // A driver's cosine can be far enough from zero to open a crack round a turned tile.
-    if (abs(abs(pose.x) - 1.5707964) < 0.000001) { s = sign(pose.x); c = 0.0; }
-    vec2 origin = in_position_scale.xy;
-    Vertex own = Vertex(origin + vec2(c * p.x - s * p.y, s * p.x + c * p.y), origin, in_corner, in_flash_data.yzw);
-    sward_emit(Projection, own, in_rect, in_tint, in_flash_data.x);
+    if (abs(abs(sprite.rotation) - 1.5707964) < 0.000001) { s = sign(sprite.rotation); c = 0.0; }
+    vec2 turned = vec2(c * p.x - s * p.y, s * p.x + c * p.y);
+    Vertex own = Vertex(sprite.position + turned, sprite.position, corner, sprite.flash_data.yzw);
+    sward_emit(Projection, own, sprite.rect, sprite.tint, sprite.flash_data.x);
 }";
 
 /// The quad path has only macroquad's own attributes, so it packs a sprite into them. `position.z` is the

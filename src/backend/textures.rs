@@ -3,7 +3,7 @@
 use super::context::with_gl;
 use super::{PaintError, probe, release};
 use crate::sprite::{Batch, Blend, CacheKey, SpriteError, Texture};
-use macroquad::miniquad::{Backend, TextureId};
+use macroquad::miniquad::TextureId;
 use macroquad::texture::{FilterMode, RenderTarget, Texture2D};
 use smallvec::SmallVec;
 use std::collections::{HashMap, HashSet, hash_map::Entry};
@@ -47,7 +47,7 @@ impl Textures {
             uploads: HashMap::new(),
             painted: HashSet::new(),
             filter: FilterMode::Nearest,
-            limit: size_limit(),
+            limit: probe::texture_size_limit(),
         }
     }
 
@@ -130,15 +130,5 @@ impl Drop for Textures {
     fn drop(&mut self) {
         let uploads: Vec<_> = std::mem::take(&mut self.uploads).into_values().collect();
         release::later(move || uploads.iter().for_each(Upload::delete));
-    }
-}
-
-/// A texture past the driver's limit raises no error and shows nothing, so ask first.
-fn size_limit() -> u32 {
-    const GL_MAX_TEXTURE_SIZE: u32 = 0x0D33;
-    if with_gl(|gl| gl.quad_context.info().backend == Backend::OpenGl) {
-        probe::integers(GL_MAX_TEXTURE_SIZE)[0] as u32
-    } else {
-        Texture::MAX_SIZE
     }
 }

@@ -5,13 +5,14 @@ mod shared {
     #[allow(dead_code, reason = "the tests play only a part of it")]
     pub mod game;
     pub mod meadow;
+    pub mod medley;
     pub mod support;
 }
 
 use macroquad::prelude::*;
-use shared::{game, meadow, support};
+use shared::{game, meadow, medley::Medley, support};
 use support::{canvas, cli::Result, picture::Picture, window};
-use sward::{Assets, Hooks, Material, PaintError, Tile, TileLayer, Tileset, prelude::*};
+use sward::{Assets, Hooks, Material, PaintError, Tile, TileLayer, Tileset, Work, prelude::*};
 
 const BEHIND: [u8; 4] = [10, 20, 30, 255];
 
@@ -72,6 +73,55 @@ fn the_demo_matches_the_cpu_painter(painter: &mut Painter) {
     );
     set_camera(&window::camera(view));
     assert!(painter.view().min.distance(view.min) + painter.view().max.distance(view.max) < 0.01);
+}
+
+/// It draws into a corner of the window, since the CPU painter is slow.
+fn random_edits_rollbacks_and_a_month_match_the_cpu_painter(painter: &mut Painter) {
+    const SIZE: [u32; 2] = [256, 192];
+    for seed in 0..2 {
+        let (mut medley, mut list) = (Medley::new(seed), DrawList::<()>::new());
+        for _ in 0..45 {
+            medley.advance();
+            let (view, [width, height]) = (medley.view(SIZE), SIZE.map(|side| side as i32));
+            medley.draw(list.begin(view));
+            set_default_camera();
+            clear_background(BEHIND.into());
+            let viewport = Some((0, pixel_size().y as i32 - height, width, height));
+            set_camera(&Camera2D { viewport, ..window::camera(view) });
+            painter.paint(&mut list, |()| {}).unwrap();
+            let all = window::screenshot();
+            let pixels =
+                (0..width * height).map(|index| all.get(index % width, index / width)).collect();
+            assert_alike(
+                &Picture { width: SIZE[0], height: SIZE[1], pixels },
+                &mut list,
+                view,
+                0.002,
+            );
+        }
+    }
+}
+
+fn a_second_painter_takes_over_a_list_and_only_changes_are_sent(painter: &mut Painter) {
+    let (mut field, mut list) = (Field::new(16.0), DrawList::new());
+    let texture = Texture::new(2, 1, [200, 0, 0, 255, 0, 200, 0, 255]).unwrap();
+    field.rules(Look::Shown).clip(Clip::strip(&texture, 2, 1.0).unwrap());
+    field.spawn(
+        Look::Shown,
+        Body::at([4.0, 8.0]).with_sprite(Sprite::new().with_scale([8.0, 8.0])),
+        Dot {},
+    );
+    let mut next = |painter: &mut Painter| {
+        field.step(1.0);
+        let mut color = [0; 4];
+        let work = Work::measure(|| {
+            color = on_screen(painter, list.begin(screen()).add(&field), screen()).get(4, 4)
+        });
+        (color, work.bytes_uploaded > 0)
+    };
+    let (red, green, stores) = ([200, 0, 0, 255], [0, 200, 0, 255], painter.is_instancing());
+    assert_eq!([next(painter), next(painter)], [(green, stores), (red, false)]);
+    assert_eq!([next(&mut Painter::new()), next(painter)], [(green, true), (red, stores)]);
 }
 
 fn every_sprite_of_a_large_batch_shows(painter: &mut Painter) {
@@ -411,14 +461,14 @@ async fn a_painter_frees_nothing_as_it_is_dropped_and_all_after_the_frame() {
     let counts = || ["glIsTexture", "glIsBuffer"].map(count_of);
     let (before, mut painter, clip) = (counts(), Painter::new(), solid([255; 4]));
     let mut list = DrawList::new();
-    // Each paint of a frame has its own buffer, since the GPU has yet to read the others.
+
     for _ in 0..3 {
         painter
             .paint(list.begin(screen()).sprite(&clip, 0.0, [0.0, 0.0], Sprite::new()), |()| {})
             .unwrap();
     }
     drop(painter);
-    assert_eq!(counts(), [before[0] + 1, before[1] + 2 + 3]);
+    assert_eq!(counts(), [before[0] + 2, before[1] + 3]);
     next_frame().await;
     assert_eq!(counts(), before);
 }
@@ -517,6 +567,8 @@ fn level_changes_leave_no_texture_behind(painter: &mut Painter) {
 async fn run() -> Result {
     let checks = [
         the_demo_matches_the_cpu_painter as fn(&mut Painter),
+        random_edits_rollbacks_and_a_month_match_the_cpu_painter,
+        a_second_painter_takes_over_a_list_and_only_changes_are_sent,
         every_sprite_of_a_large_batch_shows,
         textures_marks_and_blends_keep_their_order,
         a_frame_between_pixels_neither_bleeds_nor_distorts,
@@ -552,7 +604,10 @@ async fn run() -> Result {
         thousands_of_batches_of_quads_take_few_buffers().await;
         passed += 3;
     }
-    println!("at a DPI scale of {}\n{passed} passed, 0 failed", screen_dpi_scale());
+    support::report(&format!(
+        "at a DPI scale of {}\n{passed} passed, 0 failed",
+        screen_dpi_scale()
+    ));
     Ok(())
 }
 

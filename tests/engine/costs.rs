@@ -35,7 +35,7 @@ pub fn meadow(side: usize) -> Field<Tuft> {
 }
 
 fn draw(list: &mut DrawList, field: &Field<Tuft>, view: Bounds) -> usize {
-    list.begin(view).add(field).commands().count();
+    list.begin(view).add(field).batch_count();
     list.len()
 }
 
@@ -307,7 +307,7 @@ fn still_sprites_in_many_fields_cost_as_in_one() {
         let mut frame = || {
             list.begin(VIEW);
             fields.iter().for_each(|field| _ = list.add(field));
-            assert_eq!((list.commands().count(), list.len()), (1, 20_000));
+            assert_eq!((list.batch_count(), list.len()), (1, 20_000));
         };
         (0..2).for_each(|_| frame());
         assert_eq!(Work::measure(frame).total(), 0, "in {count} fields");

@@ -24,34 +24,34 @@ fn filled_after_tinting(side: usize, every: usize) -> (usize, usize) {
 }
 
 #[test]
-fn few_changes_are_patched_and_many_are_rebuilt() {
-    // The view shows 1,369 rows, which is sparse only in the larger world.
+fn only_the_rows_that_changed_are_filled() {
+    // The view shows 1,369 rows.
     assert_eq!(filled_after_tinting(SIDES[0], 10), (137, 1369));
-    assert_eq!(filled_after_tinting(SIDES[0], 3), (1369, 1369));
     assert_eq!(filled_after_tinting(SIDES[1], 3), (457, 1369));
-    assert_eq!(filled_after_tinting(SIDES[1], 1), (1369, 1369));
 }
 
 #[test]
-fn a_view_that_creeps_is_patched_and_one_that_jumps_is_rebuilt() {
+fn a_view_that_creeps_is_spliced_and_one_that_jumps_is_sorted() {
     let (field, mut list) = (meadow(SIDES[1]), DrawList::new());
-    let at = |x: f32| Bounds::centered([x, 0.0], VIEW.size());
-    frame(&mut list, &field, at(0.0));
-    assert_eq!(frame(&mut list, &field, at(8.0)).sprites_filled, 37);
-    // The nine new columns would be within a patch's budget.
-    assert_eq!(frame(&mut list, &field, at(80.0)).sprites_filled, 1369);
+    let at = |x: f32, y: f32| Bounds::centered([x, y], VIEW.size());
+    frame(&mut list, &field, at(0.0, 0.0));
+    // A line comes in front of all the others, and one at the back goes, so the rest move up.
+    let work = frame(&mut list, &field, at(0.0, 8.0));
+    assert_eq!((work.sprites_filled, work.sprites_copied), (37, 1369 - 37));
+    let work = frame(&mut list, &field, at(72.0, 8.0));
+    assert_eq!((work.sprites_filled, work.sprites_copied), (9 * 37, 1369));
 }
 
 #[test]
-fn a_rebuild_asks_the_grid_until_most_rows_move_and_then_tests_each_once() {
+fn the_grid_is_asked_until_most_rows_move_or_are_in_view() {
     let mut field = meadow(SIDES[0]);
     assert!(frame(&mut DrawList::new(), &field, VIEW).rows_visited < 2000);
+    assert_eq!(frame(&mut DrawList::new(), &field, VIEW.expand(300.0)).entries_tested, 0);
     let mut list = DrawList::new();
     frame(&mut list, &field, VIEW);
     field.select(..).move_by([0.5, 0.5]);
     field.step(DT);
-    // A patch that was tried first would visit every row a second time.
-    let work = frame(&mut list, &field, VIEW);
+    let work = frame(&mut list, &field, VIEW.expand(9.0));
     assert_eq!((work.rows_visited, work.entries_tested), (field.len() as u64, 0));
 }
 
@@ -130,7 +130,7 @@ fn a_flat_layer_has_the_oldest_behind_whether_or_not_its_rows_are_in_order() {
             numbers(list.begin(EVERYWHERE).add_unsorted(&field, 0.0)),
             stable_order(&starts)
         );
-        // A patch has to find a row among what either path left.
+        // A splice has to find a row among what the sort left.
         field.despawn(ids[500]);
         let mut expected = stable_order(&starts);
         expected.retain(|&row| row != 500);
@@ -159,18 +159,17 @@ fn a_kept_flat_layer_agrees_with_a_new_one_as_its_rows_grow_too_old_to_tell_apar
 }
 
 #[test]
-fn frames_by_arithmetic_and_by_search_are_those_of_the_clip() {
+fn frames_by_the_table_and_by_search_are_those_of_the_clip() {
     let texture = Texture::external(3, 1).unwrap();
     let clip = |seconds: [f32; 3]| {
         Clip::new(&texture, (0..3).map(|x| Frame::new([x, 0, 1, 1], seconds[x as usize]))).unwrap()
     };
-    // The frames of the last have no common beat that is worth a table.
-    let (even, uneven, odd) = (strip(3, 0.25), clip([0.25, 0.5, 0.25]), clip([0.2501, 0.5, 0.3]));
+    // The first frame of the last is too short for the table.
+    let (even, uneven, odd) = (strip(3, 0.25), clip([0.25, 0.5, 0.25]), clip([0.0001, 0.5, 0.3]));
     for (clips, sign) in [
         (vec![&even], 1.0),
         (vec![&even, &uneven], 1.0),
         (vec![&even, &odd], 1.0),
-        // A negative phase is left to the search too.
         (vec![&uneven], -1.0),
     ] {
         let mut field = column_of(0, &[0.0; 200]);
@@ -189,14 +188,15 @@ fn frames_by_arithmetic_and_by_search_are_those_of_the_clip() {
 }
 
 #[test]
-fn runs_are_left_in_place_or_copied_in_stretches_or_sorted() {
+fn layers_are_left_in_place_or_mixed_in_stretches_or_sorted() {
     let mut dice = Dice(2);
-    // The sizes of the fields, the sprites that a merge copies, and those that it copies after one is tinted.
+    // The sizes of the fields, and the slots that a merge copies. It copies none after a sprite is tinted.
     for (sizes, copied) in [
-        (&[900][..], [0, 0]),
-        (&[900, 5], [905, 905]),
-        (&[900, 700], [1600, 1]),
-        (&[900, 700, 300], [1900, 1]),
+        (&[900][..], 0..1),
+        (&[900, 5], 905..906),
+        (&[30_000, 1], 1..4097),
+        (&[900, 700], 1600..1601),
+        (&[900, 700, 300], 1900..1901),
     ] {
         let mut ys = Vec::new();
         let mut fields = Vec::new();
@@ -206,12 +206,12 @@ fn runs_are_left_in_place_or_copied_in_stretches_or_sorted() {
             fields.push(column_of(first, &ys[first..]));
         }
         let mut list = DrawList::new();
-        for (tint, copied) in [255, 0].into_iter().zip(copied) {
+        for (tint, copied) in [255, 0].into_iter().zip([copied, 0..1]) {
             let first = fields[0].query(0..1).ids().next().unwrap();
             fields[0].sprite_mut(first).unwrap().tint[0] = tint;
             list.begin(EVERYWHERE);
             fields.iter().for_each(|field| _ = list.add(field));
-            assert_eq!(Work::measure(|| _ = list.commands().count()).sprites_copied, copied);
+            assert!(copied.contains(&Work::measure(|| _ = list.commands().count()).sprites_copied));
             assert!(numbers(&mut list) == stable_order(&ys), "{sizes:?}");
             let tinted = instances(&mut list).into_iter().find(|sprite| sprite.position.x == 0.0);
             assert_eq!(tinted.unwrap().tint[0], tint);

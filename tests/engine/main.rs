@@ -22,6 +22,8 @@ mod history;
 mod looks;
 mod materials;
 mod mazes;
+#[path = "../../examples/shared/medley.rs"]
+mod medley;
 mod neighbors;
 mod outline;
 mod paths;
@@ -36,6 +38,7 @@ mod sleep;
 #[cfg(feature = "serde")]
 mod snapshots;
 mod squads;
+mod stores;
 mod sweeps;
 mod table;
 mod targets;
@@ -48,6 +51,11 @@ mod updates;
 mod verbs;
 mod walls;
 
+/// Where `medley` looks for its dice.
+mod support {
+    pub(crate) use crate::dice;
+}
+
 #[test]
 fn every_vector_level_agrees() {
     common::at_every_vector_level(&[
@@ -58,6 +66,7 @@ fn every_vector_level_agrees() {
         "field_model::",
         "draw_model::",
         "draw_paths::",
+        "stores::a_texture",
         "crowds::agree",
         "crowds::the_bits",
         "neighbors::",

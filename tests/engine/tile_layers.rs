@@ -126,11 +126,11 @@ fn it_costs_what_is_in_view_and_nothing_while_that_stays() {
         Work::measure(|| {
             _ = listed(&mut list, &layer, Bounds::new([x, 1200.0], [x + 80.0, 1320.0]), seconds)
         })
-        .total()
+        .sprites_filled
     };
     assert!((110..250).contains(&frame(801.0, 0.0)));
     assert_eq!([frame(801.0, 0.0), frame(803.0, 0.2)], [0, 0]);
-    assert!(frame(803.0, 0.3) > 0 && frame(2001.0, 0.3) > 0 && frame(2001.0, 99.0) == 0);
+    assert!(frame(803.0, 0.3) == 0 && frame(2001.0, 0.3) > 0 && frame(2001.0, 99.0) == 0);
     for view in [
         Bounds::new(Vec2::NAN, Vec2::ONE),
         Bounds::new(Vec2::ONE, Vec2::ZERO),

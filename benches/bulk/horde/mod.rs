@@ -6,6 +6,7 @@ pub mod world;
 use crate::game::art::{self, Art};
 use crate::game::{self, Autopilot, Game, Input, measure::discs, measure::spacing, rules};
 use crate::harness::{Contestant, contestant, measure, threaded};
+use crate::scenes::screen::Screen;
 use std::{cell::RefCell, hint::black_box};
 use sward::{Handle, Level, Schedule, prelude::*};
 
@@ -25,7 +26,7 @@ struct Session {
     game: Game,
     level: Handle<Level>,
     art: Art,
-    list: DrawList,
+    screen: Screen,
 }
 
 impl Session {
@@ -36,9 +37,9 @@ impl Session {
         tick(&mut self.game, self.inputs[self.ticks % LOOP]);
         self.ticks += 1;
         self.art
-            .draw(&mut self.game, &self.level, &mut self.list, VIEW, 0.5)
+            .draw(&mut self.game, &self.level, &mut self.screen.list, VIEW, 0.5)
             .expect("it is a game");
-        self.list.commands().for_each(|command| _ = black_box(command));
+        self.screen.finish();
     }
 }
 
@@ -66,7 +67,8 @@ pub fn contestants(rows: usize) -> Vec<Contestant> {
         let mut start = start.clone();
         let art = Art::dress(&mut start, &level).expect("it is embedded");
         let (game, inputs, level) = (start.clone(), inputs.clone(), level.clone());
-        let session = Session { start, inputs, ticks: 0, game, level, art, list: DrawList::new() };
+        let session =
+            Session { start, inputs, ticks: 0, game, level, art, screen: Screen::stored() };
         threaded(name, threads, session, Session::step, |session| {
             measure(spacing(discs(session.game.get().expect("it is a resource"))).into())
         })

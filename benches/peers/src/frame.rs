@@ -3,10 +3,14 @@
 
 use crate::harness::{Contestant, contestant};
 use crate::indexes::{Flat, Packed};
-use crate::meadow::{Grass, News, Touch, Tuft, bulk, wind};
-use crate::scenes::grass::{Meadow, Script, Twist, leans_digest, list_digest, sward_frame};
+use crate::meadow::{Grass, News, Touch, Tuft, bulk};
+use crate::scenes::grass::{
+    Meadow, Script, Twist, digest_of, leans_digest, list_digest, sward_frame,
+};
+use crate::scenes::screen::Screen;
+use crate::{gl, submit::Submitter, support::window};
 use bevy_ecs::prelude::*;
-use sward::{Bounds, Hitbox, State, Vec2};
+use sward::{Bounds, DrawList, Hitbox, Painter, State, Vec2, Wind};
 
 /// How far a camera may move before a kept order is sorted again.
 const SLACK: f32 = 24.0;
@@ -96,10 +100,12 @@ struct Game {
     reels: Vec<Reel>,
     keys: [Vec<u64>; 2],
     instances: Vec<Instance>,
+    /// If it has one, a frame goes on to the last GL call.
+    submitter: Option<Submitter>,
 }
 
 impl Game {
-    fn new(meadow: &Meadow, flat: bool, keeps_order: bool) -> (Self, Vec<Plant>) {
+    fn new(meadow: &Meadow, flat: bool, keeps_order: bool, submits: bool) -> (Self, Vec<Plant>) {
         let mut plants = Vec::new();
         let now = meadow.script.tick as u32;
         bulk::for_each_tuft(&meadow.grass, |id, state, ticks, tuft| {
@@ -155,6 +161,8 @@ impl Game {
             reels: (0..8 * 16).map(reel).collect(),
             keys: Default::default(),
             instances: Vec::new(),
+            submitter: submits
+                .then(|| Submitter::new(meadow.looks.clip(Grass::Idle, 0).texture(), plants.len())),
         };
         (game, plants)
     }
@@ -171,20 +179,26 @@ impl Game {
             self.sort(sorted);
         }
         self.fill(plants, has_slack.then_some(area));
-        if let Some(time) = self.script.wind_time() {
-            self.blow(time);
+        if let Some(wind) = self.script.wind() {
+            self.blow(wind);
+        }
+        if let Some(submitter) = &self.submitter {
+            gl::without_rasterising(|| {
+                macroquad::camera::set_camera(&window::camera(self.script.view()));
+                submitter.draw(&self.instances);
+            });
         }
     }
 
     /// Through short arrays, so that the compiler makes vector code of it.
-    fn blow(&mut self, time: f32) {
+    fn blow(&mut self, wind: Wind) {
         for instances in self.instances.chunks_mut(64) {
             let (mut xs, mut ys, mut leans) = ([0.0; 64], [0.0; 64], [0.0; 64]);
             for ((own, x), y) in instances.iter().zip(&mut xs).zip(&mut ys) {
                 (*x, *y) = own.position.into();
             }
             for index in 0..64 {
-                leans[index] = wind(Vec2::new(xs[index], ys[index]), time);
+                leans[index] = wind.lean([xs[index], ys[index]]);
             }
             instances.iter_mut().zip(leans).for_each(|(own, lean)| own.rotation_and_lean.y = lean);
         }
@@ -356,16 +370,34 @@ fn bevy(name: &str, (game, plants): (Game, Vec<Plant>)) -> Contestant {
     )
 }
 
-pub fn contestants(rows: usize, twist: Twist) -> Vec<Contestant> {
+fn painted(meadow: Meadow) -> Contestant {
+    let mut painter = Painter::new();
+    let step = move |(meadow, list): &mut (Meadow, DrawList)| {
+        meadow.frame(list);
+        gl::without_rasterising(|| window::paint(&mut painter, list, meadow.script.view()))
+            .expect("the sheet is small");
+    };
+    contestant("sward", (meadow, DrawList::new()), step, |(_, list)| digest_of(list))
+}
+
+/// If it `submits`, it needs a window.
+pub fn contestants(rows: usize, twist: Twist, submits: bool) -> Vec<Contestant> {
     let meadow = Meadow::new(rows, twist);
-    let mut all = vec![
-        hecs("hecs-flat_spatial", Game::new(&meadow, true, false)),
-        hecs("hecs-static_aabb2d", Game::new(&meadow, false, false)),
-        bevy("bevy-flat_spatial", Game::new(&meadow, true, false)),
-        bevy("bevy-static_aabb2d", Game::new(&meadow, false, false)),
-        hecs("hecs-kept-order", Game::new(&meadow, true, true)),
-        bevy("bevy-kept-order", Game::new(&meadow, true, true)),
-    ];
-    all.insert(0, sward_frame("sward", meadow));
+    let game = |flat, keeps_order| Game::new(&meadow, flat, keeps_order, submits);
+    let mut all = match submits {
+        true => vec![painted(meadow.clone())],
+        false => vec![
+            sward_frame("sward", meadow.clone(), Screen::stored()),
+            sward_frame("sward-commands", meadow.clone(), Screen::plain()),
+        ],
+    };
+    all.extend([
+        hecs("hecs-flat_spatial", game(true, false)),
+        hecs("hecs-static_aabb2d", game(false, false)),
+        bevy("bevy-flat_spatial", game(true, false)),
+        bevy("bevy-static_aabb2d", game(false, false)),
+        hecs("hecs-kept-order", game(true, true)),
+        bevy("bevy-kept-order", game(true, true)),
+    ]);
     all
 }

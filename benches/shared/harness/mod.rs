@@ -8,6 +8,7 @@ mod report;
 
 use crate::support::cli::{self, Result};
 use std::hint::black_box;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 const SIZES: [usize; 4] = [1_000, 10_000, 100_000, 1_000_000];
@@ -128,6 +129,7 @@ pub struct Scene {
     sizes: &'static [usize],
     /// If set, it is not run in rounds but played through once, for this many iterations.
     frames: Option<usize>,
+    needs_window: bool,
 }
 
 impl Scene {
@@ -139,6 +141,11 @@ impl Scene {
     /// For a scene whose slowest iterations are the point.
     pub const fn played_for(self, frames: usize) -> Self {
         Self { frames: Some(frames), ..self }
+    }
+
+    /// For a scene that draws. With no window it fails, and the others still run.
+    pub const fn in_a_window(self) -> Self {
+        Self { needs_window: true, ..self }
     }
 
     /// Sets the sizes that it runs at unless told otherwise.
@@ -158,7 +165,16 @@ pub const fn scene(
     checked_after: usize,
     contestants: fn(usize) -> Vec<Contestant>,
 ) -> Scene {
-    Scene { name, job, checked_after, contestants, measure: None, sizes: &SIZES, frames: None }
+    Scene {
+        name,
+        job,
+        checked_after,
+        contestants,
+        measure: None,
+        sizes: &SIZES,
+        frames: None,
+        needs_window: false,
+    }
 }
 
 pub struct Outcome {
@@ -225,8 +241,8 @@ impl Options {
     }
 }
 
-/// `clock` gives seconds.
-pub fn run(scenes: &[Scene], options: &Options, clock: fn() -> f64) -> Result {
+/// `clock` gives seconds. A scene that fails is reported, and makes the result an error once the others have run.
+pub fn run(scenes: &[Scene], options: &Options, clock: fn() -> f64, has_window: bool) -> Result {
     cli::use_threads(1)?;
     let chosen: Vec<_> = scenes
         .iter()
@@ -234,23 +250,25 @@ pub fn run(scenes: &[Scene], options: &Options, clock: fn() -> f64) -> Result {
             options.scenes.is_empty() || options.scenes.iter().any(|name| name == scene.name)
         })
         .collect();
-    let mut outcomes = Vec::new();
+    let (mut outcomes, mut failed) = (Vec::new(), Vec::new());
     for (index, scene) in chosen.iter().enumerate() {
         let first = outcomes.len();
         eprint!("[{}/{}] {}:", index + 1, chosen.len(), scene.name);
-        for rows in options.sizes(scene) {
-            eprint!(" {rows}");
-            let mut contestants = (scene.contestants)(rows);
-            contestants.retain(|contestant| {
-                options.only.as_ref().is_none_or(|only| *only == contestant.name)
-            });
-            if contestants.is_empty() {
-                return Err(format!("{} has no contestant of that name", scene.name).into());
-            }
-            let digests = check(scene, rows, &mut contestants)?;
-            if !options.check {
-                outcomes.extend(time(scene, rows, &mut contestants, &digests, clock));
-            }
+        let run_all = || {
+            options
+                .sizes(scene)
+                .into_iter()
+                .try_for_each(|rows| run_at(scene, rows, options, clock, &mut outcomes))
+        };
+        let result = match scene.needs_window && !has_window {
+            true => Err("it needs a display, which `xvfb-run` can give it".into()),
+            false => catch_unwind(AssertUnwindSafe(run_all))
+                .unwrap_or_else(|_| Err("it panicked".into())),
+        };
+        if let Err(error) = result {
+            eprintln!(" failed: {error}");
+            failed.push(scene.name);
+            continue;
         }
         eprintln!("{}", if options.check { " agree" } else { "" });
         match (options.check, options.json) {
@@ -262,6 +280,31 @@ pub fn run(scenes: &[Scene], options: &Options, clock: fn() -> f64) -> Result {
     if let Some(path) = &options.svg {
         std::fs::write(path, chart::svg(&outcomes))
             .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    if failed.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("these scenes failed: {}", failed.join(", ")).into())
+    }
+}
+
+fn run_at(
+    scene: &Scene,
+    rows: usize,
+    options: &Options,
+    clock: fn() -> f64,
+    outcomes: &mut Vec<Outcome>,
+) -> Result {
+    eprint!(" {rows}");
+    let mut contestants = (scene.contestants)(rows);
+    contestants
+        .retain(|contestant| options.only.as_ref().is_none_or(|only| *only == contestant.name));
+    if contestants.is_empty() {
+        return Err("it has no contestant of that name".into());
+    }
+    let digests = check(scene, rows, &mut contestants)?;
+    if !options.check {
+        outcomes.extend(time(scene, rows, &mut contestants, &digests, clock));
     }
     Ok(())
 }

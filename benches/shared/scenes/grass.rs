@@ -1,11 +1,12 @@
 //! The demo's meadow, with a script of walkers, swords and fires in place of a player.
 
+use super::screen::Screen;
 use crate::harness::{Contestant, bits, contestant, unordered};
-use crate::meadow::{DT, Grass, Looks, News, Touch, Tuft, bulk, land::Land, wind};
+use crate::meadow::{Grass, Looks, News, Touch, Tuft, WIND_STRENGTH, bulk, land::Land, wind};
 use crate::support::dice::{Dice, heading};
 use crate::support::hash;
 use std::rc::Rc;
-use sward::{Command, Sheet, State, prelude::*};
+use sward::{Command, Sheet, State, Style, Wind, prelude::*};
 
 pub const GRASS_JOB: &str = "one tick of the demo's rules, with about 1% of the tufts active";
 pub const FRAME_JOB: &str =
@@ -99,9 +100,8 @@ impl Script {
         &self.touches[self.tick % PERIOD]
     }
 
-    /// The time to give the wind, if there is any.
-    pub fn wind_time(&self) -> Option<f32> {
-        self.is_windy.then_some((self.tick % PERIOD) as f32 * DT)
+    pub fn wind(&self) -> Option<Wind> {
+        self.is_windy.then(|| wind(self.tick as f64 / 60.0))
     }
 
     /// A panning camera goes round a circle at about the player's walking speed.
@@ -176,6 +176,17 @@ impl Meadow {
 
     /// How far outside the view a tuft's position can be for the draw list to take it.
     pub fn margin(&self) -> f32 {
+        self.reach() * if self.script.is_windy { 1.0 + WIND_STRENGTH } else { 1.0 }
+    }
+
+    /// Plays a tick, and lists what the camera then sees.
+    pub fn frame(&mut self, list: &mut DrawList) {
+        self.tick();
+        let style = Style::new().in_wind(self.script.wind().unwrap_or_default());
+        list.begin(self.script.view()).add_styled(&self.grass, style);
+    }
+
+    fn reach(&self) -> f32 {
         let frames =
             Grass::ALL.iter().flat_map(|&state| self.looks.of(state)).flat_map(Clip::frames);
         frames.fold(0.0, |margin, frame| {
@@ -218,17 +229,10 @@ pub fn digest_of<M>(list: &mut DrawList<M>) -> u64 {
         ^ leans_digest(instances.iter().map(|own| (own.position, own.lean)))
 }
 
-pub fn sward_frame(name: &str, meadow: Meadow) -> Contestant {
-    let step = |(meadow, list): &mut (Meadow, DrawList)| {
-        meadow.tick();
-        list.begin(meadow.script.view());
-        match meadow.script.wind_time() {
-            Some(time) => {
-                list.add_with(&meadow.grass, |tuft| tuft.lean = wind(tuft.position, time))
-            }
-            None => list.add(&meadow.grass),
-        };
-        list.commands().for_each(|command| _ = std::hint::black_box(command));
+pub fn sward_frame(name: &str, meadow: Meadow, screen: Screen) -> Contestant {
+    let step = |(meadow, screen): &mut (Meadow, Screen)| {
+        meadow.frame(&mut screen.list);
+        screen.finish();
     };
-    contestant(name, (meadow, DrawList::new()), step, |(_, list)| digest_of(list))
+    contestant(name, (meadow, screen), step, |(_, screen)| digest_of(&mut screen.list))
 }

@@ -6,5 +6,6 @@ pub mod crowd;
 pub mod grass;
 pub mod holes;
 pub mod points;
+pub mod screen;
 pub mod sweep;
 pub mod switch;

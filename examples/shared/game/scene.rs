@@ -6,7 +6,7 @@ use super::particles::Particle;
 use super::{Game, Objects, Tally};
 use crate::meadow::{DT, Grass, Tuft, land::Land, wind};
 use crate::support::dice::Dice;
-use sward::prelude::*;
+use sward::{Style, prelude::*};
 
 const GROUND: f32 = 1e9;
 const SKY: f32 = -1e9;
@@ -60,8 +60,8 @@ impl Game {
     }
 
     pub fn draw(&self, list: &mut DrawList, view: Bounds, alpha: f32) {
-        // Every gust repeats within twenty seconds.
-        let time = ((self.get::<Tally>().ticks % 1200) as f32 + alpha) * DT;
+        let time = (self.get::<Tally>().ticks as f64 + f64::from(alpha)) / 60.0;
+        let wind = wind(time);
         list.begin(view).interpolate(alpha).add(&self.scenery);
         list.sprite(
             &self.art.ground,
@@ -70,12 +70,8 @@ impl Game {
             Sprite::new().with_scale(view.size() + 2.0).with_depth(GROUND),
         );
         match &self.get::<Objects>().lawn {
-            Some(lawn) => lawn.draw(list, view.expand(20.0), &self.art.grass, |at| wind(at, time)),
-            None => {
-                _ = list.add_with(self.get::<Field<Tuft>>(), |tuft| {
-                    tuft.lean = wind(tuft.position, time)
-                })
-            }
+            Some(lawn) => lawn.draw(list, view.expand(20.0), &self.art.grass, |at| wind.lean(at)),
+            None => _ = list.add_styled(self.get::<Field<Tuft>>(), Style::new().in_wind(wind)),
         }
         list.add(self.get::<Field<Creature>>()).add(self.get::<Field<Particle>>());
         self.draw_hero(list, time, alpha);
@@ -95,7 +91,7 @@ impl Game {
         }
     }
 
-    fn draw_hero(&self, list: &mut DrawList, time: f32, alpha: f32) {
+    fn draw_hero(&self, list: &mut DrawList, time: f64, alpha: f32) {
         let hero = self.get::<Hero>();
         let art = &self.art;
         let feet = hero.position - hero.stride * (1.0 - alpha);

@@ -6,7 +6,7 @@ pub mod land;
 pub mod objects;
 
 use serde::{Deserialize, Serialize};
-use sward::{Clip, Shape, Sheet, State, Vec2, table};
+use sward::{Clip, Shape, Sheet, State, Vec2, Wind, table};
 
 pub const DT: f32 = 1.0 / 60.0;
 /// How far a burning tuft throws its sparks.
@@ -163,17 +163,9 @@ pub fn fingerprint(state: Grass, ticks_in_state: u32, tuft: Tuft) -> u64 {
     u64::from(ticks) << 24 | u64::from(tuft.vigour) << 16 | u64::from(tuft.fuse) << 8 | state as u64
 }
 
-/// How far the gusts that travel across the land lean a tuft. It has no branch, sine or `floor`, so that it runs as vectors
-/// on any processor.
-#[inline(always)]
-pub fn wind(at: Vec2, time: f32) -> f32 {
-    // Adding this leaves no bits for a fraction.
-    const ROUNDER: f32 = 12_582_912.0;
-    let swell = |turns: f32| {
-        let slope = 1.0 - 2.0 * (turns - (turns + ROUNDER - ROUNDER)).abs();
-        slope * slope * (3.0 - 2.0 * slope)
-    };
-    let gust = swell((at.x + at.y * 0.5) / 300.0 - time * 0.3)
-        * swell(at.y / 520.0 - at.x / 1300.0 + time * 0.05);
-    gust * gust * (0.5 + 0.22 * swell(at.x / 47.0 + at.y / 61.0 - time * 1.4)) - 0.04
+/// The most that a gust leans a tuft.
+pub const WIND_STRENGTH: f32 = 0.7;
+
+pub fn wind(seconds: f64) -> Wind {
+    Wind::new(WIND_STRENGTH).at(seconds)
 }

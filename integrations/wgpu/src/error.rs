@@ -30,10 +30,10 @@ pub enum RenderError {
         /// What wgpu said.
         message: String,
     },
-    /// A list does not fit the device's largest buffer, so none of its sprites is drawn.
+    /// A list does not fit a [`SpriteStore`](sward::SpriteStore) on this device, so none of its sprites is drawn.
     #[non_exhaustive]
     TooManySprites {
-        /// How many would fit.
+        /// About how many would fit.
         limit: usize,
     },
 }
@@ -56,7 +56,7 @@ impl fmt::Display for RenderError {
             Self::TooManySprites { limit } => {
                 write!(
                     f,
-                    "this device's largest buffer holds {limit} sprites, and more are in view"
+                    "this device holds at most {limit} sprites of one list, and fewer if they are turned or fade"
                 )
             }
         }

@@ -8,7 +8,7 @@ compile_error!("turn on the feature for your version of wgpu: `wgpu-29` or `wgpu
 
 mod camera;
 mod error;
-mod mirror;
+
 mod source;
 
 pub use camera::orthographic;
@@ -42,14 +42,11 @@ pub mod v29 {
     pub use wgpu29 as wgpu;
     mod programs;
     mod renderer;
+    mod store;
     mod target;
     mod textures;
     mod view;
     pub use {renderer::Renderer, target::Target, view::View};
-
-    fn vertex_slot(layout: wgpu::VertexBufferLayout) -> wgpu::VertexBufferLayout {
-        layout
-    }
 
     texture_descriptor!();
 }
@@ -61,14 +58,11 @@ pub mod v31 {
     pub use wgpu31 as wgpu;
     mod programs;
     mod renderer;
+    mod store;
     mod target;
     mod textures;
     mod view;
     pub use {renderer::Renderer, target::Target, view::View};
-
-    fn vertex_slot(layout: wgpu::VertexBufferLayout) -> Option<wgpu::VertexBufferLayout> {
-        Some(layout)
-    }
 
     texture_descriptor!(texture_binding_view_dimension);
 }

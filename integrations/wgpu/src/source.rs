@@ -1,6 +1,6 @@
 //! Puts a material's hooks and the fixed part of the shader together.
 
-use sward::{Hooks, Material};
+use sward::{Hooks, Material, SpriteStore};
 
 /// What the numbers in a target mean, and so where sprites are blended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +37,7 @@ pub(crate) fn wgsl(material: &Material, hooks: &Hooks) -> String {
         parts.push(format!("@group(2) @binding({at}) var {name}: texture_2d<f32>;"));
     }
     parts.push(format!("const sward_padding = {}.0f;", material.padding()));
-    parts.push(include_str!("sprite.wgsl").into());
+    parts.push(format!("const sward_uniform_count = {};", SpriteStore::UNIFORMS));
+    parts.extend([SpriteStore::WGSL, include_str!("sprite.wgsl")].map(Into::into));
     parts.join("\n")
 }

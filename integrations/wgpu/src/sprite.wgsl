@@ -1,10 +1,13 @@
-// The fixed part of every shader. A material's hooks, uniforms, textures and padding are put before it.
+// The fixed part of every shader. A material's hooks, uniforms, textures and padding are put before it, and so is
+// `SpriteStore::WGSL`.
 
 struct Vertex { position: vec2f, origin: vec2f, corner: vec2f, data: vec3f }
 struct Fragment { color: vec4f, texel: vec2f, size: vec2f, position: vec2f, data: vec3f }
 
 struct SwardUniforms { clip_from_world: mat4x4f, values: array<vec4f, 16> }
 @group(0) @binding(0) var<uniform> sward: SwardUniforms;
+@group(0) @binding(1) var<uniform> sward_uniforms: array<vec4f, sward_uniform_count>;
+@group(0) @binding(2) var sward_cells: texture_2d<u32>;
 @group(1) @binding(0) var sward_texture: texture_2d<f32>;
 @group(1) @binding(1) var sprite_sampler: sampler;
 
@@ -15,14 +18,6 @@ override sward_is_premultiplied: bool;
 override sward_is_decoded: bool;
 override sward_multiplies: bool;
 
-struct SwardInstance {
-    @location(0) position_scale: vec4f,
-    @location(1) rotation_lean_pivot: vec4f,
-    @location(2) rect: vec4u,
-    @location(3) tint: vec4f,
-    @location(4) flash_data: vec4u,
-}
-
 struct SwardCorner {
     @builtin(position) clip: vec4f,
     @location(0) texel_position: vec4f,
@@ -31,25 +26,23 @@ struct SwardCorner {
     @location(3) @interpolate(flat, either) flash_data: vec4f,
 }
 
+// A call draws its entries as its range of instances, and passes its layer in the numbers of its four vertices.
 @vertex
-fn sward_vertex(@builtin(vertex_index) index: u32, sprite: SwardInstance) -> SwardCorner {
+fn sward_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) entry: u32) -> SwardCorner {
     sward_name_uniforms();
-    let corner = vec2f(vec2u(index & 1u, index >> 1u));
-    let rect = vec4f(sprite.rect);
-    let pose = sprite.rotation_lean_pivot;
-    let texel = corner * (rect.zw + 2.0 * sward_padding) - sward_padding;
-    var p = (texel - pose.zw) * sprite.position_scale.zw;
-    p.x -= pose.y * p.y;
+    let sprite = sward_sprite(entry, index / 4u);
+    let corner = vec2f(vec2u(index & 1u, (index >> 1u) & 1u));
+    let texel = corner * (sprite.rect.zw + 2.0 * sward_padding) - sward_padding;
+    var p = (texel - sprite.pivot) * sprite.scale;
+    p.x -= sprite.lean * p.y;
     // A driver's cosine can be far enough from zero to open a crack round a turned tile.
-    let is_quarter = abs(abs(pose.x) - 1.5707964) < 0.000001;
-    let turn = select(vec2f(cos(pose.x), sin(pose.x)), vec2f(0.0, sign(pose.x)), is_quarter);
-    let origin = sprite.position_scale.xy;
+    let is_quarter = abs(abs(sprite.rotation) - 1.5707964) < 0.000001;
+    let turn = select(vec2f(cos(sprite.rotation), sin(sprite.rotation)), vec2f(0.0, sign(sprite.rotation)), is_quarter);
     let turned = vec2f(turn.x * p.x - turn.y * p.y, turn.y * p.x + turn.x * p.y);
-    let flash_data = vec4f(sprite.flash_data);
-    let position = vertex(Vertex(origin + turned, origin, corner, flash_data.yzw));
+    let position = vertex(Vertex(sprite.position + turned, sprite.position, corner, sprite.flash_data.yzw));
     // With the bias, a pixel centre exactly between two texels always takes the later one.
     let texel_position = vec4f(texel + 1.0 / 256.0, position);
-    return SwardCorner(sward.clip_from_world * vec4f(position, 0.0, 1.0), texel_position, rect, sprite.tint, flash_data);
+    return SwardCorner(sward.clip_from_world * vec4f(position, 0.0, 1.0), texel_position, sprite.rect, sprite.tint / 255.0, sprite.flash_data);
 }
 
 var<private> sward_rect: vec4f;

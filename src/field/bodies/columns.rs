@@ -126,7 +126,9 @@ impl BodyColumns {
 
     /// The time left on the timer of `row`, which is in `state`, if it ever ends.
     pub fn time_left(&self, row: usize, state: usize) -> Option<u64> {
-        self.timer(row, state).map(|timer| timer.left)
+        let start = self.ages.start(row);
+        let run = start.timer.time_run(start.since, self.ages.reading(state));
+        Some(self.wait(row, state, start)?.saturating_sub(run))
     }
 
     /// The timed flash of `row`, unless it is over.
@@ -199,17 +201,21 @@ impl Locate for BodyColumns {
         self.grid.positioned_in(area, 1, out);
     }
 
-    fn cost_of(&self, area: Bounds) -> usize {
-        self.grid.cost_of(area)
+    fn cost_of(&self, area: Bounds) -> (usize, usize) {
+        self.grid.estimate(area)
     }
 
     #[inline]
     fn timer(&self, row: usize, state: usize) -> Option<Countdown> {
-        let is_paused = self.ages.exits[state].clock.is_paused();
         let start = self.ages.start(row);
         let whole = self.wait(row, state, start)?;
-        let left =
-            whole.saturating_sub(start.timer.time_run(start.since, self.ages.reading(state)));
-        Some(Countdown { left, whole, rate: if is_paused { 0.0 } else { start.timer.rate } })
+        let due = start.timer.due(start.since, whole);
+        Some(match due.and_then(|due| self.ages.exits[state].clock.moment(due)) {
+            Some(due) => Countdown { whole: whole as f32, due, rate: start.timer.rate, held: 0.0 },
+            None => {
+                let held = self.time_left(row, state)? as f32;
+                Countdown { whole: whole as f32, due: 0, rate: 0.0, held }
+            }
+        })
     }
 }

@@ -109,7 +109,8 @@ impl Bodies {
     fn tell_drawing(&mut self, word: Word, change: Change) {
         let BodyColumns { grid, motion, .. } = &mut self.columns;
         match change {
-            Change::Whole | Change::Jump => self.journal.moved(word),
+            Change::Whole => self.journal.replaced(word),
+            Change::Jump => self.journal.moved(word),
             Change::Look | Change::Start => self.journal.restyled(word),
             Change::Travel => motion.remember(word, grid.position_column()),
             Change::Shape | Change::Pace => {}
@@ -274,7 +275,7 @@ impl Bodies {
             self.columns.clone_from(&source.columns);
         }
         self.tags.clone_changes_from(&source.tags, roster.states().len(), space);
-        // Time may have gone back, which no draw list can patch.
+        // A draw list compares each row that it shows with what it has kept, and sends only those that differ.
         self.journal.all_changed();
         self.histories.clone_from(&source.histories);
     }

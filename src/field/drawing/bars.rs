@@ -108,11 +108,12 @@ impl<M> DrawList<M> {
             margin,
             ..Showing::flat(bars.depth, false)
         };
-        self.add_field(field, showing)
-            .style(false, |_, sprite| bars.shape(sprite, 1.0, bars.background, down));
+        self.add_altered(field, showing, &[], |_, sprite| {
+            bars.shape(sprite, 1.0, bars.background, down)
+        });
         let columns = field.table.columns.read();
         let (values, fulls) = (value.input(columns), full.input(columns));
-        self.add_field(field, showing).style(true, |row, sprite| {
+        self.add_altered(field, showing, &[], |row, sprite| {
             let share = values.at(row) / fulls.at(row);
             let share = if share > 0.0 { share.min(1.0) } else { 0.0 };
             bars.shape(sprite, share, bars.color_at(share), down);

@@ -4,7 +4,7 @@ use crate::collections::Bits;
 use crate::field::{Field, Filter};
 use crate::geom::point;
 use crate::grid::Subset;
-use crate::sprite::{AsDrawSource, Attached, Clip, DrawList, Instance, Order, Showing};
+use crate::sprite::{Attached, Clip, DrawList, Instance, Order, Showing, Wind};
 use crate::table::{Column, Id, Row};
 use glam::Vec2;
 use smallvec::SmallVec;
@@ -23,6 +23,7 @@ struct Plain<'a, R: Row> {
     order: Order,
     clip: Option<&'a Clip>,
     is_grounded: bool,
+    wind: Wind,
     attachments: &'a [Attachment<'a, R>],
 }
 
@@ -83,8 +84,13 @@ impl<R: Row> fmt::Debug for Attachment<'_, R> {
 impl<R: Row> Style<'_, R> {
     /// As [`DrawList::add`] does: sorted by depth, with the rows' own clips.
     pub fn new() -> Self {
-        let plain =
-            Plain { order: Order::ByDepth, clip: None, is_grounded: false, attachments: &[] };
+        let plain = Plain {
+            order: Order::ByDepth,
+            clip: None,
+            is_grounded: false,
+            wind: Wind::default(),
+            attachments: &[],
+        };
         Self { plain, filter: None, effect: None }
     }
 }
@@ -115,6 +121,21 @@ impl<'a, R: Row, F, E> Style<'a, R, F, E> {
     #[must_use]
     pub fn on_the_ground(mut self) -> Self {
         self.plain.is_grounded = true;
+        self
+    }
+
+    /// Leans each sprite by `wind`, on top of its own lean. The shader does it, so it costs nothing for each sprite.
+    ///
+    /// ```
+    /// use sward::{Style, Wind, prelude::*};
+    /// # table! { struct Tuft {} enum Grass { Idle } }
+    /// # let (grass, view, seconds, mut list) = (Field::<Tuft>::new(16.0), Bounds::default(), 1.0, DrawList::<()>::new());
+    /// list.begin(view).add_styled(&grass, Style::new().in_wind(Wind::new(0.7).at(seconds)));
+    /// ```
+    #[must_use]
+    #[doc(alias = "sway")]
+    pub fn in_wind(mut self, wind: Wind) -> Self {
+        self.plain.wind = wind;
         self
     }
 
@@ -178,6 +199,7 @@ impl<R: Row, F, E> fmt::Debug for Style<'_, R, F, E> {
             .field("is_sorted", &(self.plain.order == Order::ByDepth))
             .field("clip", &self.plain.clip)
             .field("is_grounded", &self.plain.is_grounded)
+            .field("wind", &self.plain.wind)
             .field("attachments", &self.plain.attachments)
             .field("has_filter", &self.filter.is_some())
             .field("has_effect", &self.effect.is_some())
@@ -223,7 +245,7 @@ impl<M> DrawList<M> {
         field: &Field<R>,
         style: Style<R, impl Filter<R>, impl FnMut(Id<R>, &mut Instance)>,
     ) -> &mut Self {
-        let Plain { order, clip, is_grounded, attachments } = style.plain;
+        let Plain { order, clip, is_grounded, wind, attachments } = style.plain;
         let parts: SmallVec<[_; 8]> = attachments
             .iter()
             .map(|&Attachment { clips, choice, offset, is_behind }| {
@@ -234,15 +256,14 @@ impl<M> DrawList<M> {
         let attached_reach = parts.iter().map(Attached::reach).fold(0.0, f32::max);
         let allow = style.filter.map(|(filter, hides)| field.allow(filter, hides));
         let allow = allow.as_ref().map(|allow| allow as _);
-        let cache = self.add_field(
-            field,
-            Showing { order, clip, is_grounded, allow, attached_reach, margin: 0.0 },
-        );
-        if let Some(mut effect) = style.effect {
-            cache.style(true, |row, instance| effect(field.table.roster.id(row), instance));
-        }
-        if !parts.is_empty() {
-            cache.attach(&field.draw_source(), &parts);
+        let showing =
+            Showing { order, clip, is_grounded, wind, allow, attached_reach, margin: 0.0 };
+        match style.effect {
+            Some(mut effect) => self.add_altered(field, showing, &parts, |row, instance| {
+                effect(field.table.roster.id(row), instance)
+            }),
+            None if parts.is_empty() => _ = self.add_field(field, showing),
+            None => self.add_altered(field, showing, &parts, |_, _| {}),
         }
         self
     }

@@ -8,9 +8,6 @@ use crate::sprite::{Ageing, Clip};
 use crate::table::{Row, State};
 use std::fmt;
 
-/// The most stops in a tint or a scale over life.
-const MOST_STOPS: usize = 8;
-
 /// In place of a next state: the row is removed. See [`StateRules::after`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Despawn;
@@ -149,13 +146,13 @@ impl<R: Row> StateRules<'_, R> {
     /// More than eight stops do not compile.
     #[doc(alias = "gradient")]
     pub fn tint_over_life<const N: usize>(self, stops: [[u8; 4]; N]) -> Self {
-        const { assert!(N <= MOST_STOPS, "a tint over life has at most 8 stops") };
+        const { assert!(N <= Ageing::MOST_STOPS, "a tint over life has at most 8 stops") };
         self.age(|ageing| ageing.tints = stops.into())
     }
 
     /// As [`tint_over_life`](Self::tint_over_life), with factors for each row's scale. NaN and infinity count as 1.
     pub fn scale_over_life<const N: usize>(self, stops: [f32; N]) -> Self {
-        const { assert!(N <= MOST_STOPS, "a scale over life has at most 8 stops") };
+        const { assert!(N <= Ageing::MOST_STOPS, "a scale over life has at most 8 stops") };
         self.age(|ageing| {
             ageing.scales = stops.map(|stop| if stop.is_finite() { stop } else { 1.0 }).into()
         })

@@ -73,7 +73,7 @@ impl Grid {
 
     /// How many entries have no cells, and about how many are in the cells under `bounds`.
     #[inline]
-    fn estimate(&self, bounds: Bounds) -> (usize, usize) {
+    pub(crate) fn estimate(&self, bounds: Bounds) -> (usize, usize) {
         self.filled().fold((0, 0), |(unbinned, in_cells), class| {
             (unbinned + class.without_cells(), in_cells + class.entries_in(bounds))
         })

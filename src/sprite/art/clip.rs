@@ -53,7 +53,7 @@ pub enum Blend {
 
 /// An animation: frames of one texture, each with its own duration. Clones share it.
 ///
-/// Nothing ticks a clip. The frame is worked out from the clock, and only for sprites in view.
+/// Nothing ticks a clip. The shader works out the frame from the clock.
 /// It loops unless told otherwise.
 ///
 /// ```
@@ -264,7 +264,7 @@ impl Clip {
     /// The index into [`frames`](Self::frames) that shows `seconds` after the start. It costs at most
     /// O(log frames).
     pub fn frame_at(&self, seconds: impl Into<f64>) -> usize {
-        self.step_at(clock::units(seconds)).0.frame as usize
+        self.step_at(clock::units(seconds)).frame as usize
     }
 
     /// Whether it has the same frames, texture and settings as `other`.
@@ -288,9 +288,10 @@ impl Clip {
         &self.0.steps
     }
 
-    /// When it reaches the step that it stays on, unless it loops.
-    pub(crate) fn rest_time(&self) -> Option<u64> {
-        self.0.finish.map(|finish| finish.start)
+    /// The index of the step that it stays on, and when it reaches that, unless it loops.
+    #[inline]
+    pub(crate) fn rest(&self) -> Option<(usize, u64)> {
+        self.0.finish.map(|finish| (finish.step, finish.start))
     }
 
     /// [`duration`](Self::duration) in clock units.
@@ -315,20 +316,19 @@ impl Clip {
         if let [step] = self.0.steps.as_slice() { Some(step) } else { None }
     }
 
-    /// What shows at `time`, and for how much longer.
+    /// What shows at `time`.
     #[inline]
-    pub(crate) fn step_at(&self, time: u64) -> (&Step, u64) {
+    pub(crate) fn step_at(&self, time: u64) -> &Step {
         let timeline = &*self.0;
         if let Some(finish) = timeline.finish.filter(|finish| time >= finish.start) {
-            return (&timeline.steps[finish.step], FOREVER);
+            return &timeline.steps[finish.step];
         }
         let time = time % timeline.period;
         let index = match time.checked_div(timeline.beat) {
             Some(index) => index as usize,
             None => timeline.steps.partition_point(|step| step.end <= time),
         };
-        let step = &timeline.steps[index];
-        (step, step.end - time)
+        &timeline.steps[index]
     }
 
     fn changed(mut self, change: impl FnOnce(&mut Timeline)) -> Self {

@@ -146,36 +146,35 @@ impl Default for Sprite {
 }
 
 /// Turns a sprite's age into time in its clip.
-// It is packed, so that a `u32` beside it can use what would be padding.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(Rust, packed(4))]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Pace {
-    speed: f32,
-    head_start: i64,
+    pub speed: f32,
+    /// The time in its clip at the age of zero.
+    pub head_start: i64,
 }
 
 impl Pace {
+    /// The time in its clip at `age`. While that is negative, the clip has not started.
     #[inline]
-    fn clip_time(self, age: u64) -> u64 {
-        played(self.speed, age).saturating_add(self.head_start).max(0) as u64
+    pub fn clip_time(self, age: u64) -> i64 {
+        played(self.speed, age).saturating_add(self.head_start)
     }
 
-    /// The step that shows at `age`, and a span of age for which it is sure to stay. The span may be a
-    /// little too short, which only makes the caller look again.
+    /// The step that shows at `age`.
     #[inline]
-    pub fn step_at(self, clip: &Clip, age: u64) -> (&Step, u64) {
-        if let Some(step) = clip.still() {
-            return (step, FOREVER);
+    pub fn step_at(self, clip: &Clip, age: u64) -> &Step {
+        clip.still().unwrap_or_else(|| clip.step_at(self.clip_time(age).max(0) as u64))
+    }
+
+    /// The first age at which it has reached `clip_time`, unless that is never.
+    #[inline]
+    pub fn age_on_reaching(self, clip_time: u64) -> Option<u64> {
+        let left = clip_time.saturating_add_signed(self.head_start.saturating_neg());
+        if self.speed == 1.0 {
+            return Some(left);
         }
-        let (step, left) = clip.step_at(self.clip_time(age));
-        let steady = if self.speed == 1.0 {
-            left
-        } else if self.speed == 0.0 {
-            FOREVER
-        } else {
-            self.age_for(left - 1).saturating_sub(1)
-        };
-        (step, steady)
+        let age = self.age_for(left);
+        (age < FOREVER).then(|| age + u64::from((played(self.speed, age) as u64) < left))
     }
 
     /// How long it takes to play this much of a clip.

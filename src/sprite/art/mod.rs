@@ -10,9 +10,11 @@ pub(super) mod limits;
 mod look;
 mod material;
 mod texture;
+mod wind;
 
 pub(super) use batch_key::BatchKey;
 pub use cache_key::CacheKey;
+pub(super) use clip::Step;
 pub use clip::{Blend, Clip, Direction};
 pub use error::SpriteError;
 pub use frame::Frame;
@@ -21,3 +23,4 @@ pub(super) use look::Pace;
 pub use look::Sprite;
 pub use material::{Hooks, Material};
 pub use texture::Texture;
+pub use wind::Wind;

@@ -1,16 +1,17 @@
 //! The draw list.
 
+use super::layers::Layers;
 use super::merge::{Cut, Merge};
-use super::singles::Singles;
 use crate::clock;
 use crate::geom::{Bounds, point};
 use crate::kernel::sort;
-use crate::sprite::art::{BatchKey, Blend, Clip, Instance, Material, Sprite, Texture};
+use crate::sprite::art::{BatchKey, Blend, CacheKey, Clip, Instance, Material, Sprite, Texture};
+use crate::sprite::kept::{Layer, Player};
 use crate::sprite::rows::{DrawSource, Drawable};
 use crate::sprite::tiles::TileLayer;
-use crate::sprite::visible::{Changed, Order, Ranking, Run, Showing, VisibleCache, VisibleTiles};
-
-use std::fmt;
+use crate::sprite::visible::{Attached, Ranking, Showing, VisibleCache};
+use crate::work::Counter;
+use std::{fmt, sync::Arc};
 
 /// One frame's sprites from back to front, in batches: plain data for any renderer.
 ///
@@ -18,7 +19,7 @@ use std::fmt;
 /// Depth is `-y` unless a sprite sets its own. At equal depth, tile layers come first and then fields, each in the order added and
 /// with rows in row order, then single sprites, then marks.
 ///
-/// Keep one list for each view and reuse it. It remembers each field's visible sprites in order, so
+/// Keep one list for each view and reuse it. It keeps the visible sprites in order, and a renderer keeps them on the GPU, so
 /// a frame costs only those that changed. What it lists is always what a new list would.
 ///
 /// ```
@@ -49,33 +50,23 @@ pub struct DrawList<M = ()> {
     /// What [`interpolate`](Self::interpolate) was given.
     alpha: f32,
     /// The sign of y down the screen.
-    down: f32,
-    runs: Runs,
-    marks: Vec<M>,
+    pub(super) down: f32,
+    pub(super) layers: Layers,
+    pub(super) marks: Vec<M>,
     /// For each mark, the rank of its depth and its index.
     mark_keys: Vec<u64>,
-    merge: Merge,
-    /// Whether `merge` has all that has been added.
+    pub(super) merge: Merge,
+    /// Whether `merge` has all that has been added, and whether `instances` has.
     is_merged: bool,
+    is_played: bool,
+    /// Every sprite from back to front, for [`commands`](Self::commands).
+    pub(super) instances: Vec<Instance>,
+    /// A layer of those instances, for a store that has no room for the uniforms of all the others.
+    pub(super) flattened: Layer,
+    /// The layout of the store that was last updated from this list, and a number for it. Nothing else has that number.
+    pub(super) layout: (Arc<()>, u64),
+    token: Arc<()>,
     pixel: Option<Clip>,
-}
-
-/// The sorted runs of sprites that a list merges. Each tile layer and each field has a cache that outlives the frame.
-///
-/// ```text
-/// run       0       1           2       3            4
-///         [ tiles   tiles ]   [ field   field | .. ]   singles
-///                                             ^ caches from the last frame that have not been added again
-/// ```
-#[derive(Default)]
-struct Runs {
-    tiles: Vec<VisibleTiles>,
-    tiles_added: usize,
-    /// What `tiles_added` was at the last merge.
-    tiles_merged: usize,
-    fields: Vec<VisibleCache>,
-    fields_added: usize,
-    singles: Singles,
 }
 
 /// One step of drawing a [`DrawList`].
@@ -108,11 +99,16 @@ impl<M> DrawList<M> {
             view: Bounds::NOTHING,
             alpha: 1.0,
             down: 1.0,
-            runs: Runs::default(),
+            layers: Layers::default(),
             marks: Vec::new(),
             mark_keys: Vec::new(),
             merge: Merge::default(),
             is_merged: false,
+            is_played: false,
+            instances: Vec::new(),
+            flattened: Layer::default(),
+            layout: Default::default(),
+            token: Arc::default(),
             pixel: None,
         }
     }
@@ -129,10 +125,9 @@ impl<M> DrawList<M> {
         self.alpha = 1.0;
         // A list that was not drawn in the last frame lets go of its older textures.
         if !std::mem::take(&mut self.is_merged) {
-            self.merge.release();
-            self.runs.singles.release();
+            self.layers.singles.layer.release();
         }
-        self.runs.begin();
+        self.layers.begin();
         self.marks.clear();
         self.mark_keys.clear();
         self
@@ -148,8 +143,8 @@ impl<M> DrawList<M> {
 
     /// Adds the rows of a field that are in view and whose state has a clip.
     ///
-    /// It costs O(rows that changed or move), and at most O(rows in view) more. On one core of a server, that is
-    /// about 40 µs for 20,000 animated sprites that stand still, and 2 ms for 100,000 that all move.
+    /// It costs O(rows that changed or move). Animations, flashes and fades cost nothing, since the shader plays them. When rows come,
+    /// go or change depth, 12 bytes are also moved for each sprite that has another place in the order.
     ///
     /// The methods that follow each add a field in one other way, and [`add_styled`](Self::add_styled) combines those.
     pub fn add(&mut self, field: &impl Drawable) -> &mut Self {
@@ -161,8 +156,7 @@ impl<M> DrawList<M> {
     /// `f32::MIN` is in front of everything, and `f32::MAX` behind.
     ///
     /// The rows that entered their state last are on top, and those that did so in one tick go by row. Their
-    /// own depths are ignored. It costs O(rows that changed or move), and at most O(rows in view) more: about
-    /// 1 ms for 100,000 that all move, or 2 ms if their ages are mixed.
+    /// own depths are ignored. It costs O(rows that changed or move), and moving needs no sort.
     ///
     /// ```
     /// # use sward::prelude::*;
@@ -186,8 +180,7 @@ impl<M> DrawList<M> {
 
     /// Adds a field again, as a flat layer at `depth` in which every row that is drawn shows `clip`: for shadows.
     ///
-    /// Each row keeps its [`Sprite`] and its fades, but not its height or its timed flash. It costs O(rows that changed or
-    /// move), and at most O(rows in view) more.
+    /// Each row keeps its [`Sprite`] and its fades, but not its height or its timed flash. It costs what [`add_unsorted`](Self::add_unsorted) does.
     ///
     /// ```
     /// # use sward::prelude::*;
@@ -206,8 +199,8 @@ impl<M> DrawList<M> {
         self
     }
 
-    /// As [`add`](Self::add), and lets `effect` alter each visible sprite for this frame only: wind, a wave,
-    /// a flash. It costs a copy and a call for every visible sprite.
+    /// As [`add`](Self::add), and lets `effect` alter each visible sprite for this frame only. It costs every visible sprite in every
+    /// frame, which [`Style::in_wind`](crate::Style::in_wind) and a [`Material`] do not.
     ///
     /// ```
     /// # use sward::prelude::*;
@@ -223,22 +216,17 @@ impl<M> DrawList<M> {
         field: &impl Drawable,
         mut effect: impl FnMut(&mut Instance),
     ) -> &mut Self {
-        self.add_field(field, Showing::default()).style(false, |_, instance| effect(instance));
+        self.add_altered(field, Showing::default(), &[], |_, instance| effect(instance));
         self
     }
 
     /// Adds the tiles of a layer that are in view, `seconds` into their animations. [`TileLayer`] has an example.
     ///
-    /// It costs O(tiles in view) in a frame in which the layer has been edited, an animation moves on or the
-    /// view reaches other cells. In any other frame it is O(1).
+    /// It costs O(tiles in view) in a frame in which the layer has been edited or the view reaches other cells, and
+    /// only the new and the edited tiles are sent to the GPU. In any other frame it is O(1).
     #[doc(alias = "tilemap")]
     pub fn add_tiles(&mut self, layer: &TileLayer, seconds: impl Into<f64>) -> &mut Self {
-        let Runs { tiles, tiles_added, .. } = &mut self.runs;
-        if *tiles_added == tiles.len() {
-            tiles.push(VisibleTiles::default());
-        }
-        tiles[*tiles_added].update(layer, self.view, clock::units(seconds), self.down);
-        *tiles_added += 1;
+        self.layers.add_tiles().update(layer, self.view, clock::units(seconds), self.down);
         self.is_merged = false;
         self
     }
@@ -249,11 +237,33 @@ impl<M> DrawList<M> {
         field: &impl Drawable,
         showing: Showing,
     ) -> &mut VisibleCache {
-        let source = DrawSource { down: self.down, ..field.draw_source().interpolated(self.alpha) };
-        let view = self.view;
-        let cache = self.cache_for(&source, showing.order);
-        cache.update(&source, view, showing);
+        let source = self.source(field);
+        let cache = self.layers.add_field(&source, showing.order);
+        cache.update(&source, self.view, showing);
+        self.is_merged = false;
         cache
+    }
+
+    /// As [`add_field`](Self::add_field), with `parts` attached. `effect` is given each sprite's row.
+    #[inline]
+    pub(crate) fn add_altered(
+        &mut self,
+        field: &impl Drawable,
+        showing: Showing,
+        parts: &[Attached],
+        effect: impl FnMut(usize, &mut Instance),
+    ) {
+        let source = self.source(field);
+        self.add_field(field, showing).alter(&source, parts, effect);
+    }
+
+    fn source<'a>(&self, field: &'a impl Drawable) -> DrawSource<'a> {
+        DrawSource { down: self.down, ..field.draw_source().interpolated(self.alpha) }
+    }
+
+    /// The key under which a renderer can keep a [`SpriteStore`](crate::SpriteStore) for this list, to free that when the list has gone.
+    pub fn key(&self) -> CacheKey {
+        CacheKey::of(&self.token)
     }
 
     /// The sign of y down the screen.
@@ -268,26 +278,6 @@ impl<M> DrawList<M> {
             Clip::strip(&texture, 1, 1.0).expect("it has one frame").with_anchor([0.0, 0.0])
         };
         self.pixel.get_or_insert_with(make).clone()
-    }
-
-    /// Adds a cache to this frame: the one that had this field in the last frame, or else a free or a new one.
-    fn cache_for(&mut self, source: &DrawSource, order: Order) -> &mut VisibleCache {
-        let Runs { fields, fields_added, .. } = &mut self.runs;
-        let waiting = &fields[*fields_added..];
-        let kept = waiting.iter().position(|cache| cache.follows(source, order));
-        let free = || waiting.iter().position(VisibleCache::is_free);
-        let offset = kept.or_else(free).unwrap_or(waiting.len());
-        if offset == waiting.len() {
-            fields.push(VisibleCache::default());
-        }
-        // The merge knows runs by their index, so it has to start again if they change places.
-        if offset > 0 {
-            fields.swap(*fields_added, *fields_added + offset);
-            self.merge.release();
-        }
-        *fields_added += 1;
-        self.is_merged = false;
-        &mut fields[*fields_added - 1]
     }
 
     /// Adds one sprite that is in no field, such as the player, `seconds` into its clip.
@@ -316,9 +306,9 @@ impl<M> DrawList<M> {
             .widened(clip.reach() * sprite.max_scale() + sprite.lift().abs())
             .contains(position)
         {
-            let (step, _) = sprite.pace(clip, 0).step_at(clip, clock::units(seconds));
+            let step = sprite.pace(clip, 0).step_at(clip, clock::units(seconds));
             let rank = Ranking::by_depth(position.y * self.down, sprite.depth);
-            self.runs.singles.push(rank, Instance::new(position, &sprite, step, self.down), clip);
+            self.layers.singles.push(rank, Instance::new(position, &sprite, step, self.down), clip);
             self.is_merged = false;
         }
         self
@@ -334,7 +324,7 @@ impl<M> DrawList<M> {
 
     /// The number of sprites.
     pub fn len(&self) -> usize {
-        (0..self.runs.count()).map(|index| self.runs.get(index).keys.len()).sum()
+        self.layers.sprites()
     }
 
     /// Whether there are no sprites.
@@ -342,67 +332,93 @@ impl<M> DrawList<M> {
         self.len() == 0
     }
 
-    /// What to draw, in order. Batches are cut only where the texture, the blend mode or the material changes, and
-    /// at marks.
+    /// What to draw, in order, as plain instances: for a renderer of your own. Batches are cut only where the texture, the blend mode or
+    /// the material changes, and at marks.
     ///
-    /// The first call in a frame does the merging. That copies no sprite if only one field or layer has any, and
-    /// otherwise costs at most O(sprites listed). While interleaved fields keep their order, it costs
-    /// O(sprites that changed).
+    /// The first call in a frame works out every sprite on the CPU, so it costs O(sprites listed). sward's own renderers leave that
+    /// to a shader, through a [`SpriteStore`](crate::SpriteStore).
     pub fn commands(&mut self) -> impl Iterator<Item = Command<'_, M>> {
-        if !std::mem::replace(&mut self.is_merged, true) {
-            self.merge();
-        }
-        let instances = match self.merge.only {
-            Some(only) => self.runs.get(only).instances,
-            None => &self.merge.instances,
-        };
-        let marks = &self.marks;
-        self.merge.cuts.iter().map(move |cut| match cut {
-            Cut::Batch(BatchKey { texture, blend, material }, range) => Command::Batch(Batch {
-                texture,
-                blend: *blend,
-                material: material.as_ref(),
-                instances: &instances[range.clone()],
-            }),
-            Cut::Mark(index) => Command::Mark(&marks[*index]),
+        self.play();
+        let list = &*self;
+        let batches = list
+            .merge
+            .cuts
+            .chunk_by(|_, next| matches!(next, Cut::Piece(piece) if piece.continues));
+        batches.map(|cuts| match cuts {
+            [Cut::Piece(first), ..] => {
+                let end = if let [.., Cut::Piece(last)] = cuts { last.end() } else { first.end() };
+                let BatchKey { texture, blend, material } =
+                    first.key(|number| list.layers.get(number));
+                let instances = &list.instances[first.start..end];
+                Command::Batch(Batch {
+                    texture,
+                    blend: *blend,
+                    material: material.as_ref(),
+                    instances,
+                })
+            }
+            [Cut::Mark(index), ..] => Command::Mark(&list.marks[*index]),
+            [] => unreachable!("a chunk is never empty"),
         })
     }
 
-    fn merge(&mut self) {
-        let runs = &mut self.runs;
-        runs.singles.sort();
-        self.mark_keys.sort_unstable();
-        // If a tile layer came as a field went, the number of runs is the same, but their indices are not.
-        if std::mem::replace(&mut runs.tiles_merged, runs.tiles_added) != runs.tiles_added {
-            self.merge.release();
+    /// How many batches [`commands`](Self::commands) gives, without its cost for each sprite.
+    pub fn batch_count(&mut self) -> usize {
+        self.merge();
+        self.merge
+            .cuts
+            .iter()
+            .filter(|cut| matches!(cut, Cut::Piece(piece) if !piece.continues))
+            .count()
+    }
+
+    /// Brings `merge` up to date.
+    pub(super) fn merge(&mut self) {
+        if std::mem::replace(&mut self.is_merged, true) {
+            return;
         }
-        self.merge.update(runs.count(), |index| runs.get(index), &self.mark_keys);
-        runs.tiles[..runs.tiles_added]
-            .iter_mut()
-            .for_each(|tiles| tiles.changed = Changed::Touched);
-        runs.fields[..runs.fields_added].iter_mut().for_each(VisibleCache::mark_merged);
+        self.is_played = false;
+        self.mark_keys.sort_unstable();
+        merge_layers(&mut self.layers, &mut self.merge, &self.mark_keys);
+    }
+
+    /// Brings `instances` up to date.
+    pub(super) fn play(&mut self) {
+        self.merge();
+        if !std::mem::replace(&mut self.is_played, true) {
+            play_layers(&self.layers, &self.merge, self.down, &mut self.instances);
+        }
     }
 }
 
-impl Runs {
-    /// Empties the frame, and releases the caches that the last frame did not use.
-    fn begin(&mut self) {
-        let unused_tiles = &mut self.tiles[std::mem::take(&mut self.tiles_added)..];
-        unused_tiles.iter_mut().for_each(VisibleTiles::release);
-        let unused_fields = &mut self.fields[std::mem::take(&mut self.fields_added)..];
-        unused_fields.iter_mut().for_each(VisibleCache::release);
-        self.singles.clear();
-    }
+fn merge_layers(layers: &mut Layers, merge: &mut Merge, marks: &[u64]) {
+    layers.finish();
+    let listed = &*layers;
+    merge.update(listed.count(), |number| listed.get(number), marks);
+    (0..layers.count())
+        .for_each(|number| layers.get_mut(number).merged_as = Some((merge.number, number)));
+}
 
-    fn count(&self) -> usize {
-        self.tiles_added + self.fields_added + 1
-    }
-
-    fn get(&self, index: usize) -> Run<'_> {
-        match index.checked_sub(self.tiles_added) {
-            None => self.tiles[index].run(),
-            Some(field) if field < self.fields_added => self.fields[field].run(),
-            Some(_) => self.singles.run(),
+fn play_layers(layers: &Layers, merge: &Merge, down: f32, instances: &mut Vec<Instance>) {
+    instances.resize(layers.sprites(), Instance::default());
+    Counter::SpritesPlayed.add(instances.len());
+    for cut in &merge.cuts {
+        let Cut::Piece(piece) = cut else { continue };
+        let mut instances = &mut instances[piece.start..piece.end()];
+        if let Some(layer) = piece.layer.map(|number| layers.get(number)) {
+            Player::new(layer, down).play(&layer.slots()[piece.range.start..], instances);
+            continue;
+        }
+        let (mut entries, bits) = (&merge.mixed.words()[piece.range.clone()], merge.slot_bits);
+        while let Some(number) = entries.first().map(|entry| entry >> bits) {
+            let len = entries.iter().take_while(|&entry| entry >> bits == number).count();
+            let stretch = instances.split_off_mut(..len).expect("each entry has an instance");
+            Player::new(layers.get(number as usize), down).play_masked(
+                &entries[..len],
+                (1 << bits) - 1,
+                stretch,
+            );
+            entries = &entries[len..];
         }
     }
 }

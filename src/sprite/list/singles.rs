@@ -2,71 +2,55 @@
 
 use crate::kernel::sort;
 use crate::sprite::art::{BatchKey, Clip, Instance};
-use crate::sprite::visible::{Changed, Run};
+use crate::sprite::kept::{Animation, Arrangement, Detail, Layer};
 
-/// They are given anew in every frame, and sorted when the list is merged.
+/// They are given anew in every frame, and sorted when the list is merged. Their slots are in the order given, so one that is the
+/// same as in the last frame is not sent again.
 #[derive(Default)]
 pub(super) struct Singles {
-    /// Each sprite and its batch id, in the order given.
-    given: Vec<(Instance, u32)>,
-    /// The sprites in drawing order, once they have been sorted.
-    instances: Vec<Instance>,
-    order: Arrangement,
-    /// `order` as it was at the last merge. If the two are equal, that merge's order still holds.
-    merged: Arrangement,
-    changed: Changed,
-}
-
-/// All that decides where the sprites go among others, and where batches are cut.
-#[derive(Default, PartialEq)]
-struct Arrangement {
-    /// For each sprite, the rank of its depth and its index in [`Singles::given`].
+    pub layer: Layer,
+    /// For each sprite, a key of the rank of its depth and its slot.
     keys: Vec<u64>,
+    /// By slot, an index into `batch_keys`.
     batch_ids: Vec<u32>,
     batch_keys: Vec<BatchKey>,
+    next: Arrangement,
 }
 
-crate::reuse::clone_reusing!(for Arrangement { keys, batch_ids, batch_keys });
-
 impl Singles {
-    pub fn clear(&mut self) {
-        self.given.clear();
-        self.order.keys.clear();
-        self.order.batch_keys.clear();
+    pub fn len(&self) -> usize {
+        self.keys.len()
     }
 
-    /// Lets go of the textures of the last merge.
-    pub fn release(&mut self) {
-        self.merged.batch_keys.clear();
+    pub fn clear(&mut self) {
+        self.keys.clear();
+        self.batch_ids.clear();
+        self.batch_keys.clear();
     }
 
     pub fn push(&mut self, rank: u32, instance: Instance, clip: &Clip) {
-        let Arrangement { keys, batch_keys, .. } = &mut self.order;
-        keys.push(sort::key(rank, self.given.len()));
-        let batch = BatchKey::intern(clip.texture(), clip.blend(), clip.material(), batch_keys);
-        self.given.push((instance, batch));
+        let slot = self.keys.len();
+        self.keys.push(sort::key(rank, slot));
+        self.batch_ids.push(BatchKey::intern(
+            clip.texture(),
+            clip.blend(),
+            clip.material(),
+            &mut self.batch_keys,
+        ));
+        if slot == self.layer.slot_count() {
+            self.layer.set_slot_count(slot + 1, Detail::Pose);
+        }
+        self.layer.put(slot, &instance, Animation::Still((&instance).into()));
     }
 
-    /// Sorts the sprites for a merge, and notes how they differ from those of the last one.
+    /// Brings the order of the layer up to date.
     pub fn sort(&mut self) {
-        self.order.keys.sort_unstable();
-        self.instances.clear();
-        self.order.batch_ids.clear();
-        for &key in &self.order.keys {
-            let (instance, batch) = self.given[sort::index_of(key)];
-            self.instances.push(instance);
-            self.order.batch_ids.push(batch);
+        self.keys.sort_unstable();
+        for &key in &self.keys {
+            self.next.push(key, sort::index_of(key), self.batch_ids[sort::index_of(key)]);
         }
-        self.changed = if self.given.is_empty() { Changed::Touched } else { Changed::Looks };
-        if self.merged != self.order {
-            self.merged.clone_from(&self.order);
-            self.changed = Changed::Order;
-        }
-    }
-
-    pub fn run(&self) -> Run<'_> {
-        let Self { order: Arrangement { keys, batch_ids, batch_keys }, instances, changed, .. } =
-            self;
-        Run { keys, flat: None, instances, batch_ids, batch_keys, changed: *changed, touched: &[] }
+        self.next.batch_keys.clone_from(&self.batch_keys);
+        self.layer.alpha = 1.0;
+        self.layer.arrange(&mut self.next, None);
     }
 }

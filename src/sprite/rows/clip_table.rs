@@ -1,8 +1,7 @@
 //! The clips of one field, by state.
 
-use super::Ageing;
-use super::frame_table::FrameTable;
 use crate::sprite::art::{BatchKey, Clip, Material, Sprite};
+use crate::sprite::kept::{Ageing, Cycle, Rule, Table};
 use std::{ops::Range, sync::Arc};
 
 /// A field's clips, with what drawing needs of them worked out ahead.
@@ -25,7 +24,11 @@ pub(crate) struct ClipTable {
     ageings: Vec<Ageing>,
     /// The distinct reaches of the clips, ascending.
     pub(crate) reaches: Vec<f32>,
-    pub(crate) frame_table: FrameTable,
+    /// The clips and the ageings as a shader reads them. Each clip that a shader can play has a cycle there, and each state that ages
+    /// has a rule.
+    pub(crate) table: Table,
+    pub(crate) cycles: Vec<Option<Cycle>>,
+    pub(crate) rules: Vec<Rule>,
     /// Whether every state has a clip, so that culling need not read the states.
     pub(crate) shows_all: bool,
     /// The field's material, for the clips that have none of their own.
@@ -75,6 +78,14 @@ impl ClipTable {
     ) -> Self {
         let mut clip_table =
             Self { ageings: self.ageings.clone(), material: material.cloned(), ..Self::default() };
+        for ageing in &self.ageings {
+            let ages = ageing != Ageing::NONE;
+            clip_table.rules.push(if ages {
+                clip_table.table.add_ageing(ageing)
+            } else {
+                Rule::default()
+            });
+        }
         for index in 0..self.states.len() {
             let start = clip_table.clips.len() as u32;
             for clip in clips(index) {
@@ -85,7 +96,13 @@ impl ClipTable {
                     &mut clip_table.batch_keys,
                 );
                 clip_table.batch_of_clip.push(batch);
-                clip_table.frame_table.add(clip, batch);
+                let steps: Vec<_> =
+                    clip.steps().iter().map(|step| (step.into(), step.end)).collect();
+                let rest = clip.rest().map_or(0, |(step, _)| step);
+                let is_animated = clip.still().is_none();
+                clip_table
+                    .cycles
+                    .push(is_animated.then(|| clip_table.table.add_cycle(&steps, rest)).flatten());
                 clip_table.reaches.push(clip_table.reach(index, clip));
                 clip_table.clips.push(clip.clone());
             }
@@ -114,11 +131,6 @@ impl ClipTable {
     #[inline]
     pub(crate) fn has_ageing(&self) -> bool {
         !self.ageings.is_empty()
-    }
-
-    /// Whether the scale or the rotation of any state's rows changes with age.
-    pub(crate) fn ages_poses(&self) -> bool {
-        self.ageings.iter().any(Ageing::changes_pose)
     }
 
     /// The least reach of the field's own clips, before any growth.

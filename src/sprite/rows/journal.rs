@@ -9,8 +9,8 @@ use std::sync::Arc;
 pub(crate) struct Change {
     mask: u64,
     base: u32,
-    /// Whether they came, went, moved or changed depth. If not, only their look changed.
-    pub is_move: bool,
+    pub is_moved: bool,
+    pub is_restyled: bool,
 }
 
 impl Change {
@@ -21,12 +21,12 @@ impl Change {
 }
 
 /// A ring buffer of changes. The field writes to it without knowing its readers, and each draw list has a
-/// [`Bookmark`]. A list whose next entry has been overwritten is rebuilt. With no readers, nothing is written.
+/// [`Bookmark`]. A list whose next entry has been overwritten reads all its rows. With no readers, nothing is written.
 ///
 /// ```text
 /// entry number    4   5 | 6   7   8   9   10  11  12  13 |     written = 14
 ///           overwritten |<------- a ring of 8 ---------->|
-/// a bookmark      ^ rebuilds              ^ patches from entries 10 to 13
+/// a bookmark      ^ reads all rows        ^ reads the rows of entries 10 to 13
 /// ```
 #[derive(Debug, Default)]
 pub(crate) struct Journal {
@@ -45,13 +45,19 @@ impl Journal {
     /// Notes that these rows look different, but have the same position and depth.
     #[inline]
     pub fn restyled(&mut self, rows: Word) {
-        self.write(rows, false);
+        self.write(rows, false, true);
     }
 
-    /// Notes that these rows came, went, moved or changed depth.
+    /// Notes that these rows have another position, and look the same.
     #[inline]
     pub fn moved(&mut self, rows: Word) {
-        self.write(rows, true);
+        self.write(rows, true, false);
+    }
+
+    /// Notes that these rows came or went, or that anything about them may have changed.
+    #[inline]
+    pub fn replaced(&mut self, rows: Word) {
+        self.write(rows, true, true);
     }
 
     #[inline]
@@ -61,7 +67,7 @@ impl Journal {
         }
     }
 
-    /// Makes every list rebuild its sprites of this field.
+    /// Makes every list read all the rows that it shows again.
     pub fn all_changed(&mut self) {
         self.written += 1;
         self.lost = self.written;
@@ -73,13 +79,14 @@ impl Journal {
     }
 
     #[inline]
-    fn write(&mut self, rows: Word, is_move: bool) {
+    fn write(&mut self, rows: Word, is_moved: bool, is_restyled: bool) {
         if self.is_read() {
             if self.ring.len() <= JOURNAL_ENTRIES_PER_WORD * rows.base / WORD {
                 self.grow(rows.base);
             }
             let index = self.written as usize & (self.ring.len() - 1);
-            self.ring[index] = Change { mask: rows.mask, base: rows.base as u32, is_move };
+            self.ring[index] =
+                Change { mask: rows.mask, base: rows.base as u32, is_moved, is_restyled };
             self.written += 1;
         }
     }

@@ -2,18 +2,16 @@
 
 mod clip_table;
 pub(crate) mod columns;
-mod effects;
-pub(super) mod frame_table;
+mod flashes;
 mod journal;
 mod reaches;
 mod source;
 
 pub(crate) use clip_table::ClipTable;
 pub(crate) use columns::SpriteColumns;
-pub(super) use effects::Look;
-pub(crate) use effects::{Ageing, Countdown, Flash, Flashes};
+pub(crate) use flashes::{Flash, Flashes};
+pub(super) use journal::Bookmark;
 pub(crate) use journal::Journal;
-pub(super) use journal::{Bookmark, Change};
 pub(crate) use reaches::Reaches;
 pub use source::Drawable;
 pub(super) use source::between;

@@ -1,10 +1,11 @@
 //! A field as a draw list sees it: columns by row, and no table.
 
-use super::{ClipTable, Countdown, Flashes, Journal, Look, Reaches, SpriteColumns};
+use super::{ClipTable, Flashes, Journal, Reaches, SpriteColumns};
 
 use crate::collections::{Bits, LazyColumn};
 use crate::geom::Bounds;
 use crate::sprite::art::Sprite;
+use crate::sprite::kept::Countdown;
 use glam::Vec2;
 use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
@@ -37,8 +38,8 @@ impl<T: AsDrawSource> AsDrawSource for &mut T {
 pub(crate) trait Locate: Sync {
     /// Appends the rows whose position is in `area`, in any order.
     fn locate(&self, area: Bounds, out: &mut Vec<u32>);
-    /// About how many rows that would look at.
-    fn cost_of(&self, area: Bounds) -> usize;
+    /// About how many rows that would look at: those that are not binned, and those in the cells under `area`.
+    fn cost_of(&self, area: Bounds) -> (usize, usize);
     /// The timer of `row`, if that ends.
     fn timer(&self, row: usize, state: usize) -> Option<Countdown>;
 }
@@ -104,53 +105,24 @@ impl DrawSource<'_> {
         if self.alpha == 1.0 { 0 } else { self.travelling.mask_at(base) }
     }
 
-    /// Where `row` is drawn.
-    #[inline(always)]
+    /// Where `row` is drawn, on the ground.
     pub(crate) fn position(&self, row: usize) -> Vec2 {
+        let is_travelling = self.alpha != 1.0 && self.travelling.contains(row);
         let position = self.positions[row];
-        if self.alpha != 1.0 && self.travelling.contains(row) {
-            between(self.previous[row], position, self.alpha)
-        } else {
-            position
-        }
+        if is_travelling { between(self.previous[row], position, self.alpha) } else { position }
     }
 
-    /// How far above the ground `row` is drawn.
+    /// How far above the ground `row` is, and how far it was before its climb.
     #[inline(always)]
-    pub(crate) fn height(&self, row: usize) -> f32 {
-        let Some(&height) = self.heights.get(row) else { return 0.0 };
-        let is_climbing = self.alpha != 1.0 && self.climbing.contains(row);
-        let drawn = if is_climbing {
-            between(self.previous_heights[row], height, self.alpha)
-        } else {
-            height
-        };
-        Sprite::new().with_height(drawn).lift()
+    pub(crate) fn heights_of(&self, row: usize) -> [f32; 2] {
+        let Some(&height) = self.heights.get(row) else { return [0.0; 2] };
+        let before = if self.climbing.contains(row) { self.previous_heights[row] } else { height };
+        [height, before].map(|height| Sprite::new().with_height(height).lift())
     }
 
     /// How far past the view to look for rows, if they show a clip of this `reach`. The field's margins allow for its own clips, and
     /// this needs at most the widest of them, times the factor by which `reach` exceeds the smallest of those clips.
     pub(crate) fn extra_margin(&self, reach: f32) -> f32 {
         self.reaches.most() * (reach / self.clip_table.least_reach() - 1.0).max(0.0)
-    }
-
-    /// Whether any sprite may flash, or change with age.
-    #[inline]
-    pub(crate) fn has_effects(&self) -> bool {
-        self.clip_table.has_ageing() || !self.flashes.is_blank()
-    }
-
-    /// Applies a row's age and its timed flash to `look`. Returns a span of time for which that will not change.
-    #[inline]
-    pub(crate) fn apply_effects(&self, row: usize, look: &mut Look) -> u64 {
-        let state = self.states[row].into();
-        let timer = || self.locator.timer(row, state);
-        let mut steady =
-            self.clip_table.ageing(state).apply(self.now - self.since[row], timer, look);
-        if let Some(timed) = self.flashes.get(row, self.now) {
-            look.flash = timed.strength(self.now).max(look.flash);
-            steady = 1;
-        }
-        steady
     }
 }

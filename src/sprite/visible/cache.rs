@@ -1,54 +1,54 @@
-//! The visible sprites of one field, kept in order between frames.
+//! The visible sprites of one field, kept between frames.
 //!
-//! Each frame either *rebuilds* them from nothing (`staging.rs`) or *patches* those of the last frame
-//! (`patch.rs`). Both give the same sprites in the same order.
+//! Every frame takes the same steps, on the rows that need them. In the first, or after a load, that is every row in view.
+//!
+//! 1. `changes.rs` finds the rows that came into view, left it, moved or look different.
+//! 2. `slots.rs` frees the slots that are out of date, and gives one to each newcomer.
+//! 3. `fill.rs` writes their cells, and the planes note those that differ from what they held.
+//! 4. `sorted.rs` puts the order right.
 
-use super::attached::{Attached, WithParts};
-use super::cull::{Candidates, Cull};
+use super::altered::{Altered, Attached};
+use super::changes::{Changes, InView};
+use super::cull::Cull;
+use super::fill;
 use super::order::{Order, Ranking};
-use super::patch::{InView, Patch};
 use super::showing::Showing;
-use super::sorted::SortedSprites;
-use super::staging::Staging;
-use super::{Changed, Run};
-use crate::collections::Bits;
+use super::slots::Slots;
+use super::sorted::Sorted;
+use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
-use crate::kernel::{sort, vectorised};
+use crate::kernel::{prefetch, sort, vectorised};
 use crate::sprite::art::Instance;
+use crate::sprite::kept::Layer;
 use crate::sprite::rows::{Bookmark, ClipTable, DrawSource, Flashes};
-use crate::sprite::tuning;
+use crate::sprite::tuning::TASKS_AHEAD;
+use crate::work::Counter;
+use fearless_simd::Simd;
 use std::sync::Arc;
 
 /// What a draw list remembers of one field that was added to it.
 #[derive(Debug, Default)]
 pub(crate) struct VisibleCache {
-    sorted: SortedSprites,
+    layer: Layer,
+    /// It is drawn in place of `layer` if `is_altered`.
+    altered: Altered,
+    is_altered: bool,
     in_view: InView,
-    /// What `sorted` was made with: the clips, the order and the field's time.
-    clip_table: Arc<ClipTable>,
-    ranking: Ranking,
-    now: u64,
+    slots: Slots,
+    sorted: Sorted,
+    /// The kept rows whose picture the CPU has to choose again whenever time has passed.
+    restless: Bits,
+    changes: Changes,
+
     /// How far the field's journal has been read. `None` while the cache follows no field.
     bookmark: Option<Bookmark>,
-    /// Whether `sorted` has been prepared for patching. That waits for the first patch, since it would be
-    /// wasted on a field that is rebuilt in every frame.
-    is_patchable: bool,
-    /// If `is_styled`, a copy of the sorted instances that the game's effect has altered for this frame.
-    styled: Vec<Instance>,
-    is_styled: bool,
-    /// If `has_parts`, the sprites of this frame with what is attached to them.
-    with_parts: WithParts,
-    has_parts: bool,
-    /// The rows that the last update was allowed to show, if `is_filtered`, and those of the update before.
+    // The rest is what the layer was made with, of which the journal knows nothing.
+    clip_table: Arc<ClipTable>,
+    ranking: Ranking,
+    is_grounded: bool,
+    /// The rows that the last update was allowed to show, if `is_filtered`, and a spare set.
     allowed: [Bits; 2],
     is_filtered: bool,
-    is_grounded: bool,
-    /// What the next merge has to take over, as in [`Run`].
-    changed: Changed,
-    touched: Vec<u32>,
-    candidates: Candidates,
-    staging: Staging,
-    patch: Patch,
 }
 
 impl VisibleCache {
@@ -66,39 +66,29 @@ impl VisibleCache {
     pub fn release(&mut self) {
         if self.bookmark.take().is_some() {
             self.clip_table = Arc::default();
-            self.with_parts.release();
+            self.layer.release();
+            self.altered.layer.release();
         }
     }
 
-    pub fn run(&self) -> Run<'_> {
-        let own = self.run_of_rows();
-        if self.has_parts { self.with_parts.run(own.flat) } else { own }
+    pub fn layer(&self) -> &Layer {
+        if self.is_altered { &self.altered.layer } else { &self.layer }
     }
 
-    fn run_of_rows(&self) -> Run<'_> {
-        Run {
-            keys: &self.sorted.keys,
-            flat: if let Order::Flat { rank, .. } = self.ranking.order { Some(rank) } else { None },
-            instances: if self.is_styled { &self.styled } else { &self.sorted.instances },
-            batch_ids: &self.sorted.batch_ids,
-            batch_keys: &self.clip_table.batch_keys,
-            changed: self.changed,
-            touched: &self.touched,
-        }
+    pub fn layer_mut(&mut self) -> &mut Layer {
+        if self.is_altered { &mut self.altered.layer } else { &mut self.layer }
     }
 
-    /// Notes that a merge has taken over all the changes so far.
-    pub fn mark_merged(&mut self) {
-        self.changed = Changed::Touched;
-        self.touched.clear();
-    }
-
-    /// Brings the sprites up to date with the field and the view.
+    /// Brings the sprites up to date with the field and the view. It is free, or follows that field in that order.
     pub fn update(&mut self, source: &DrawSource, view: Bounds, showing: Showing) {
-        let Showing { order, clip, is_grounded, allow, attached_reach, margin } = showing;
+        let Showing { order, clip, is_grounded, wind, allow, attached_reach, margin } = showing;
         let (mut source, no_flashes) = (*source, Flashes::default());
         let reach = clip.map_or(0.0, |clip| clip.reach()).max(attached_reach);
         let extra = if reach > 0.0 { source.extra_margin(reach) } else { 0.0 };
+        let swing = wind.strength().abs();
+        let extra = margin
+            + extra
+            + if swing > 0.0 { (source.reaches.most() + extra) * swing } else { 0.0 };
         let overridden =
             clip.map(|clip| match self.clip_table.is_override(source.clip_table, clip) {
                 true => self.clip_table.clone(),
@@ -110,126 +100,164 @@ impl VisibleCache {
         if is_grounded {
             source.heights = &[];
         }
-        let [mut before, mut allowed] = std::mem::take(&mut self.allowed);
+        let [before, mut allowed] = std::mem::take(&mut self.allowed);
+        allowed.clear();
         source.allowed = allow.map(|allow| {
             allow(&mut allowed);
             &allowed
         });
-        // The journal knows nothing of these options, so a change in them needs a rebuild.
-        let options = (allow.is_some(), is_grounded);
-        let is_alike = options == (self.is_filtered, self.is_grounded);
-        (self.is_filtered, self.is_grounded) = options;
-        let view = if extra + margin > 0.0 { view.widened(extra + margin) } else { view };
-        self.refresh(&source, view, order, is_alike.then_some(&before));
-        before.clear();
+
+        let can_splice = self.begin(&source, order, is_grounded, &before);
+        let cull = Cull::new(&source, if extra > 0.0 { view.widened(extra) } else { view });
+        self.changes.plan(cull, &mut self.in_view, &self.slots.kept);
+        self.give_slots(&source);
+        self.sorted.begin(&self.layer, source.states.len(), can_splice);
+        vectorised!(|simd| self.fill(simd, &source));
+        self.sorted.finish(&mut self.layer, &self.in_view.rows, self.slots.of_rows(), self.ranking);
+
+        (self.layer.now, self.layer.alpha, self.layer.wind) = (source.now, source.alpha, wind);
+        self.bookmark = Some(source.journal.bookmark());
         self.allowed = [allowed, before];
+        if !std::mem::take(&mut self.is_altered) {
+            self.altered.layer.release();
+        }
     }
 
-    /// `allowed_before` is `None` if the last frame's sprites are of no use.
-    fn refresh(
+    /// Collects what has changed since the last update, and says whether the order from then can be edited.
+    fn begin(
         &mut self,
         source: &DrawSource,
-        view: Bounds,
         order: Order,
-        allowed_before: Option<&Bits>,
-    ) {
-        // If no merge took the last frame's changes, they cannot be told from this frame's.
-        // The same goes for a run that has had parts in it.
-        if std::mem::take(&mut self.has_parts)
-            || self.changed > Changed::Touched
-            || !self.touched.is_empty()
-        {
-            self.changed = Changed::Order;
-            self.touched.clear();
+        is_grounded: bool,
+        allowed_before: &Bits,
+    ) -> bool {
+        let (ranking, detail) =
+            (Ranking::new(order, source.clip_table, source.now), fill::detail(source));
+        let is_new = self.is_free() || detail != self.layer.detail;
+        if is_new {
+            self.in_view.clear();
+            self.slots.clear();
+            self.restless.clear();
+            self.layer.detail = detail;
+            self.layer.flat = if let Order::Flat { rank, .. } = order { Some(rank) } else { None };
         }
-        // The last frame's effect is over, which changes every instance back.
-        if std::mem::take(&mut self.is_styled) {
-            self.changed = self.changed.max(Changed::Looks);
-        }
-        // With room for every row, a moving view allocates nothing.
-        let InView { rows, large, .. } = &mut self.in_view;
-        let Patch { moved, restyled, .. } = &mut self.patch;
-        for set in [rows, large, moved, restyled, &mut self.candidates.rows] {
-            set.reserve(source.states.len());
-        }
-
-        let cull = Cull::new(source, view);
-        let ranking = Ranking::new(order, source.clip_table, source.now);
-        if allowed_before.is_some_and(|before| self.plan_patch(cull, ranking, before)) {
-            self.apply_patch(source);
-        } else {
+        let has_new_clips = is_new || !Arc::ptr_eq(&self.clip_table, source.clip_table);
+        if has_new_clips {
             self.clip_table = source.clip_table.clone();
-            self.ranking = ranking;
-            cull.find_all(&mut self.in_view.rows, &mut self.candidates);
-            self.staging.fill(source, &self.in_view.rows, ranking, &mut self.sorted);
-            self.is_patchable = false;
-            self.changed = Changed::Order;
+            self.layer.table.assign(self.clip_table.table.cells().as_flattened());
+            self.layer.batch_keys.clone_from(&self.clip_table.batch_keys);
         }
-        cull.find_large_among(&self.in_view.rows, &mut self.in_view.large);
-        self.in_view.area = cull.area;
-        self.bookmark = Some(source.journal.bookmark());
-        self.now = source.now;
+        let is_alike = !has_new_clips && (ranking, is_grounded) == (self.ranking, self.is_grounded);
+        (self.ranking, self.is_grounded) = (ranking, is_grounded);
+        self.changes.begin(source, self.bookmark.as_ref().filter(|_| is_alike), &self.slots.kept);
+
+        if source.now != self.layer.now {
+            self.changes.restyle(&self.restless);
+        }
+        match (source.allowed, std::mem::replace(&mut self.is_filtered, source.allowed.is_some())) {
+            (Some(allowed), true) => self.changes.retest_differing(allowed, allowed_before),
+            (None, false) => {}
+            _ => self.in_view.forget_area(),
+        }
+        !has_new_clips
     }
 
-    /// Finds what has changed since the last update, and says whether a patch can and should make up for it.
-    fn plan_patch(&mut self, cull: Cull, ranking: Ranking, allowed_before: &Bits) -> bool {
-        let (source, shown) = (cull.source, self.sorted.len());
-        let changes = self.bookmark.as_ref().and_then(|bookmark| source.journal.since(bookmark));
-        let Some(changes) = changes else { return false };
-        // A patch keeps the ranks and clips of unchanged rows, and only plays animations forwards.
-        let is_possible = ranking == self.ranking
-            && Arc::ptr_eq(&self.clip_table, source.clip_table)
-            && source.now >= self.now;
-        let still = source.live.len().saturating_sub(source.moving_count());
-        if !(is_possible && tuning::tries_patch(self.in_view.area, cull.area, still, shown)) {
-            return false;
-        }
-        self.patch.read_journal(source, changes, ranking.order);
-        // A row that has been hidden or shown is tested again, as one that has moved is.
-        for [one, other] in source
-            .allowed
-            .into_iter()
-            .flat_map(|now| [[now, allowed_before], [allowed_before, now]])
-        {
-            one.words()
-                .for_each(|word| self.patch.moved.insert_word(word.and(!other.mask_at(word.base))));
-        }
-        let budget = tuning::patch_budget(shown, source.states.len());
-        self.patch.plan(cull, &mut self.in_view, &mut self.candidates, budget)
-    }
-
-    fn apply_patch(&mut self, source: &DrawSource) {
-        if !std::mem::replace(&mut self.is_patchable, true) {
-            self.staging.put_rows_in_keys(&mut self.sorted.keys);
-            self.patch.set_ranks(self.staging.ranked_rows(), source.states.len());
-            self.sorted.prepare_for_patches(source);
-        }
-        let changed = self.patch.apply(source, self.ranking, &mut self.sorted, &mut self.touched);
-        self.changed = self.changed.max(changed);
-    }
-
-    /// Attaches `parts` to the sprites as they are now, until the next update.
-    pub fn attach(&mut self, source: &DrawSource, parts: &[Attached]) {
-        self.staging.put_rows_in_keys(&mut self.sorted.keys);
-        let mut with_parts = std::mem::take(&mut self.with_parts);
-        with_parts.fill(source, self.run_of_rows(), parts);
-        (self.with_parts, self.has_parts) = (with_parts, true);
-    }
-
-    /// Lets `effect` alter a copy of each instance, which is drawn until the next update. `effect` is also
-    /// given the sprite's row, but that is meaningless unless `needs_rows`, which costs a pass after a rebuild.
-    #[inline]
-    pub fn style(&mut self, needs_rows: bool, mut effect: impl FnMut(usize, &mut Instance)) {
-        if needs_rows {
-            self.staging.put_rows_in_keys(&mut self.sorted.keys);
-        }
-        self.styled.clone_from(&self.sorted.instances);
-        vectorised!(|_| {
-            for (instance, &key) in self.styled.iter_mut().zip(&self.sorted.keys) {
-                effect(sort::index_of(key), instance);
+    /// Frees the slots of the rows that have changed out of view, and makes room for those in view that have none.
+    fn give_slots(&mut self, source: &DrawSource) {
+        let mut needed = 0;
+        for task in &self.changes.tasks {
+            let stale = task.word((task.moved | task.restyled) & !task.is_shown);
+            self.slots.free(stale);
+            if self.restless.len() > 0 {
+                self.restless.remove_word(task.word(task.restyled | stale.mask));
             }
+            needed += (task.is_shown & !self.slots.kept.mask_at(task.base)).count_ones() as usize;
+        }
+        if needed == 0 {
+            return;
+        }
+        self.slots.prepare(needed, &self.in_view.rows, source.states.len());
+        for task in &mut self.changes.tasks {
+            let new = task.is_shown & !self.slots.kept.mask_at(task.base);
+            if new != 0 {
+                self.slots.give(task.word(new));
+                task.moved |= new;
+                task.restyled |= new;
+            }
+        }
+        self.layer.set_slot_count(self.slots.count, self.layer.detail);
+    }
+
+    /// Writes the cells of the rows in view that have changed, and lists the edits to the order.
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, source: &DrawSource) {
+        let (slots, mut filled) = (self.slots.of_rows(), 0);
+        let tasks = self.changes.tasks.as_slice();
+        for (index, task) in tasks.iter().enumerate() {
+            // Scattered changes would each wait for memory twice: for the row, and then for its slot.
+            let later = |tasks_ahead: usize| {
+                tasks
+                    .get(index + tasks_ahead)
+                    .and_then(|task| task.word(task.restyled & task.is_shown).next())
+            };
+            if let Some(row) = later(2 * TASKS_AHEAD) {
+                fill::prefetch_row(source, row, slots);
+            }
+            if let Some(row) = later(TASKS_AHEAD) {
+                prefetch(
+                    self.layer.looks.cells(),
+                    slots[row] as usize * self.layer.detail as usize,
+                );
+            }
+            let [moved, restyled] =
+                [task.moved, task.restyled].map(|mask| task.word(mask & task.is_shown));
+            filled += (moved.mask | restyled.mask).count_ones() as usize;
+            if moved.mask != 0 {
+                fill::places(source, moved, slots, &mut self.layer.places);
+            }
+            let mut rebatched = 0;
+            for row in restyled {
+                let (batch, is_restless) =
+                    fill::look(source, row, slots[row] as usize, &mut self.layer);
+                if is_restless {
+                    self.restless.insert(row);
+                }
+                if self.sorted.set_batch(row, batch) {
+                    rebatched |= Word::of(row).mask;
+                }
+            }
+            // A flat layer is ordered by age and batch key, which only a change of look can alter.
+            let stale = if self.ranking.order == Order::ByDepth { moved } else { restyled };
+            if stale.mask | rebatched | task.was_shown ^ task.is_shown != 0 {
+                self.sorted.update(
+                    simd,
+                    source,
+                    self.ranking,
+                    stale,
+                    [task.was_shown, task.is_shown, rebatched],
+                );
+            }
+        }
+        Counter::SpritesFilled.add(filled);
+    }
+
+    /// Draws a copy of the sprites until the next update, which `effect` has altered, and which has `parts` attached. `effect` is
+    /// also given the sprite's row.
+    #[inline]
+    pub fn alter(
+        &mut self,
+        source: &DrawSource,
+        parts: &[Attached],
+        mut effect: impl FnMut(usize, &mut Instance),
+    ) {
+        self.sorted.put_rows_in_keys(&mut self.layer);
+        self.altered.fill(source, &self.layer, parts, &mut |keys, instances| {
+            vectorised!(|_| {
+                for (instance, &key) in instances.iter_mut().zip(keys) {
+                    effect(sort::index_of(key), instance);
+                }
+            })
         });
-        self.is_styled = true;
-        self.changed = self.changed.max(Changed::Looks);
+        self.is_altered = true;
     }
 }

@@ -12,7 +12,7 @@
 
 use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
-use crate::kernel::{filter, vectorised};
+use crate::kernel::filter;
 use crate::sprite::rows::{DrawSource, between};
 use crate::sprite::tuning;
 use crate::work::Counter;
@@ -85,33 +85,17 @@ impl<'a> Cull<'a> {
         mask
     }
 
-    /// Replaces `shown` with all the rows in view.
-    pub fn find_all(self, shown: &mut Bits, candidates: &mut Candidates) {
-        let source = self.source;
-        let tested = if tuning::culls_by_grid(source.moving_count(), source.live.len()) {
-            candidates.rows.clear();
-            self.add_located(self.area, candidates);
-            self.add_large(candidates);
-            // A moving row may be drawn in the view while it stands outside it.
-            source.unsettled.iter().for_each(|rows| candidates.rows.insert_all(rows));
-            &candidates.rows
-        } else {
-            source.live
-        };
-        Counter::RowsVisited.add(tested.len());
-        shown.clear();
-        vectorised!(|simd| {
-            for word in tested.words() {
-                shown.insert_word(self.visible(simd, word));
-            }
-        });
-    }
-
-    /// Adds the rows that stand in `area`.
+    /// Adds at least the rows that stand in `area`.
     pub fn add_located(self, area: Bounds, Candidates { rows, found }: &mut Candidates) {
-        found.clear();
-        self.source.locator.locate(area, found);
-        found.iter().for_each(|&row| rows.insert(row as usize));
+        let source = self.source;
+        let cost = || source.locator.cost_of(area).1;
+        if tuning::culls_by_grid(source.moving_count(), cost, source.live.len()) {
+            found.clear();
+            source.locator.locate(area, found);
+            found.iter().for_each(|&row| rows.insert(row as usize));
+        } else {
+            rows.insert_all(source.live);
+        }
     }
 
     /// Adds the rows with large sprites that stand in their class's area.
@@ -119,7 +103,8 @@ impl<'a> Cull<'a> {
         let source = self.source;
         for (members, area) in self.large_classes() {
             found.clear();
-            if tuning::scans_size_class(members.len(), source.locator.cost_of(area)) {
+            let (unbinned, in_cells) = source.locator.cost_of(area);
+            if tuning::scans_size_class(members.len(), unbinned + in_cells) {
                 Counter::RowsVisited.add(members.len());
                 let is_inside = move |at| area.contains(at);
                 filter::collect_words(members.words(), source.positions, is_inside, found);

@@ -1,12 +1,12 @@
 //! The order of one field's sprites.
 
 use crate::kernel::sort;
-use crate::sprite::rows::{ClipTable, DrawSource};
+use crate::sprite::rows::ClipTable;
 
 /// The low bits of a time that a flat layer ignores. Ages are ranked in steps of 2¹⁰ clock units, or 1.4 ms.
 const AGE_STEP_BITS: u32 = 10;
-/// The clock is cut into *epochs* of this many units, which is some 50 minutes. A list stores times as
-/// 32 bits from the start of the epoch, and is rebuilt when the next one begins.
+/// The clock is cut into *epochs* of this many units, which is some 50 minutes. A flat layer ranks its rows by their age at the end
+/// of the epoch, and ranks them again when the next one begins.
 const EPOCH_LENGTH: u64 = 1 << 31;
 /// If a batch id takes more bits of a rank than this, the steps of age grow, so that the bits that are left
 /// still span three hours.
@@ -39,7 +39,7 @@ impl Order {
 pub(crate) struct Ranking {
     pub order: Order,
     /// When the present epoch began.
-    pub epoch: u64,
+    epoch: u64,
     /// How many of a flat rank's high bits hold the batch id.
     batch_bits: u32,
 }
@@ -52,19 +52,8 @@ impl Ranking {
             }
             _ => 0,
         };
-        Self { order, epoch: now - now % EPOCH_LENGTH, batch_bits }
-    }
-
-    /// The rank of a row that has a clip.
-    #[inline]
-    pub fn of_row(self, source: &DrawSource, row: usize) -> u32 {
-        let sprite = source.sprites.get(row);
-        if self.order == Order::ByDepth {
-            return Self::by_depth(source.position(row).y * source.down, sprite.depth);
-        }
-        let clip_table = source.clip_table;
-        let clip = clip_table.index_of(source.states[row], sprite.variant).expect("it has a clip");
-        self.by_age(source.since[row], clip_table.batch_of_clip[clip as usize])
+        let epoch = if order == Order::ByDepth { 0 } else { now - now % EPOCH_LENGTH };
+        Self { order, epoch, batch_bits }
     }
 
     /// `y` is measured down the screen, and is used if the sprite has no depth of its own.
@@ -82,8 +71,7 @@ impl Ranking {
         let end = self.epoch + EPOCH_LENGTH;
         let age = (end >> AGE_STEP_BITS).wrapping_sub(since >> AGE_STEP_BITS);
         let age = age >> self.batch_bits.saturating_sub(FREE_BATCH_BITS);
-        // This saturates to 32 bits without a 64-bit `min`, which AVX2 lacks.
-        let age = (age | (age >> 32).wrapping_neg() >> 32) as u32;
+        let age = age.min(u32::MAX.into()) as u32;
         let group = if self.batch_bits == 0 { 0 } else { batch << (32 - self.batch_bits) };
         group | (newest - age.min(newest))
     }

@@ -2,7 +2,7 @@
 
 use super::order::Order;
 use crate::collections::Bits;
-use crate::sprite::art::Clip;
+use crate::sprite::art::{Clip, Wind};
 
 /// The default shows every row as it is, sorted by depth.
 #[derive(Clone, Copy, Default)]
@@ -12,6 +12,7 @@ pub(crate) struct Showing<'a> {
     pub clip: Option<&'a Clip>,
     /// Whether rows are drawn at a height of zero.
     pub is_grounded: bool,
+    pub wind: Wind,
     /// It fills a set with the only rows that are drawn, all of which live.
     pub allow: Option<&'a dyn Fn(&mut Bits)>,
     /// The greatest reach of anything that is attached to a row, in pixels.

@@ -1,32 +1,30 @@
 //! The tiles of one layer that a draw list has in view.
 
-use super::{Changed, Run};
 use crate::geom::Bounds;
 use crate::kernel::sort;
-use crate::sprite::art::{BatchKey, Instance};
-use crate::sprite::tiles::{Placed, StackedTile, TileLayer};
+use crate::sprite::art::{BatchKey, Instance, Pace};
+use crate::sprite::kept::{Animation, Arrangement, Cycle, Detail, Layer, Picture, Table};
+use crate::sprite::tiles::{Placed, StackedTile, TileLayer, Tileset};
 use crate::work::Counter;
 use glam::Vec2;
-use std::{f32::consts::FRAC_PI_2, ops::Range, sync::Arc};
+use std::{collections::HashMap, f32::consts::FRAC_PI_2, ops::Range, sync::Arc};
 
-/// The instances of the tiles in view. They are kept until the layer changes, the view reaches other cells or
-/// an animation moves on, and are then all made again.
+/// The tiles in view are listed again when the layer changes or the view reaches other cells. Each that was in view before keeps its
+/// slot, so only the new and the edited ones are sent.
 #[derive(Debug, Default)]
 pub(crate) struct VisibleTiles {
-    /// The version of the layer that they were made from.
+    pub layer: Layer,
+    /// The version of the tile layer that it was made from.
     stamp: Option<Arc<()>>,
-    /// The view rounded out to cells, and where parallax has put the layer.
-    place: (Bounds, Vec2),
-    /// The times at which every animated tile shows the frame that it has here.
+    /// The view rounded out to cells, and how far parallax has moved the depths.
+    place: (Bounds, f32),
+    /// The times at which every animation that the shader cannot play shows the frame that it has here.
     lasts: Range<u64>,
-
-    // These are the parts of a `Run`.
-    flat: Option<u32>,
-    pub changed: Changed,
-    keys: Vec<u64>,
-    instances: Vec<Instance>,
-    batch_ids: Vec<u32>,
-    batch_keys: Vec<BatchKey>,
+    /// The [`sequence`] and the slot of each tile in view, ascending, and the same for the list before.
+    shown: [Vec<(u128, u32)>; 2],
+    free: Vec<u32>,
+    next: Arrangement,
+    animations: Animations,
 
     /// For each of the tileset's textures, its batch id plus one, or zero if it is not in view.
     batch_of: Vec<u32>,
@@ -36,44 +34,86 @@ pub(crate) struct VisibleTiles {
     found: Vec<(i32, Placed)>,
 }
 
-impl VisibleTiles {
-    pub fn run(&self) -> Run<'_> {
-        let Self { keys, flat, instances, batch_ids, batch_keys, changed, .. } = self;
-        Run { keys, flat: *flat, instances, batch_ids, batch_keys, changed: *changed, touched: &[] }
-    }
+/// The animations of a tileset that have been in view.
+#[derive(Debug, Default)]
+struct Animations {
+    tileset: Option<Tileset>,
+    table: Table,
+    /// By the index of the tile.
+    cycles: HashMap<u32, Option<Cycle>>,
+}
 
-    /// Lets go of the layer and its textures.
+impl Animations {
+    /// The cycle of an animated tile, if a shader can play it. That needs frames of one size on one texture.
+    fn cycle(&mut self, tileset: &Tileset, index: u32) -> Option<Cycle> {
+        *self.cycles.entry(index).or_insert_with(|| {
+            let pictures = &tileset.0.pictures;
+            let frames = tileset.0.frames_of(&pictures[index as usize]);
+            let first = &pictures[frames.first()?.0 as usize];
+            let step = |&(frame, end): &(u32, u64)| {
+                let own = &pictures[frame as usize];
+                let pivot = [own.rect[2], own.rect[3]].map(|side| f32::from(side) / 2.0);
+                let is_alike = own.texture == first.texture && own.rect[2..] == first.rect[2..];
+                is_alike.then_some((Picture { pivot, rect: own.rect }, end))
+            };
+            self.table.add_cycle(&frames.iter().map(step).collect::<Option<Vec<_>>>()?, 0)
+        })
+    }
+}
+
+/// A number that grows in the order of drawing, and is different for each tile of a layer.
+fn sequence(layer: &TileLayer, row: i32, placed: Placed) -> u128 {
+    let along = |cell: i32, axis: usize| if layer.is_reversed[axis] { !cell } else { cell };
+    let depth = if layer.depth.is_none() { row } else { 0 };
+    let [depth, row, column] =
+        [depth, along(row, 1), along(placed.column, 0)].map(|part| part.cast_unsigned() ^ 1 << 31);
+    [depth, layer.unpack(placed).0, row, column]
+        .into_iter()
+        .fold(0, |all, part| all << 32 | u128::from(part))
+}
+
+impl VisibleTiles {
+    /// Lets go of the tile layer and its textures.
     pub fn release(&mut self) {
         self.stamp = None;
-        self.batch_keys.clear();
+        self.animations.tileset = None;
+        self.layer.release();
     }
 
-    /// Brings the instances up to date. `down` is the sign of y down the screen.
+    /// Brings the layer up to date. `down` is the sign of y down the screen.
     pub fn update(&mut self, layer: &TileLayer, view: Bounds, now: u64, down: f32) {
         // Tiles are laid out with y down, so for a world with y up, mirror the view and then the result.
         let view = if down < 0.0 { view.mirrored() } else { view };
         let drift = (view.finite().center() - layer.parallax_center) * (1.0 - layer.parallax);
-        let origin = if layer.parallax == Vec2::ONE { layer.origin } else { layer.origin + drift };
+        let drift = if layer.parallax == Vec2::ONE { Vec2::ZERO } else { drift };
+        (self.layer.now, self.layer.alpha) = (now, 1.0);
+        self.layer.offset = Vec2::new(drift.x, drift.y * down);
+        let origin = layer.origin + drift;
         let cells = Bounds::new(
             ((view.min - origin) / layer.cell_size).floor(),
             ((view.max - origin) / layer.cell_size).ceil(),
         );
         let cells = if view.is_empty() || cells.is_empty() { Bounds::NOTHING } else { cells };
+        let place = (cells, if layer.depth.is_none() { drift.y } else { 0.0 });
         let is_same_layer =
             self.stamp.as_ref().is_some_and(|stamp| Arc::ptr_eq(stamp, &layer.stamp));
-        if !(is_same_layer && self.place == (cells, origin) && self.lasts.contains(&now)) {
-            self.stamp = Some(layer.stamp.clone());
-            self.place = (cells, origin);
-            self.flat = layer.depth.map(|depth| sort::rank(-depth));
-            self.changed = Changed::Order;
-            self.find(layer);
-            self.fill(layer, now);
-            for Instance { position, scale, rotation, .. } in
-                self.instances.iter_mut().filter(|_| down < 0.0)
-            {
-                (position.y, scale.y, *rotation) = (-position.y, -scale.y, -*rotation);
-            }
+        if is_same_layer && self.place == place && self.lasts.contains(&now) {
+            return;
         }
+        if !self
+            .animations
+            .tileset
+            .as_ref()
+            .is_some_and(|own| Arc::ptr_eq(&own.0, &layer.tileset.0))
+        {
+            self.animations =
+                Animations { tileset: Some(layer.tileset.clone()), ..Animations::default() };
+        }
+        (self.stamp, self.place) = (Some(layer.stamp.clone()), place);
+        self.find(layer);
+        self.fill(layer, now, down);
+        self.layer.table.assign(self.animations.table.cells().as_flattened());
+        self.layer.arrange(&mut self.next, layer.depth.map(|depth| sort::rank(-depth)));
     }
 
     /// Lists the tiles whose cells are near enough to the view for a picture to reach it, in drawing order.
@@ -98,30 +138,21 @@ impl VisibleTiles {
         }
         // They were found row by row, which is the order of drawing unless the level file asked for another.
         if !layer.stacked.is_empty() || layer.is_reversed != [false; 2] {
-            let along = |cell: i32, axis: usize| if layer.is_reversed[axis] { !cell } else { cell };
-            self.found.sort_unstable_by_key(|&(row, placed)| {
-                (
-                    layer.depth.is_none().then_some(row),
-                    layer.unpack(placed).0,
-                    along(row, 1),
-                    along(placed.column, 0),
-                )
-            });
+            self.found.sort_unstable_by_key(|&(row, placed)| sequence(layer, row, placed));
         }
     }
 
-    /// Makes an instance of each tile that was found and does reach the view.
-    fn fill(&mut self, layer: &TileLayer, now: u64) {
+    /// Gives a slot and a place in the order to each tile that was found and does reach the view.
+    fn fill(&mut self, layer: &TileLayer, now: u64, down: f32) {
         Counter::SpritesFilled.add(self.found.len());
         let tileset = &*layer.tileset.0;
-        self.keys.clear();
-        self.instances.clear();
-        self.batch_ids.clear();
-        self.batch_keys.clear();
         self.textures.drain(..).for_each(|texture| self.batch_of[texture as usize] = 0);
         self.batch_of.resize(self.batch_of.len().max(tileset.textures.len()), 0);
         self.lasts = 0..u64::MAX;
-        let (cells, origin) = self.place;
+        self.shown.swap(0, 1);
+        let [listed, before] = &mut self.shown;
+        let mut before = before.drain(..).peekable();
+        let ((cells, drift), origin) = (self.place, layer.origin);
         let [least, most] = [cells.min, cells.max].map(|cell| origin + cell * layer.cell_size);
         for &(row, placed) in &self.found {
             let StackedTile { tile, offset, alpha } = layer.unpack(placed).1;
@@ -141,7 +172,14 @@ impl VisibleTiles {
             }
 
             // An animation's frames are stretched to the size of the tile's own picture.
-            let shown = tileset.shown(picture, now, &mut self.lasts);
+            let frames = tileset.frames_of(picture);
+            let cycle = (frames.len() > 1)
+                .then(|| self.animations.cycle(&layer.tileset, tile.index()))
+                .flatten();
+            let shown = match cycle {
+                Some(_) => &tileset.pictures[frames[0].0 as usize],
+                None => tileset.shown(picture, now, &mut self.lasts),
+            };
             let pixels = Vec2::new(shown.rect[2].into(), shown.rect[3].into());
             if pixels.min_element() == 0.0 {
                 continue;
@@ -151,9 +189,9 @@ impl VisibleTiles {
             let (flips, rotation) =
                 if is_diagonal { (Vec2::new(y, -x), FRAC_PI_2) } else { (Vec2::new(x, y), 0.0) };
             let mut instance = Instance {
-                position: center,
-                scale: picture.size * layer.scale / pixels * flips,
-                rotation,
+                position: center * Vec2::new(1.0, down),
+                scale: picture.size * layer.scale / pixels * flips * Vec2::new(1.0, down),
+                rotation: rotation * down,
                 pivot: pixels / 2.0,
                 rect: shown.rect,
                 tint: layer.tint,
@@ -164,17 +202,35 @@ impl VisibleTiles {
             // Give its texture a batch id, if it is the first tile to use that.
             let batch = &mut self.batch_of[shown.texture as usize];
             if *batch == 0 {
-                self.batch_keys.push(BatchKey {
+                self.next.batch_keys.push(BatchKey {
                     texture: tileset.textures[shown.texture as usize].clone(),
                     blend: layer.blend,
                     material: layer.material.clone(),
                 });
                 self.textures.push(shown.texture);
-                *batch = self.batch_keys.len() as u32;
+                *batch = self.next.batch_keys.len() as u32;
             }
-            self.batch_ids.push(*batch - 1);
-            self.keys.push(sort::key(sort::rank(foot.y), self.instances.len()));
-            self.instances.push(instance);
+
+            // Find the slot that it had, and free those of the tiles before it that are gone.
+            let own = sequence(layer, row, placed);
+            while let Some((_, slot)) = before.next_if(|&(other, _)| other < own) {
+                self.free.push(slot);
+            }
+            let kept = before.next_if(|&(other, _)| other == own).map(|(_, slot)| slot);
+            let slot = kept.or_else(|| self.free.pop()).unwrap_or_else(|| {
+                self.layer.set_slot_count(self.layer.slot_count() + 1, Detail::Pose);
+                self.layer.slot_count() as u32 - 1
+            });
+            listed.push((own, slot));
+            let played =
+                cycle.map(|cycle| cycle.played(Pace { speed: 1.0, head_start: 0 }, 0, None));
+            self.layer.put(
+                slot as usize,
+                &instance,
+                played.unwrap_or(Animation::Still((&instance).into())),
+            );
+            self.next.push(sort::key(sort::rank(foot.y + drift), 0), slot as usize, *batch - 1);
         }
+        self.free.extend(before.map(|(_, slot)| slot));
     }
 }

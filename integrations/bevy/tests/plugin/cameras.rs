@@ -3,7 +3,9 @@ use crate::stage::{Stage, color};
 use bevy::camera::{CompositingSpace, Hdr, RenderTarget, Viewport, visibility::RenderLayers};
 use bevy::prelude::*;
 use bevy_sward::prelude::*;
+use std::sync::{Arc, Mutex};
 use sward::DrawList;
+use sward_examples::medley::Medley;
 
 #[test]
 fn every_blend_mode_and_pose_matches_the_cpu_painter_with_y_up() {
@@ -13,6 +15,35 @@ fn every_blend_mode_and_pose_matches_the_cpu_painter_with_y_up() {
         &stage.picture(),
         &painted(DrawList::<()>::new().begin(shown()).add(&jumble(1.0)), shown()),
     );
+}
+
+#[test]
+fn random_edits_rollbacks_and_a_month_match_the_cpu_painter() {
+    let (mut stage, medley) =
+        (Stage::new().blending_in_srgb(), Arc::new(Mutex::new(Medley::new(4))));
+    let drawn = medley.clone();
+    stage.spawn(
+        Field2d::<Thing>::new(16.0).with_drawing(move |_, list| drawn.lock().unwrap().draw(list)),
+    );
+    for frame in 0..40 {
+        medley.lock().unwrap().advance();
+        let view = medley.lock().unwrap().view(SIZE);
+        let scale = vec3(view.size().x / SIZE[0] as f32, view.size().y / SIZE[1] as f32, 1.0);
+        stage.insert(
+            stage.camera,
+            Transform::from_translation(view.center().to_bevy().extend(0.0)).with_scale(scale),
+        );
+        stage.app.update();
+        if frame % 4 == 3 {
+            let mut list = DrawList::<()>::with_y_up();
+            medley.lock().unwrap().draw(list.begin(view));
+            let flipped = sward::Bounds {
+                min: [view.min.x, view.max.y].into(),
+                max: [view.max.x, view.min.y].into(),
+            };
+            assert_alike(&stage.picture(), &painted(&mut list, flipped));
+        }
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use super::{Target, wgpu};
 use crate::RenderError;
 use std::collections::HashMap;
 use std::task::{Context, Poll, Waker};
-use sward::{Blend, Hooks, Instance, Material};
+use sward::{Blend, Hooks, Material};
 
 /// Everything but the material that a pipeline depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -114,11 +114,6 @@ fn pipeline(
         ("sward_multiplies", (blend == Blend::Multiply).into()),
     ];
     let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-    let instances = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Instance>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Uint16x4, 3 => Unorm8x4, 4 => Uint8x4],
-    };
     let color = wgpu::ColorTargetState {
         format: target.format,
         blend: Some(blend_state(blend)),
@@ -131,7 +126,7 @@ fn pipeline(
             module,
             entry_point: Some("sward_vertex"),
             compilation_options: options.clone(),
-            buffers: &[super::vertex_slot(instances)],
+            buffers: &[],
         },
         fragment: Some(wgpu::FragmentState {
             module,

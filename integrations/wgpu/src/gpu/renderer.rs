@@ -1,12 +1,15 @@
 //! What every view shares: textures, shaders and pipelines.
 
 use super::programs::{Program, Variant};
-use super::textures::{self, Textures};
-use super::view::{Brush, Uniforms};
+use super::store::{self, Store, Values};
+use super::textures::Textures;
+use super::view::{Brush, Draw};
 use super::{Target, View, wgpu};
 use crate::RenderError;
 use std::{collections::HashMap, fmt};
-use sward::{Batch, Blend, CacheKey, Command, DrawList, Hooks, Material, SpriteError, Texture};
+use sward::{
+    Blend, CacheKey, DrawList, Hooks, Material, SpriteError, StoredBatch, StoredCommand, Texture,
+};
 
 /// Turns draw lists into [`View`]s, which are drawn into your own render pass.
 ///
@@ -25,16 +28,11 @@ pub struct Renderer {
 impl Renderer {
     /// It needs no features of the device, and works within WebGL 2's limits.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let uniforms = wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: true,
-            min_binding_size: Uniforms::SIZE,
-        };
         let plain = Material::new("sward");
         let mut renderer = Self {
             device: device.clone(),
             queue: queue.clone(),
-            uniforms_layout: textures::layout(device, &[uniforms]),
+            uniforms_layout: store::layout(device),
             textures: Textures::new(device, queue),
             programs: HashMap::new(),
             plain: plain.clone(),
@@ -45,8 +43,8 @@ impl Renderer {
 
     /// Makes `view` ready to draw `list` into a pass on `target`. `clip_from_world` is your camera's matrix, by columns.
     ///
-    /// It reads every listed sprite, and uploads only those near one that changed. Use one view for each list in a frame: its buffers
-    /// are written when the queue is next submitted.
+    /// It uploads what has changed since this view last had this list, so keep a view for each list. Use it once in a frame, since
+    /// it is written when the queue is next submitted. After a lost device, a new renderer can take over the old views.
     ///
     /// # Errors
     /// If a texture cannot be uploaded, a material has no shader, or the target cannot be blended into. All the other batches and the marks are still drawn.
@@ -61,38 +59,67 @@ impl Renderer {
         self.programs.retain(|key, _| key.is_alive());
         self.textures.free_unused();
 
-        let mut frame = view.begin();
-        let mut result = Ok(());
-        let mut last: Option<Batch> = None;
-        for command in list.commands() {
-            match command {
-                Command::Mark(mark) => frame.mark(mark.clone()),
-                Command::Batch(batch) if last.is_some_and(|last| is_alike(last, batch)) => {
-                    frame.extend_run(batch.instances)
+        let View { marks, mark_places, draws, store, uploaded_bytes } = view;
+        marks.clear();
+        mark_places.clear();
+        draws.clear();
+        *uploaded_bytes = 0;
+        store.take_if(|store| store.owner != self.plain.key());
+        let store = store.get_or_insert_with(|| {
+            Store::new(&self.device, &self.uniforms_layout, self.plain.key())
+        });
+        let commands = store.contents.update(list, &mut |upload| {
+            *uploaded_bytes += store.cells.apply(&self.device, &self.queue, upload);
+        });
+        let commands = commands.ok_or_else(|| RenderError::TooManySprites {
+            limit: store::sprite_limit(&self.device),
+        })?;
+
+        let (mut result, mut blocks) = (Ok(()), Vec::new());
+        let mut last: Option<(StoredBatch, Brush)> = None;
+        for command in commands {
+            let batch = match command {
+                StoredCommand::Batch(batch) => batch,
+                StoredCommand::Mark(mark) => {
+                    marks.push(mark.clone());
+                    mark_places.push(draws.len());
+                    continue;
                 }
-                Command::Batch(batch) => {
-                    let material = batch.material.unwrap_or(&self.plain).clone();
-                    match self.brush(batch, &material, target) {
-                        Ok(brush) => {
-                            let latched = &self.programs[&material.key()].latched;
-                            let values = || latched.unwrap_or_else(|| material.values());
-                            frame.start_run(brush, material.key(), values, batch.instances);
-                            last = Some(batch);
-                        }
-                        Err(error) => result = result.and(Err(error)),
-                    }
+            };
+            let known = last.take().filter(|(last, _)| is_alike(last, &batch));
+            match known
+                .map_or_else(|| self.brush(&batch, target, &mut blocks), |(_, brush)| Ok(brush))
+            {
+                Ok(brush) => {
+                    draws.push(Draw {
+                        brush: brush.clone(),
+                        entries: batch.entries.clone(),
+                        layer: batch.layer,
+                    });
+                    last = Some((batch, brush));
                 }
+                Err(error) => result = result.and(Err(error)),
             }
         }
-        frame.upload(&self.device, &self.queue, &self.uniforms_layout, clip_from_world).and(result)
+        if !draws.is_empty() {
+            store.bind(
+                &self.device,
+                &self.queue,
+                clip_from_world,
+                blocks.into_iter().map(|(_, values)| values),
+            );
+        }
+        result
     }
 
+    /// `blocks` has the uniforms of each material that the view has used so far.
     fn brush(
         &mut self,
-        batch: Batch,
-        material: &Material,
+        batch: &StoredBatch,
         target: Target,
+        blocks: &mut Vec<(CacheKey, Values)>,
     ) -> Result<Brush, RenderError> {
+        let material = batch.material.unwrap_or(&self.plain);
         let program =
             self.programs.get_mut(&material.key()).ok_or_else(|| RenderError::Shader {
                 material: material.name().into(),
@@ -106,7 +133,12 @@ impl Renderer {
             is_decoded: upload.is_decoded,
         };
         let pipeline = program.pipeline(&self.device, variant)?;
-        Ok(Brush { pipeline, texture: texture.clone(), extras: program.extras.clone() })
+        let block =
+            blocks.iter().position(|(key, _)| *key == material.key()).unwrap_or_else(|| {
+                blocks.push((material.key(), program.latched.unwrap_or_else(|| material.values())));
+                blocks.len() - 1
+            });
+        Ok(Brush { pipeline, texture: texture.clone(), extras: program.extras.clone(), block })
     }
 
     /// Gives a material its hooks, in WGSL, in place of any that it had. Each of its uniforms is declared as a `vec4f`, and each texture
@@ -161,7 +193,7 @@ impl Renderer {
     }
 }
 
-fn is_alike(a: Batch, b: Batch) -> bool {
+fn is_alike(a: &StoredBatch, b: &StoredBatch) -> bool {
     (a.texture, a.blend, a.material) == (b.texture, b.blend, b.material)
 }
 

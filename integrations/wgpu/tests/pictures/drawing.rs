@@ -4,6 +4,7 @@ use crate::game::{Game, art};
 use crate::meadow::land::Land;
 use crate::reference::*;
 use sward::{Assets, prelude::*};
+use sward_examples::medley::Medley;
 use sward_wgpu::{RenderError, orthographic};
 use wgpu::TextureFormat::{Rgba8UnormSrgb, Rgba16Float};
 
@@ -22,6 +23,20 @@ fn the_grass_demo_matches_the_cpu_painter_as_it_plays() {
         (0..90).for_each(|_| game.tick(game.tour_input()));
         let shown = game.view(SIZE.map(|side| side as f32).into(), 2.0, 0.5);
         game.draw(&mut list, shown, 0.5);
+        assert_alike(&gpu.draw_in(&mut list, shown), &painted(&mut list, shown));
+    }
+}
+
+#[test]
+fn random_edits_rollbacks_a_month_and_a_lost_device_match_the_cpu_painter() {
+    let (mut gpu, mut medley, mut list) = (Gpu::new(), Medley::new(3), DrawList::new());
+    for frame in 0..70 {
+        if frame == 50 {
+            gpu = Gpu { view: gpu.view, ..Gpu::new() };
+        }
+        medley.advance();
+        let shown = medley.view(SIZE);
+        medley.draw(list.begin(shown));
         assert_alike(&gpu.draw_in(&mut list, shown), &painted(&mut list, shown));
     }
 }

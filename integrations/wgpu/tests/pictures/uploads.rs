@@ -1,7 +1,7 @@
 use super::gpu::{Gpu, PLAIN};
 use super::wgpu;
 use crate::reference::*;
-use sward::{Hooks, Instance, Material, prelude::*};
+use sward::{Hooks, Material, prelude::*};
 
 #[test]
 fn only_what_changed_is_uploaded() {
@@ -9,19 +9,19 @@ fn only_what_changed_is_uploaded() {
     let lawn = |count: u16| (0..count).map(|at| [f32::from(at % 200) - 100.0, f32::from(at / 200) - 50.0]);
     let mut sparks = field_of(&block(2, 2, RED), lawn(100));
     let mut grass = field_of(&block(1, 1, GREEN), lawn(20_000));
-    let mut sprites_sent = |sparks: &Field<Thing>, grass: &Field<Thing>, mark: f32| {
+    let mut bytes_sent = |sparks: &Field<Thing>, grass: &Field<Thing>, mark: f32| {
         list.begin(shown()).add_unsorted(sparks, f32::MAX).add(grass).mark(mark, ());
         assert_eq!(gpu.draw(&mut list), painted(&mut list, shown()));
-        gpu.view.uploaded_bytes() / size_of::<Instance>()
+        gpu.view.uploaded_bytes()
     };
-    assert!(sprites_sent(&sparks, &grass, 0.0) >= 20_100);
-    assert_eq!(sprites_sent(&sparks, &grass, 20.0), 0);
+    assert!(bytes_sent(&sparks, &grass, 0.0) >= 20_100 * 52);
+    assert_eq!(bytes_sent(&sparks, &grass, 20.0), 0);
 
     sparks.spawn(Stand::Still, [120.0, 80.0], Thing {});
-    assert!((1..=101).contains(&sprites_sent(&sparks, &grass, 20.0)));
+    assert!((52..=1000).contains(&bytes_sent(&sparks, &grass, 20.0)));
 
     grass.select(Shape::circle([0.0, 0.0], 0.5)).each(|_, row| row.sprite_mut().tint = BLUE);
-    assert!((1..=64).contains(&sprites_sent(&sparks, &grass, 20.0)));
+    assert_eq!(bytes_sent(&sparks, &grass, 20.0), 32);
 }
 
 #[test]
