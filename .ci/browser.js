@@ -14,6 +14,7 @@ const PHONE = { viewport: { width: 390, height: 720 }, deviceScaleFactor: 2, isM
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 const server = http.createServer((request, response) => {
   const file = path.join("target/web", path.basename(request.url.split("?")[0]) || "index.html");
+  if (!fs.existsSync(file)) return response.writeHead(404).end();
   response.writeHead(200, { "Content-Type": TYPES[path.extname(file)] }).end(fs.readFileSync(file));
 });
 let browser;
@@ -92,6 +93,19 @@ for (const [game, flags] of [["grass", ""], ["horde", "&enemies=5000"]]) {
     assert.deepEqual(errors, []);
   });
 }
+
+test("the painter matches the CPU painter on WebGL 1", async (t) => {
+  const { page, errors, lines } = await visit(t, { viewport: { width: 1280, height: 720 } });
+  const html = `<body style="margin: 0"><canvas id="glcanvas" style="width: 100vw; height: 100vh; display: block"></canvas>
+    <script src="gl.js"></script><script>load("display.wasm")</script>`;
+  fs.writeFileSync("target/web/display.html", html);
+  const predicate = (message) => message.text().includes(" passed, 0 failed");
+  const passed = page.waitForEvent("console", { predicate, timeout: 400_000 });
+  const failed = page.waitForEvent("pageerror", { timeout: 0 }).then(() => assert.fail([...lines, ...errors].join("\n")));
+  await page.goto(`http://127.0.0.1:${server.address().port}/display.html`);
+  await Promise.race([passed, failed]);
+  assert(await page.evaluate(() => gl instanceof WebGLRenderingContext));
+});
 
 test("keys, the wheel and the mouse", async (t) => {
   const { page, lines, errors, answer, open, press, picture, play, totals } = await visit(t, DESKTOP);

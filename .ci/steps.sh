@@ -78,7 +78,12 @@ step_platforms() { build_platforms; }
 # The native demo opens the browser's saves.
 build_browser() {
     build_examples
+    # A test is always built to unwind. That means nothing to WebAssembly, but unless the games are too, they share no build with it.
+    local -x CARGO_PROFILE_RELEASE_PANIC=unwind
     with_oldest_rust web/build.sh
+    RUSTFLAGS=$(sed -n 's/.*RUSTFLAGS="\([^"]*\)".*/\1/p' web/build.sh) \
+        with_oldest_rust cargo build --release --test display --target wasm32-unknown-unknown
+    cp "$(ls -t target/oldest/wasm32-unknown-unknown/release/deps/display-*.wasm | head -1)" target/web/display.wasm
 }
 step_browser() {
     build_browser

@@ -1,4 +1,5 @@
-//! Both draw paths against the CPU painter, in a real window: `cargo test --test display`.
+//! Both draw paths against the CPU painter, in a real window: `cargo test --test display`. `.ci/browser.js` runs it
+//! on WebGL 1 too.
 
 #[path = "../../examples/shared"]
 mod shared {
@@ -46,7 +47,12 @@ fn assert_alike(found: &Picture, list: &mut DrawList, view: Bounds, share: f32) 
     let differs =
         |(a, b): &(&[u8; 4], &[u8; 4])| (0..4).any(|channel| a[channel].abs_diff(b[channel]) > 6);
     let different = found.pixels.iter().zip(&expected.pixels).filter(differs).count();
-    assert!(different as f32 <= share * found.pixels.len() as f32, "{different} pixels differ");
+    if different as f32 > share * found.pixels.len() as f32 {
+        support::report(&format!("{different} pixels differ"));
+        let paths = ["drawn", "expected"].map(|kind| std::env::temp_dir().join(format!("sward-{kind}.png")));
+        [found, &expected].iter().zip(&paths).for_each(|(picture, path)| picture.write(path).unwrap());
+        panic!("see {paths:?}");
+    }
 }
 
 fn new_game() -> game::Game {
@@ -332,6 +338,7 @@ fn a_clear_render_target_shows_as_what_was_painted_into_it(painter: &mut Painter
     }
 }
 
+#[cfg(not(target_family = "wasm"))]
 fn a_viewport_of_the_windows_logical_size_is_obeyed(painter: &mut Painter) {
     let size = vec2(screen_width(), screen_height());
     for (viewport, share) in [(Some((0, 0, size.x as i32, size.y as i32)), 4), (None, 1)] {
@@ -576,7 +583,9 @@ async fn run() -> Result {
         render_targets_and_viewports_are_obeyed,
         each_blend_gives_its_formula,
         a_clear_render_target_shows_as_what_was_painted_into_it,
-        a_viewport_of_the_windows_logical_size_is_obeyed,
+        // A browser cannot tell such a viewport from none.
+#[cfg(not(target_family = "wasm"))]
+a_viewport_of_the_windows_logical_size_is_obeyed,
         a_texture_that_follows_a_released_one_is_not_black,
         many_painters_live_at_once,
         hooks_see_their_uniforms_textures_data_and_frame,
