@@ -150,7 +150,7 @@ impl Medley {
     /// What a picture of `size` pixels shows, with y pointing down.
     pub fn view(&self, size: [u32; 2]) -> Bounds {
         // Renderers may differ on an edge that runs through the centres of pixels, so none does.
-Bounds::centered(self.center + 0.2 / self.zoom, size.map(|side| side as f32 / self.zoom))
+        Bounds::centered(self.center + 0.2 / self.zoom, size.map(|side| side as f32 / self.zoom))
     }
 
     /// Adds it all to a list that has begun.

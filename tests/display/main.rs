@@ -49,8 +49,12 @@ fn assert_alike(found: &Picture, list: &mut DrawList, view: Bounds, share: f32) 
     let different = found.pixels.iter().zip(&expected.pixels).filter(differs).count();
     if different as f32 > share * found.pixels.len() as f32 {
         support::report(&format!("{different} pixels differ"));
-        let paths = ["drawn", "expected"].map(|kind| std::env::temp_dir().join(format!("sward-{kind}.png")));
-        [found, &expected].iter().zip(&paths).for_each(|(picture, path)| picture.write(path).unwrap());
+        let paths = ["drawn", "expected"]
+            .map(|kind| std::env::temp_dir().join(format!("sward-{kind}.png")));
+        [found, &expected]
+            .iter()
+            .zip(&paths)
+            .for_each(|(picture, path)| picture.write(path).unwrap());
         panic!("see {paths:?}");
     }
 }
@@ -584,8 +588,8 @@ async fn run() -> Result {
         each_blend_gives_its_formula,
         a_clear_render_target_shows_as_what_was_painted_into_it,
         // A browser cannot tell such a viewport from none.
-#[cfg(not(target_family = "wasm"))]
-a_viewport_of_the_windows_logical_size_is_obeyed,
+        #[cfg(not(target_family = "wasm"))]
+        a_viewport_of_the_windows_logical_size_is_obeyed,
         a_texture_that_follows_a_released_one_is_not_black,
         many_painters_live_at_once,
         hooks_see_their_uniforms_textures_data_and_frame,

@@ -207,7 +207,8 @@ pub fn list_digest(instances: impl Iterator<Item = (Vec2, [u16; 4], [u8; 4])>) -
         (*y, *level) = (position.y, *level + u64::from(position.y != *y));
         Some(hash([
             *level,
-            bits(position),
+            // Interpolation turns a negative zero into a positive one.
+            bits(position + 0.0),
             hash(source.map(u64::from)),
             u32::from_le_bytes(tint).into(),
         ]))
@@ -217,7 +218,8 @@ pub fn list_digest(instances: impl Iterator<Item = (Vec2, [u16; 4], [u8; 4])>) -
 /// The same whatever their order.
 pub fn leans_digest(leans: impl Iterator<Item = (Vec2, f32)>) -> u64 {
     let leaning = leans.filter(|&(_, lean)| lean != 0.0);
-    leaning.fold(0, |sum, (at, lean)| sum.wrapping_add(hash([bits(at), lean.to_bits().into()])))
+    leaning
+        .fold(0, |sum, (at, lean)| sum.wrapping_add(hash([bits(at + 0.0), lean.to_bits().into()])))
 }
 
 pub fn digest_of<M>(list: &mut DrawList<M>) -> u64 {
