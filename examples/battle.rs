@@ -15,14 +15,14 @@ use support::cli::{self, Result, RunFlags};
 use support::hud::{self, MARGIN};
 use support::times::{Meter, TickTimes};
 use support::{canvas, controls::Controls, files, picture::Picture, report, window, zoom::Zoom};
-use sward::{Handle, Level, Save, Schedule, prelude::*};
+use sward::{Handle, Level, Overlay, Save, Schedule, prelude::*};
 
 const BACKGROUND: [u8; 4] = [22, 30, 34, 255];
 const ZOOMS: &[f32] = &[0.25, 0.35, 0.5, 0.75, 1.0, 2.0, 3.0, 4.0];
 const ZOOM: f32 = 0.5;
 /// In pixels of the window a second.
 const PAN_SPEED: f32 = 700.0;
-const KEYS: &str = "[drag] pick  [right click] send  [F] attack  [WASD] look  [wheel]/[Z]/[X] zoom  [P] pause  [R] restart";
+const KEYS: &str = "[drag] pick  [right click] send  [F] attack  [WASD] look  [wheel]/[Z]/[X] zoom  [G] overlay  [P] pause  [R] restart";
 const USAGE: &str = "\
 Command the red army against the blue one. The keys are shown on screen.
 
@@ -176,9 +176,11 @@ impl Session {
         let (mut controls, mut zoom, area) =
             (Controls::new(&[]), Zoom::new(ZOOMS, ZOOM), self.level.bounds());
         let (mut center, mut drag_start, mut ticks_left) = (area.center(), None, self.flags.ticks);
+        let mut shows_overlay = false;
         report("ready");
         loop {
             controls.poll();
+            shows_overlay ^= controls.is_pressed(KeyCode::G);
             if controls.is_pressed(KeyCode::P) {
                 clock.set_paused(!clock.is_paused());
                 report(if clock.is_paused() { "paused" } else { "playing" });
@@ -218,6 +220,12 @@ impl Session {
                 drag_start.map(|start| Bounds::new(mouse.min(start), mouse.max(start))),
             )?;
             controls.draw(&self.art.font, &mut self.hud, KEYS);
+            if shows_overlay {
+                self.list.add_overlay(
+                    self.game.view::<(&Field<Soldier>, &TileMap, &FlowFields)>()?,
+                    Overlay::ALL,
+                );
+            }
             clear_background(BACKGROUND.into());
             window::paint(&mut painter, &mut self.list, view)?;
             window::paint(&mut painter, &mut self.hud, screen)?;

@@ -16,7 +16,7 @@ use support::times::{Meter, TickTimes};
 use support::{
     canvas, controls::Controls, files, picture::Picture, report, touch::Button, window, zoom::Zoom,
 };
-use sward::{Handle, Hooks, Level, Material, Save, Schedule, prelude::*};
+use sward::{Handle, Hooks, Level, Material, Overlay, Save, Schedule, prelude::*};
 
 /// So that the hero can be found in a crowd.
 const OUTLINE: &str = "
@@ -28,8 +28,7 @@ vec4 fragment(Fragment own) {
 const BACKGROUND: [u8; 4] = [22, 30, 34, 255];
 const ZOOMS: &[f32] = &[0.25, 0.5, 0.75, 1.0, 2.0, 3.0, 4.0];
 const ZOOM: f32 = 2.0;
-const KEYS: &str =
-    "[WASD] walk  [hold click] aim  [E] door  [wheel]/[Z]/[X] zoom  [P] pause  [R] restart";
+const KEYS: &str = "[WASD] walk  [hold click] aim  [E] door  [wheel]/[Z]/[X] zoom  [G] overlay  [P] pause  [R] restart";
 const BUTTONS: &[Button] = &[
     Button::new("door", KeyCode::E).large(),
     Button::new("+", KeyCode::X),
@@ -217,9 +216,11 @@ impl Session {
             Zoom::new(ZOOMS, if window::size().min_element() < 440.0 { 1.0 } else { ZOOM });
         let (mut controls, mut ticks_left, mut uses_door) =
             (Controls::new(BUTTONS), self.flags.ticks, false);
+        let mut shows_overlay = false;
         report("ready");
         loop {
             controls.poll();
+            shows_overlay ^= controls.is_pressed(KeyCode::G);
             if controls.is_pressed(KeyCode::P) {
                 clock.set_paused(!clock.is_paused());
                 report(if clock.is_paused() { "paused" } else { "playing" });
@@ -248,6 +249,12 @@ impl Session {
             let view = self.draw(size, zoom.get(), clock.alpha())?;
             self.fill_hud(screen, zoom.get() * screen.max.x / size.x, clock.is_paused());
             controls.draw(&self.art.font, &mut self.hud, KEYS);
+            if shows_overlay {
+                self.list.add_overlay(
+                    self.game.view::<(&Field<Enemy>, &Field<Hero>, &TileMap, &FlowField)>()?,
+                    Overlay::ALL,
+                );
+            }
             clear_background(BACKGROUND.into());
             window::paint(&mut painter, &mut self.list, view)?;
             window::paint(&mut painter, &mut self.hud, screen)?;

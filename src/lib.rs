@@ -52,6 +52,7 @@
 //! | `serde` | yes | [`Save`], and serde for [`World`] and plain values such as [`Id`] and [`Vec2`] |
 //! | `rayon` | yes | threads for a [`Schedule`] and for large jobs |
 //! | `hot-reload` | no | `Assets::watch` and `Assets::reload` |
+//! | `profiling` | no | a span for each verb and phase, through the `profiling` crate, for Tracy or puffin |
 //! | `bytemuck` | no | `Pod` for [`Instance`] |
 //!
 //! # Determinism
@@ -104,8 +105,9 @@ pub use backend::{PaintError, Painter};
 pub use clock::Clock;
 pub use field::{
     Arrival, Attachment, Barrier, Bars, Body, Chosen, Contact, Crowding, Despawn, Ended, Entered,
-    Facing, Field, Filter, Goal, Inputs, Neighborhood, Next, Outputs, PerRow, Position, Random,
-    Seconds, SpriteMut, StateRules, Style, Summable, Targeting, Targets, Tint, Vector, Where,
+    Facing, Field, Filter, Goal, Hidden, Inputs, Neighborhood, Next, Outlined, Outputs, Overlay,
+    Parcel, PerRow, Position, Random, Seconds, SpriteMut, StateRules, Style, Summable, Targeting,
+    Targets, Tint, Vector, Where, Within,
 };
 pub use geom::{Bounds, Hit, Hitbox, Layers, Ray, Shape};
 /// glam 0.27's, which is also macroquad's.
@@ -119,7 +121,7 @@ pub use level::{
     TileDetails,
 };
 #[cfg(feature = "serde")]
-pub use save::{Checksum, Member, Save, SaveError, Schema};
+pub use save::{Autosave, Checksum, Items, Many, Member, Save, SaveError, Schema};
 #[cfg(feature = "sheet")]
 pub use sheet::{Sheet, SheetError, Slice};
 pub use sprite::{
@@ -179,6 +181,10 @@ mod manual {
     struct Levels;
     #[doc = include_str!("../docs/drawing.md")]
     struct Drawing;
+    #[doc = include_str!("../docs/open-worlds.md")]
+    struct OpenWorlds;
+    #[doc = include_str!("../docs/debugging.md")]
+    struct Debugging;
     #[doc = include_str!("../docs/assets.md")]
     struct Assets;
     #[doc = include_str!("../docs/resources.md")]

@@ -1,6 +1,15 @@
-//! Counters of work done, so that cost can be tested and watched with no clock.
+//! Counters of work done, so that cost can be tested and watched with no clock, and spans for a profiler.
 
 use std::cell::Cell;
+
+/// Opens a profiler's span until the end of the block. Without the feature `profiling` it is nothing.
+macro_rules! span {
+    ($name:literal) => {
+        #[cfg(feature = "profiling")]
+        profiling::scope!(concat!("sward::", $name));
+    };
+}
+pub(crate) use span;
 
 /// What some calls cost, in counts that are the same on every machine.
 ///

@@ -15,6 +15,18 @@ pub fn scatter(rows: usize) -> Vec<Contestant> {
     })]
 }
 
+pub fn scatter_chunks(rows: usize) -> Vec<Contestant> {
+    let chunk = |index: usize| {
+        Bounds::centered([index % 23, index / 23].map(|part| part as f32 * 45.0), [45.0; 2])
+    };
+    let step = move |points: &mut usize| {
+        *points = (0..rows.div_ceil(45 * 45))
+            .map(|index| Scatter::density(1.0).in_shape(chunk(index)).len())
+            .sum()
+    };
+    vec![contestant("sward", 0, step, |points| *points as u64)]
+}
+
 pub fn aim(rows: usize) -> Vec<Contestant> {
     let side = rows.isqrt() as u32;
     let mut map = TileMap::new([side; 2], [16.0, 16.0]);

@@ -12,6 +12,7 @@ mod moving;
 mod rollback;
 mod spikes;
 mod squads;
+mod streaming;
 mod sweep;
 mod threads;
 mod timers;
@@ -23,6 +24,8 @@ mod walkers;
 #[path = "../../examples/shared"]
 mod examples {
     pub mod allocator;
+    #[allow(dead_code, reason = "the benchmarks play only a part of it")]
+    pub mod game;
     pub mod horde;
     pub mod meadow;
     pub mod support;
@@ -33,7 +36,7 @@ mod shared {
     pub mod scenes;
 }
 
-use examples::{allocator, horde as game, meadow, support};
+use examples::{allocator, game as grass_game, horde as game, meadow, support};
 use harness::{Contestant, Options, Scene, scene};
 use scenes::bullets;
 use scenes::grass::{DEMO_JOB, FIRE_JOB, FRAME_JOB, GRASS_JOB, PAN_JOB, Twist};
@@ -140,6 +143,20 @@ const SCENES: &[Scene] = &[
     ),
     scene("spikes", spikes::JOB, 300, spikes::contestants)
         .played_for(spikes::FRAMES)
+        .at_sizes(&[1_000_000]),
+    scene("stream", streaming::WALK_JOB, 1, streaming::walk)
+        .measured_by(streaming::RATIO, 0.0)
+        .played_for(streaming::FRAMES)
+        .at_sizes(&[100_000]),
+    scene("teleport", streaming::TELEPORT_JOB, 1, streaming::teleport)
+        .measured_by(streaming::WORST, 0.0)
+        .played_for(600)
+        .at_sizes(&[100_000]),
+    scene("autosave", streaming::AUTOSAVE_JOB, 1, streaming::autosave)
+        .measured_by(streaming::WORST, 0.0)
+        .played_for(1500)
+        .at_sizes(&[1_000_000]),
+    scene("scatter-chunks", "the same, in chunks of 2,000", 1, levels::scatter_chunks)
         .at_sizes(&[1_000_000]),
     scene("scatter", levels::SCATTER_JOB, 1, levels::scatter).at_sizes(&[1_000_000]),
     scene("re-aim", levels::AIM_JOB, 1, levels::aim).played_for(2000).at_sizes(&[2048 * 2048]),

@@ -1,17 +1,17 @@
 //! The figures, the signs, and the overlay of cells and states.
 
 use crate::game::{Game, hero::Input};
-use crate::meadow::{CELL_SIZE, Grass};
+use crate::meadow::{Grass, Tuft};
 use crate::support::font::{CELL, Font};
 use crate::support::hud::{self, MARGIN};
 use crate::support::times::Meter;
 use std::fmt::Write;
-use sward::{Bounds, DrawList, State, Vec2};
+use sward::{Bounds, DrawList, Field, Overlay, State, Vec2};
 
 pub const KEYS: &str = "\
 [WASD] walk  [Space]/[click] sword  [F]/[right click] fire  [wheel]/[Z]/[X] zoom  [P] pause  [T] slow  [H] hide  \
 [O] per-object  [G] cells  [I] instancing  [L] level  hold [R] rewind  [K] save  [J] load  [M] mute";
-const LINE_COLOR: [u8; 4] = [255, 255, 255, 70];
+
 /// Of all but `Idle`.
 const STATE_COLORS: [[u8; 4]; 7] = [
     [90, 200, 255, 255],
@@ -101,7 +101,7 @@ impl Hud {
         text.clear();
         writeln!(text, "[{}]", if game.is_per_object() { "per-object" } else { "in bulk" })?;
         if is_brief {
-            writeln!(text, "[tufts]{:>13}", game.get::<crate::Land>().tufts)?;
+            writeln!(text, "[tufts]{:>13}", game.get::<Field<Tuft>>().len())?;
         } else {
             for (state, rows) in Grass::ALL.iter().zip(game.rows_per_state()) {
                 writeln!(text, "{:<10}{rows:>8}", state.label())?;
@@ -122,18 +122,9 @@ impl Hud {
 
     /// Fills the list, in world units, with the grid's lines and a dot on each tuft that is not idle.
     pub fn fill_overlay(&mut self, game: &Game, view: Bounds, zoom: f32) {
-        let list = self.list.begin(view);
-        let font = &self.font;
-        let pixel = 1.0 / zoom;
-        let lines = |from: f32, to: f32| {
-            ((from / CELL_SIZE).ceil() as i32..=(to / CELL_SIZE) as i32)
-                .map(|line| line as f32 * CELL_SIZE)
-        };
-        let columns = lines(view.min.x, view.max.x)
-            .map(|x| Bounds::new([x, view.min.y], [x + pixel, view.max.y]));
-        let rows = lines(view.min.y, view.max.y)
-            .map(|y| Bounds::new([view.min.x, y], [view.max.x, y + pixel]));
-        columns.chain(rows).for_each(|line| font.fill(list, line, LINE_COLOR));
+        let (font, pixel, mut cells) = (&self.font, 1.0 / zoom, Overlay::NONE);
+        (cells.cells, cells.line) = (true, Some(pixel));
+        let list = self.list.begin(view).add_overlay(game.get::<Field<Tuft>>(), cells);
         for (&state, color) in Grass::ALL[1..].iter().zip(STATE_COLORS) {
             game.for_each_in(state, |at| {
                 font.fill(list, Bounds::centered(at, Vec2::splat(2.0 + pixel)), color)

@@ -22,10 +22,12 @@ use sward::{Assets, DrawList, Folder, Vec2};
 
 const ZOOM: f32 = 3.0;
 const TOUR_TICKS: u64 = 600;
+const NO_OBJECTS: &str = "an endless meadow has no per-object version";
 const USAGE: &str = "\
 A meadow to walk in, cut and burn. The keys are shown on screen.
 
   --tufts N          how many tufts, up to 50,000,000 (100,000)
+  --endless          a meadow with no edge, of which about that many are loaded
   --seed S           which meadow (1)
   --ticks T          follow a scripted tour for T ticks, then exit
   --headless         run the tour with no window (600 ticks, unless --ticks)
@@ -33,7 +35,7 @@ A meadow to walk in, cut and burn. The keys are shown on screen.
   --per-object       start with the plain per-object implementation
   --threads K        how many threads (one per core)
   --save FILE        save at exit
-  --load FILE        continue a save, with its own tufts and seed
+  --load FILE        continue a save, with its own meadow
   --assets FOLDER    read art and sound from there, not from the program
   --json             print the totals as one last line";
 
@@ -42,6 +44,7 @@ struct Flags {
     run: RunFlags,
     tufts: u32,
     per_object: bool,
+    endless: bool,
     save: Option<PathBuf>,
     load: Option<PathBuf>,
     assets: Option<PathBuf>,
@@ -53,6 +56,7 @@ fn flags() -> Result<Flags> {
         match name {
             "tufts" => flags.tufts = cli::number(parser, "--tufts", 0..=50_000_000)?,
             "per-object" => flags.per_object = true,
+            "endless" => flags.endless = true,
             "save" => flags.save = Some(parser.value()?.into()),
             "load" => flags.load = Some(parser.value()?.into()),
             "assets" => flags.assets = Some(parser.value()?.into()),
@@ -61,6 +65,9 @@ fn flags() -> Result<Flags> {
         Ok(true)
     })?
     .or_headless("grass.png");
+    if flags.endless && flags.per_object {
+        return Err(NO_OBJECTS.into());
+    }
     if cfg!(feature = "hot-reload") {
         flags.assets.get_or_insert_with(|| concat!(env!("CARGO_MANIFEST_DIR"), "/assets").into());
     }
@@ -73,11 +80,18 @@ fn start(flags: &Flags) -> Result<Game> {
         |folder| Assets::new(Folder::new(folder)),
     );
     let tufts = if flags.load.is_some() { 0 } else { flags.tufts };
-    let mut game = Game::new(Land { seed: flags.run.seed, tufts }, assets)?;
+    let new = if flags.endless { Game::endless } else { Game::new };
+    let mut game = new(Land { seed: flags.run.seed, tufts }, assets)?;
     #[cfg(feature = "hot-reload")]
     game.assets.watch()?;
     if let Some(path) = &flags.load {
         game.load(path)?;
+        if flags.endless && !game.is_endless() {
+            return Err(format!("{} holds a meadow that has an edge", path.display()).into());
+        }
+        if flags.per_object && game.is_endless() {
+            return Err(NO_OBJECTS.into());
+        }
     }
     game.set_per_object(flags.per_object);
     Ok(game)

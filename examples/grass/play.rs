@@ -146,6 +146,7 @@ impl Session {
                 self.clock.set_scale(if self.clock.scale() < 1.0 { 1.0 } else { 0.2 });
                 either(self.clock.scale() < 1.0, "slow motion", "full speed")
             }
+            KeyCode::O if self.game.is_endless() => crate::NO_OBJECTS.into(),
             KeyCode::O => {
                 self.game.set_per_object(!self.game.is_per_object());
                 self.costs = Costs::default();

@@ -14,6 +14,7 @@ use crate::sprite::{
     Batch, CacheKey, Command, DrawList, Hooks, Material, SpriteError, StoredBatch, StoredCommand,
     Texture,
 };
+use crate::work::span;
 use macroquad::math::{Rect, Vec2};
 use macroquad::texture::{FilterMode, RenderTarget, Texture2D};
 use std::{collections::HashMap, fmt, marker::PhantomData};
@@ -127,6 +128,7 @@ impl Painter {
         list: &mut DrawList<M>,
         mut draw_mark: impl FnMut(&M),
     ) -> Result<(), PaintError> {
+        span!("paint");
         self.stores.free_unused();
         self.brushes.textures.free_unused();
         self.brushes.programs.retain(|key, _| key.as_ref().is_none_or(CacheKey::is_alive));

@@ -12,6 +12,7 @@ use crate::table::{
     CommandBuffer, Container, EqColumns, Host, Id, Parts, Query, Row, Selection, Selector, State,
     Table, by_id, commit,
 };
+use crate::work::span;
 use std::{fmt, sync::Arc};
 
 impl<R: Row> Field<R> {
@@ -84,6 +85,7 @@ impl<R: Row> Field<R> {
         state: R::State,
         rows: impl IntoIterator<Item = (impl Into<Body>, R)>,
     ) -> Selection<'_, Self> {
+        span!("spawn_many");
         let rows = rows.into_iter();
         let fresh = self.table.make_room(Some(state), rows.size_hint().0);
         self.bodies.reserve(fresh);
@@ -128,6 +130,7 @@ impl<R: Row> Field<R> {
     #[doc(alias = "update", alias = "tick")]
     #[inline]
     pub fn step(&mut self, dt: f32) {
+        span!("step");
         self.commit();
         self.bodies.end_crowd_tick(&mut self.scratch.0.rows);
         self.bodies.end_tick(clock::units(dt));
@@ -175,7 +178,7 @@ impl<R: Row> Field<R> {
         &self.arrivals.expired[state.index()]
     }
 
-    /// Despawns every row, and forgets what passes have asked for. Rules, time and memory are kept,
+    /// Despawns every row, and forgets what passes have asked for. Rules, time, the origin and memory are kept,
     /// and rows are handed out from zero again. It costs O(rows).
     pub fn clear(&mut self) {
         for row in self.table.roster.live().iter() {
@@ -201,6 +204,7 @@ impl<R: Row> Field<R> {
     /// at the far end into the free rows before them. Each keeps all but its id, and `renamed` is told
     /// the old and the new. It costs O(rows).
     pub fn compact(&mut self, mut renamed: impl FnMut(Id<R>, Id<R>)) {
+        span!("compact");
         self.commit();
         // A sleeper behind a dead row must not take the row that fills that hole for its leader.
         self.bodies.check_sleepers(&mut self.scratch.0.rows);
@@ -316,6 +320,7 @@ where
                 .iter()
                 .zip(&other.bodies.ages().exits)
                 .all(|(own, other)| own.clock == other.clock)
+            && bodies.origin() == other.bodies.origin()
             && bodies.tags == other.bodies.tags
             && bodies.walkers().stride() == other.bodies.walkers().stride()
             && table.roster.live().iter().all(|row| bodies.state(row) == other.bodies.state(row))

@@ -3,7 +3,8 @@
 //! | files | job |
 //! | --- | --- |
 //! | `data`, `methods`, `properties`, `snapshot` | the field itself: spawning and stepping, access by id, and cloning |
-//! | `drawing/` | the ways of adding it to a draw list that read its ids, tags or columns |
+//! | `streaming`, `describe` | parcels and shifts of the origin; a row as text |
+//! | `drawing/` | the ways of adding it to a draw list that read its ids, tags or columns; picking, and the overlay |
 //! | `bodies/` | each row's position, hitbox, sprite and age, behind the gate that notes every write |
 //! | `parts/` | the other things that a field holds, which know nothing of it |
 //! | `queues` | waiting rows, in the order in which they are due |
@@ -13,6 +14,7 @@
 
 mod bodies;
 mod data;
+mod describe;
 mod drawing;
 mod methods;
 mod parts;
@@ -20,6 +22,7 @@ mod properties;
 mod queries;
 mod queues;
 mod snapshot;
+mod streaming;
 mod timing;
 mod verbs;
 
@@ -27,12 +30,13 @@ pub use bodies::Body;
 #[cfg(feature = "serde")]
 pub(crate) use bodies::{BodyState, ENDLESS, Outfit, Passing, Place, Start, TIME_ORIGIN};
 pub use data::Field;
-pub use drawing::{Attachment, Bars, Style};
+pub use drawing::{Attachment, Bars, Hidden, Outlined, Overlay, Style};
 #[cfg(feature = "serde")]
 pub(crate) use parts::Arrivals;
 pub use parts::{Arrival, Seconds};
 pub use properties::SpriteMut;
-pub use queries::{Contact, Filter, Where};
+pub use queries::{Contact, Filter, Where, Within};
+pub use streaming::Parcel;
 pub use timing::{Despawn, Ended, Entered, Next, StateRules};
 
 pub use verbs::{

@@ -2,6 +2,7 @@
 
 use super::Field;
 use crate::table::{CloneColumns, Row};
+use crate::work::span;
 
 impl<R: Row> Field<R> {
     /// Starts noting which rows change, for rollback. From then on, `clone_from` between this field and its clones, in either direction,
@@ -58,6 +59,7 @@ where
     }
 
     fn clone_from(&mut self, source: &Self) {
+        span!("snapshot");
         self.table.clone_from(&source.table);
         let (space, roster) = (&mut self.scratch.0.rows, &source.table.roster);
         self.bodies.clone_changes_from(&source.bodies, roster, space);

@@ -56,6 +56,15 @@ impl Bounds {
         (x >= self.min.x) & (x <= self.max.x) & (y >= self.min.y) & (y <= self.max.y)
     }
 
+    /// Whether `position` is inside, or on an edge at `min`. Boxes that lie side by side then share no position.
+    #[inline(always)]
+    pub(crate) fn owns(self, position: Vec2) -> bool {
+        (position.x >= self.min.x)
+            & (position.x < self.max.x)
+            & (position.y >= self.min.y)
+            & (position.y < self.max.y)
+    }
+
     /// With each side moved outwards by `margin`.
     #[inline]
     #[must_use]

@@ -76,6 +76,27 @@ impl Hitbox {
         Self { offset, ..self }.along(turn.rotate(self.axis.as_dvec2()).normalize())
     }
 
+    /// The width and height of its core, before it is turned. Every hitbox is all that lies within [`radius`](Self::radius) of such a
+    /// box: one of no size for a circle, and of no height or no width for a capsule.
+    pub fn size(self) -> Vec2 {
+        2.0 * self.half
+    }
+
+    /// How far it reaches beyond its [core](Self::size). It is zero for a box.
+    pub fn radius(self) -> f32 {
+        self.radius
+    }
+
+    /// From the position to its centre.
+    pub fn offset(self) -> Vec2 {
+        self.offset
+    }
+
+    /// The radians by which its core is turned about its centre, from x towards y. It is zero for an upright one.
+    pub fn angle(self) -> f32 {
+        libm::atan2f(self.axis.y, self.axis.x)
+    }
+
     /// Sets the axis. An upright hitbox always gets the axis `X`, so that equal hitboxes compare equal
     /// and take the quick tests.
     fn along(self, axis: DVec2) -> Self {

@@ -21,5 +21,5 @@ pub use ray::{Hit, Ray};
 pub(crate) use rounded_box::{Edges, RoundedBox, within};
 pub(crate) use shape::PointTest;
 pub use shape::Shape;
-pub(crate) use vector::point;
 use vector::unit;
+pub(crate) use vector::{finite_shift, point};

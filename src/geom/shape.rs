@@ -70,6 +70,11 @@ impl Shape {
         Bounds::new(position, position).into()
     }
 
+    /// The upright box that it is, if it is one.
+    pub(crate) fn as_box(&self) -> Option<Bounds> {
+        if let Kind::Rect(bounds) = self.kind { Some(bounds) } else { None }
+    }
+
     /// A circle.
     #[inline]
     pub fn circle(center: impl Into<[f32; 2]>, radius: f32) -> Self {

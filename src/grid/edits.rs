@@ -3,7 +3,7 @@
 use super::entries::Entry;
 use super::{index::Class, plan, store::Grid};
 use crate::collections::Rows;
-use crate::geom::{Hitbox, Layers, point};
+use crate::geom::{Hitbox, Layers, finite_shift, point};
 use crate::reuse::Scratch;
 use glam::Vec2;
 
@@ -52,6 +52,17 @@ impl Grid {
         for word in self.entries.present.words() {
             word.for_each(|key| positions[key] = place(key as u32, positions[key]));
         }
+    }
+
+    /// Takes `by` from the position of every entry, as [`Field::shift_origin`](crate::Field::shift_origin) does, and at the same cost.
+    ///
+    /// # Panics
+    /// Unless `by` is finite.
+    #[track_caller]
+    pub fn shift_origin(&mut self, by: impl Into<[f32; 2]>) {
+        let by = finite_shift(by);
+        self.entries.positions.iter_mut().for_each(|position| *position -= by);
+        self.classes.iter_mut().for_each(|class| class.shift(by));
     }
 
     /// Puts an entry on these layers, in O(1), and says whether it was there.

@@ -5,6 +5,7 @@ use super::saving::Save;
 use super::schema::Schema;
 use super::serial::Purpose;
 use super::sums::{Hashing, Sums};
+use crate::work::span;
 
 /// Works out [`state_hash`](Save::state_hash) in every tick, for spotting desyncs. Keep one for each game. It needs the feature `serde`.
 ///
@@ -41,6 +42,7 @@ impl Checksum {
     /// # Errors
     /// As [`Save::state_hash`].
     pub fn of(&mut self, game: &impl Save) -> Result<u64, SaveError> {
+        span!("checksum");
         let schema = Schema::new();
         Purpose::Hashing.during(|| game.hash_parts(&mut Hashing::new(&schema, Some(&mut self.0))))
     }

@@ -104,8 +104,10 @@ pub(super) fn write(path: &Path, save: &[u8]) -> Result<(), SaveError> {
 /// A new file that no other writer has. It is locked until it is closed, which tells others that its writer is alive. Its name is
 /// short, since the target's may be as long as can be.
 fn create_temporary(folder: &Path) -> io::Result<(PathBuf, File)> {
+    // Each `RandomState` has keys of its own, so no two writers try the same names.
+    let mut names = fastrand::Rng::with_seed(RandomState::new().hash_one(()));
     loop {
-        let path = folder.join(format!(".sward.{}.tmp", RandomState::new().hash_one(())));
+        let path = folder.join(format!(".sward.{}.tmp", names.u64(..)));
         let file = File::create_new(&path)?;
         // Some file systems have no locks, and then nobody removes this file either.
         _ = file.lock();

@@ -11,12 +11,13 @@ use super::table::{self, SavedRow, SavedState};
 use super::timing;
 use super::variants::{self, ClipNames, Patch};
 use crate::clock::{FOREVER, Timer};
-use crate::field::{Body, BodyState, Field, Outfit, Passing, Place, Start, TIME_ORIGIN};
+use crate::field::{Body, BodyState, Field, Outfit, Parcel, Passing, Place, Start, TIME_ORIGIN};
 use crate::geom::{Hitbox, Layers};
 use crate::grid::{Pair, Walker, is_member};
 use crate::kernel::prefetch;
 use crate::sprite::{Clip, Flash, Sprite};
 use crate::table::{Row, State};
+use glam::DVec2;
 use serde::{Serialize, de::DeserializeOwned};
 use std::collections::BTreeSet;
 
@@ -34,6 +35,7 @@ const CLOCKS: u8 = 6;
 const TAGS: u8 = 7;
 const WALKERS: u8 = 8;
 const STRIDE: u8 = 9;
+const ORIGIN: u8 = 10;
 
 /// The greatest slowness of format 2, with room for rounding.
 const MOST_SLOWNESS: f32 = 1.502;
@@ -93,7 +95,36 @@ impl<R: SavedRow> Part for Field<R> {
             self.bodies.walkers().stride().map_or([0; 2], |(column, factor)| {
                 [1 + u64::from(column), factor.to_bits().into()]
             });
-        Ok(mix_unless_zero(hash_words([table, bodies, labels, self.bodies.ages().now]), stride))
+        let hash =
+            mix_unless_zero(hash_words([table, bodies, labels, self.bodies.ages().now]), stride);
+        Ok(mix_unless_zero(hash, self.origin().map(f64::to_bits)))
+    }
+
+    fn track(&mut self) {
+        self.track_changes();
+    }
+}
+
+impl<R: SavedRow> Alone for Parcel<R> {}
+
+/// As the field that holds its rows.
+impl<R: SavedRow> Part for Parcel<R> {
+    fn write(&self, writer: &mut Writer) -> Result<(), SaveError> {
+        Field::write(self, writer)
+    }
+
+    fn read(&self, reader: Reader, loading: Loading) -> Result<Change<Self>, SaveError> {
+        let mut field = self.with_same_rules();
+        field.read(reader, loading)?(&mut field);
+        Ok(replacing(Self::of(field)))
+    }
+
+    fn absent(&self, _: Loading) -> Result<Option<Change<Self>>, SaveError> {
+        Ok(Some(replacing(Self::of(self.with_same_rules()))))
+    }
+
+    fn hash(&self, hashing: &mut Hashing) -> Result<u64, SaveError> {
+        self.remembered_hash(hashing.is_kept(), || Field::hash(self, hashing))
     }
 }
 
@@ -203,6 +234,9 @@ fn write_bodies<R: Row>(field: &Field<R>, writer: &mut Writer) -> Result<(), Sav
     timing::write_tags(TAGS, field, writer)?;
     write_section(WALKERS, &walkers, writer);
     field.bodies.walkers().stride().into_iter().for_each(|stride| writer.put(&(STRIDE, stride)));
+    if field.origin() != [0.0; 2] {
+        writer.put(&(ORIGIN, field.origin()));
+    }
     Ok(())
 }
 
@@ -287,6 +321,13 @@ fn read_sections<R: Row>(
                 field.bodies.set_stride(Some(
                     stride.ok_or_else(|| SaveError::corrupt("its time step is impossible"))?,
                 ));
+            }
+            Some(ORIGIN) => {
+                let origin = Some(DVec2::from(reader.take::<[f64; 2]>()?))
+                    .filter(|origin| origin.is_finite());
+                field.bodies.set_origin(
+                    origin.ok_or_else(|| SaveError::corrupt("its origin is impossible"))?,
+                );
             }
             _ => {
                 return Err(SaveError::corrupt(

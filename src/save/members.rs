@@ -71,6 +71,10 @@ macro_rules! save_members {
             fn hash(&self, hashing: &mut $crate::__private::Hashing) -> ::core::result::Result<u64, $crate::SaveError> {
                 $crate::__private::Members::hash_members(self, hashing)
             }
+
+            fn track(&mut self) {
+                $($crate::__private::Part::track(&mut self.$member);)+
+            }
         }
     };
 }

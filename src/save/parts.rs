@@ -24,13 +24,14 @@ pub trait Parts {
     /// Changes nothing unless it succeeds.
     fn read_parts(&mut self, saved: Saved) -> Result<(), SaveError>;
     fn hash_parts(&self, hashing: &mut Hashing) -> Result<u64, SaveError>;
+    fn track_parts(&mut self);
 }
 
 /// One resource, or one member of a struct.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be saved",
     note = "a resource or a member is a table, a field, a struct in `save_members!`, or a type with serde's `Serialize` and `Deserialize`",
-    note = "tables and fields do not go through serde, so they cannot be inside a `Vec`, an `Option` or a map: make each a member of its own"
+    note = "tables and fields do not go through serde, so put a `Vec` or a map of them in `sward::Many`"
 )]
 #[doc(hidden)]
 pub trait Part: Sized + 'static {
@@ -39,6 +40,8 @@ pub trait Part: Sized + 'static {
     /// What a save that lacks this part does to it. It is `None` for a plain value, which does not know how to start afresh.
     fn absent(&self, loading: Loading) -> Result<Option<Change<Self>>, SaveError>;
     fn hash(&self, hashing: &mut Hashing) -> Result<u64, SaveError>;
+    /// Has each table and field in it track its changes.
+    fn track(&mut self) {}
 }
 
 pub(super) fn replacing<T: 'static>(value: T) -> Change<T> {
@@ -196,5 +199,9 @@ impl<T: Alone> Parts for T {
 
     fn hash_parts(&self, hashing: &mut Hashing) -> Result<u64, SaveError> {
         resource_term(self, hashing)
+    }
+
+    fn track_parts(&mut self) {
+        self.track();
     }
 }

@@ -7,6 +7,7 @@ use super::parts::{Parts, Saved};
 use super::schema::{Loading, Schema};
 use super::serial::Purpose;
 use super::sums::Hashing;
+use crate::work::span;
 use std::path::Path;
 
 /// Saves a [`Table`](crate::Table), a [`Field`](crate::Field) or a [`World`](crate::World), so that a
@@ -93,6 +94,7 @@ impl<T: Parts> Save for T {}
 impl Schema {
     /// As [`Save::to_bytes`].
     pub fn to_bytes(&self, game: &(impl Save + ?Sized)) -> Result<Vec<u8>, SaveError> {
+        span!("save");
         let mut writer = Writer { bytes: vec![0; envelope::HEADER], schema: self };
         writer.put(&self.version);
         game.write_parts(&mut writer)?;
@@ -106,6 +108,7 @@ impl Schema {
         game: &mut (impl Save + ?Sized),
         save: &[u8],
     ) -> Result<(), SaveError> {
+        span!("load");
         let (format, version, reader) = open(save)?;
         let loading = Loading { schema: self, format, version, is_as_set_up: false };
         game.read_parts(Saved::read(reader, loading)?)

@@ -48,6 +48,11 @@ impl<'a> Hashing<'a> {
         Self { schema, sums, parts_done: 0 }
     }
 
+    /// Whether a `Checksum` is asking, which has the plain schema, and will ask again.
+    pub(super) fn is_kept(&self) -> bool {
+        self.sums.is_some()
+    }
+
     /// The sum over the rows below `count` of what `hash` gives, which is `None` for a row that does not count. Between them,
     /// `histories` have every row for which that changes. `fetch` prefetches what `hash` will read.
     #[inline(always)]

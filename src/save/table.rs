@@ -52,6 +52,10 @@ impl<R: SavedRow> Part for Table<R> {
         check_committed::<R>(self.commands.is_empty())?;
         hash(self, hashing)
     }
+
+    fn track(&mut self) {
+        self.track_changes();
+    }
 }
 
 impl<R: Row> Table<R> {

@@ -50,6 +50,10 @@ macro_rules! worlds {
                 fn hash_parts(&self, hashing: &mut Hashing) -> Result<u64, SaveError> {
                     Ok(0_u64 $(.wrapping_add(resource_term(&self.resources.$index, hashing)?))*)
                 }
+
+                fn track_parts(&mut self) {
+                    $(self.resources.$index.track();)*
+                }
             }
 
             /// As the tuple of its resources.

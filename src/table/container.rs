@@ -2,6 +2,7 @@
 
 use super::{CommandBuffer, ExtraCommands, Picked, Roster, Row, State, Store, Table};
 use crate::collections::{Bits, Pool};
+use crate::work::span;
 
 /// A [`Table`] or a [`Field`](crate::Field). This trait is sealed, and has no methods to call.
 ///
@@ -59,6 +60,7 @@ pub(crate) fn commit<R: Row, S: Host<R>>(
     container: &mut S,
     mut spawn: impl FnMut(&mut S, &S::ExtraCommands, usize, R::State, R),
 ) {
+    span!("commit");
     let mut commands = std::mem::take(container.parts().commands);
     for &id in &commands.despawns {
         if let Some(row) = container.table().roster.find(id) {

@@ -3,6 +3,7 @@
 use super::{Column, Container, Id, Query, Row, Selection, Selector, Table};
 use crate::collections::Rows;
 use crate::kernel::{Number, apply, at_full_width, reduce};
+use crate::work::span;
 use std::{fmt, ops};
 
 impl<S: Container> Query<'_, S> {
@@ -170,21 +171,25 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
 
     /// Sets every value.
     pub fn set(&mut self, value: T) -> &mut Self {
+        span!("set");
         self.map(move |_| value)
     }
 
     /// Adds to every value.
     pub fn add(&mut self, amount: T) -> &mut Self {
+        span!("add");
         self.map(move |value| value.plus(amount))
     }
 
     /// Subtracts from every value.
     pub fn subtract(&mut self, amount: T) -> &mut Self {
+        span!("subtract");
         self.map(move |value| value.minus(amount))
     }
 
     /// Multiplies every value.
     pub fn multiply(&mut self, factor: T::Factor) -> &mut Self {
+        span!("multiply");
         self.map(move |value| value.scaled(factor))
     }
 
@@ -194,6 +199,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     /// If the range is empty.
     #[track_caller]
     pub fn clamp(&mut self, range: ops::RangeInclusive<T>) -> &mut Self {
+        span!("clamp");
         let (low, high) = (*range.start(), *range.end());
         assert!(low.is_at_most(high), "cannot clamp to the empty range {range:?}");
         self.map(move |value| value.clamped(low, high))
@@ -206,6 +212,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     /// If the range is empty.
     #[track_caller]
     pub fn wrap(&mut self, range: ops::Range<T>) -> &mut Self {
+        span!("wrap");
         let ops::Range { start, end } = range;
         assert!(start.is_below(end), "cannot wrap to the empty range {range:?}");
         self.map(move |value| value.wrapped(start, end))
@@ -215,6 +222,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     /// vectors, `change` may be given a value more than once.
     #[inline]
     pub fn map(&mut self, change: impl Fn(T) -> T + Sync + Copy) -> &mut Self {
+        span!("map");
         self.selection.change(|container, picked| {
             let table = container.table_mut();
             let rows = picked.rows(&table.roster);
@@ -232,6 +240,7 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
 
     /// Adds `factor` times the same row of `other`: a velocity times the time step, say.
     pub fn add_scaled(&mut self, other: Column<S::Row, T>, factor: T::Factor) -> &mut Self {
+        span!("add_scaled");
         // `other` itself goes last, so that every column gets its old values.
         let own = self.columns.iter().any(|column| column.name == other.name);
         let columns = self.columns;
@@ -264,16 +273,19 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     /// assert_eq!(links.query(..).column(Link::x).slices().next(), Some(&[1, 1, 2, 3][..]));
     /// ```
     pub fn copy_from(&mut self, source: impl RegionSource<S, T, N>) -> &mut Self {
+        span!("copy_from");
         self.combine(source, |_, other| other)
     }
 
     /// Adds another region, paired as in [`copy_from`](Self::copy_from).
     pub fn add_from(&mut self, source: impl RegionSource<S, T, N>) -> &mut Self {
+        span!("add_from");
         self.combine(source, T::plus)
     }
 
     /// Multiplies by another region, paired as in [`copy_from`](Self::copy_from).
     pub fn multiply_from(&mut self, source: impl RegionSource<S, T, N>) -> &mut Self {
+        span!("multiply_from");
         self.combine(source, T::times)
     }
 

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::collections::Rows;
 use crate::kernel::{Scalar, filter};
-use crate::work::Counter;
+use crate::work::{Counter, span};
 use std::fmt;
 
 /// Rows picked for changing, from `select` on a table or a field.
@@ -37,6 +37,7 @@ pub struct Selection<'a, S: Container> {
 impl<'a, S: Container> Selection<'a, S> {
     #[inline]
     pub(crate) fn new(container: &'a mut S, selector: impl Selector<S>) -> Self {
+        span!("select");
         selector.prepare(container);
         Self { container }.narrow(|container, picked| selector.pick(container, picked))
     }
@@ -136,6 +137,7 @@ impl<'a, S: Container> Selection<'a, S> {
     /// cost nothing meanwhile. In a table, count ticks in an integer.
     #[inline]
     pub fn count_down<T: Scalar>(mut self, column: Column<S::Row, T>, amount: T) -> Self {
+        span!("count_down");
         // A time step of NaN would otherwise wipe out every timer.
         let amount = if amount.is_at_most(amount) { amount } else { T::zeroed() };
         self.change(|container, picked| {
@@ -172,6 +174,7 @@ impl<'a, S: Container> Selection<'a, S> {
     #[doc(alias = "for_each", alias = "iter_mut")]
     #[inline]
     pub fn each(mut self, visit: impl FnMut(<S::Row as Row>::Mut<'_>, &mut Cursor<'_, S>)) -> Self {
+        span!("each");
         self.change(|container, picked| pass::serial(container, picked, visit));
         self
     }
@@ -186,6 +189,7 @@ impl<'a, S: Container> Selection<'a, S> {
         <S::Row as Row>::Columns: Send,
         for<'s> <S::Row as Row>::Slices<'s>: Send,
     {
+        span!("par_each");
         self.change(|container, picked| pass::parallel(container, picked, &visit));
         self
     }
@@ -201,6 +205,7 @@ impl<'a, S: Container> Selection<'a, S> {
     /// ```
     #[inline]
     pub fn switch(&mut self, state: <S::Row as Row>::State) -> usize {
+        span!("switch");
         self.change(|container, picked| {
             let whole_state = picked.whole_state();
             picked.detach(&container.table().roster);
@@ -222,6 +227,7 @@ impl<'a, S: Container> Selection<'a, S> {
     #[doc(alias = "remove", alias = "delete", alias = "kill")]
     #[inline]
     pub fn despawn(&mut self) -> usize {
+        span!("despawn");
         self.change(|container, picked| {
             picked.detach(&container.table().roster);
             for_each_prefetched(container, picked.detached(), |container, row| {
@@ -259,6 +265,7 @@ impl<R: Row> Selection<'_, Table<R>> {
     /// been despawned and spawned, but takes the place of the old one, which is much quicker.
     #[inline]
     pub fn respawn(self, state: R::State, mut make: impl FnMut() -> R) -> Self {
+        span!("respawn");
         self.replace_each(|table, row| {
             let values = make();
             if !table.roster.renew(row, state.index()) {

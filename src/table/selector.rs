@@ -14,6 +14,7 @@ use std::ops::{self, Bound, RangeBounds};
 /// | a [`Layers`](crate::Layers) | the rows of a field that are on one of these layers | by row |
 /// | `id`, `Some(id)`, `&ids` | those that are alive, each once | by row |
 /// | a [`Shape`](crate::Shape) or [`Bounds`](crate::Bounds) | the rows of a field whose hitbox touches it | by row |
+/// | [`Within(bounds)`](crate::Within) | the rows of a field whose position is in it, with its far edges left out | by row |
 /// | `(Grass::Idle, shape)`, or any [`Filter`](crate::Filter) and a shape | those of them that pass, starting from the cheaper side | by row |
 /// | [`Entered`](crate::Entered), [`Ended`](crate::Ended) | the rows of a field that entered a state, or lost a tag, in the last tick | by row |
 ///

@@ -5,7 +5,7 @@ use super::map::TileMap;
 use super::routes::{Lookup, NOWHERE, Routes, Rules};
 use crate::collections::WORD;
 use crate::geom::Layers;
-use crate::geom::point;
+use crate::geom::{finite_shift, point};
 use crate::kernel::{Block, filter, random, vectorised};
 use crate::reuse::{Scratch, clone_reusing};
 use glam::Vec2;
@@ -166,6 +166,37 @@ impl FlowField {
             [first, [0, 1].map(|axis| first[axis] + size[axis] - 1)],
             &self.nodes,
         )
+    }
+
+    /// Follows a [shift of the origin](crate::Field::shift_origin) that its map has had too, and keeps its routes. It is O(1), unless a
+    /// clone shares those, which are then copied.
+    ///
+    /// # Panics
+    /// As [`TileMap::shift_origin`].
+    #[track_caller]
+    pub fn shift_origin(&mut self, by: impl Into<[f32; 2]>) {
+        let by = finite_shift(by);
+        self.goals.iter_mut().for_each(|goal| *goal -= by);
+        for routes in self
+            .followed
+            .iter_mut()
+            .chain(&mut self.near)
+            .chain(self.pending.as_mut().map(|(routes, _)| routes))
+        {
+            if Arc::strong_count(routes) > 1 {
+                let copy = read(routes).clone();
+                *routes = Arc::new(RwLock::new(copy));
+            }
+            routes.write().unwrap_or_else(PoisonError::into_inner).shift_origin(by);
+        }
+        let Some(map) = &mut self.map else { return };
+        map.shift_origin(by);
+        // Rounding can put a goal on another tile.
+        if !self.rules.nodes_at(map, &self.goals).eq(self.nodes.iter().copied()) {
+            self.nodes = self.rules.nodes_at(map, &self.goals).collect();
+            self.is_stale = true;
+            self.search_near();
+        }
     }
 
     /// Ends the search now, however long that takes: for while a level loads.

@@ -4,7 +4,7 @@ use super::guide::{Courses, Guide};
 use super::map::TileMap;
 use super::routes::{Area, Finished, NOWHERE, Routes, Rules};
 use crate::collections::WORD;
-use crate::geom::{Layers, point};
+use crate::geom::{Layers, finite_shift, point};
 use crate::kernel::{Block, random};
 use crate::reuse::{Scratch, clone_reusing};
 use glam::Vec2;
@@ -193,6 +193,36 @@ impl FlowFields {
             own.doublings *= u8::from(own.followed.is_some());
             self.pending.take_if(|(request, ..)| self.turn == route && !is_near(request));
         }
+    }
+
+    /// As [`FlowField::shift_origin`](crate::FlowField::shift_origin), for every route.
+    ///
+    /// # Panics
+    /// As [`TileMap::shift_origin`].
+    #[track_caller]
+    pub fn shift_origin(&mut self, by: impl Into<[f32; 2]>) {
+        let by = finite_shift(by);
+        self.map.iter_mut().for_each(|map| map.shift_origin(by));
+        for Route { goal, followed, .. } in
+            self.routes.iter_mut().filter(|route| !route.goal.is_nan())
+        {
+            *goal -= by;
+            if let Some((request, finished)) = followed {
+                request.map.shift_origin(by);
+                Arc::make_mut(finished).follow(&request.map, self.rules);
+            }
+        }
+        if let Some((request, search, _)) = &mut self.pending {
+            request.map.shift_origin(by);
+            let mut copy = search.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            copy.shift_origin(by);
+            *search = Arc::new(Mutex::new(copy));
+        }
+    }
+
+    /// The numbers of the routes that have a goal.
+    pub(crate) fn aimed(&self) -> impl Iterator<Item = u32> {
+        (0..self.routes.len() as u32).filter(|&route| self.goal(route).is_some())
     }
 
     /// Where the rows of a route are going.

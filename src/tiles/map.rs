@@ -2,7 +2,7 @@
 
 use super::mask::Mask;
 use crate::geom::Layers;
-use crate::geom::{Bounds, point};
+use crate::geom::{Bounds, finite_shift, point};
 use glam::Vec2;
 use smallvec::SmallVec;
 use std::{fmt, sync::Arc};
@@ -105,6 +105,44 @@ impl TileMap {
         let origin = point(origin);
         assert!(origin.is_finite(), "a map cannot start at {origin}");
         Self { origin: origin + 0.0, ..self }
+    }
+
+    /// Follows a [shift of the origin](crate::Field::shift_origin), in O(1): its corner is then `by` less.
+    ///
+    /// # Panics
+    /// Unless that is finite.
+    #[track_caller]
+    pub fn shift_origin(&mut self, by: impl Into<[f32; 2]>) {
+        self.origin = finite_shift(self.origin - finite_shift(by)) + 0.0;
+    }
+
+    /// Moves the part of the world that it covers by this many columns and rows, as a window that follows the player. The walls and
+    /// costs that it still covers stay where they are in the world, and the new tiles are open. It costs the walls, and every tile if any
+    /// has a cost.
+    ///
+    /// # Panics
+    /// If its corner is then not finite.
+    #[track_caller]
+    pub fn scroll(&mut self, [columns, rows]: [i32; 2]) {
+        let blank = Self { masks: SmallVec::new(), costs: None, digest: 0, ..*self };
+        let old = std::mem::replace(self, blank.with_origin(self.bounds_of([columns, rows]).min));
+        let moved = |[x, y]: [i32; 2]| [x.saturating_sub(columns), y.saturating_sub(rows)];
+        for (layers, mask) in &old.masks {
+            let mut new = Mask::new(self.size);
+            for tile in mask.tiles().map(moved).filter(|&tile| old.contains(tile)) {
+                new.set(tile, true);
+                self.digest = self.digest.wrapping_add(digest_of(self.index(tile), *layers, 0));
+            }
+            self.masks.push((*layers, Arc::new(new)));
+        }
+        let costs = old
+            .costs
+            .iter()
+            .flat_map(|costs| (0..).zip(costs.iter()))
+            .filter(|(_, cost)| **cost > 1);
+        costs.for_each(|(index, &cost)| {
+            self.set_cost(moved([index % old.size[0], index / old.size[0]]), cost)
+        });
     }
 
     /// Its columns and rows.

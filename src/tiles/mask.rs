@@ -63,6 +63,13 @@ impl Mask {
         bytes.and_then(|bytes| bytes.try_into().ok()).map_or(0, u64::from_le_bytes)
     }
 
+    /// The tiles that are set, line by line.
+    pub fn tiles(&self) -> impl Iterator<Item = [i32; 2]> {
+        self.bits
+            .iter_ones()
+            .map(|bit| [bit % (8 * self.stride), bit / (8 * self.stride)].map(|part| part as i32))
+    }
+
     pub fn bytes(&self) -> &[u8] {
         let bytes = self.bits.as_raw_slice();
         &bytes[..bytes.len() - PADDING]

@@ -19,6 +19,7 @@ mod field;
 mod field_model;
 mod grid;
 mod history;
+mod inspection;
 mod looks;
 mod materials;
 mod mazes;

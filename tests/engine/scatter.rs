@@ -89,3 +89,32 @@ fn bad_areas() {
     );
     assert!(panic_of(|| Scatter::density(0.0)).contains("must be positive"));
 }
+
+#[test]
+fn chunks_side_by_side_have_each_point_once_at_any_origin() {
+    // Far out, an `f32` has only whole numbers, so many points fall on an edge.
+    for (far, origin) in [(0.0, 0.0), (9e6, 0.0), (0.0, 1e9)] {
+        let scatter = Scatter::spacing(3.0).with_seed(5).with_origin([origin, 0.0]);
+        let area =
+            |x: f32, y: f32, side: f32| Bounds::new([far + x, y], [far + x + side, y + side]);
+        let chunks = (0..64).flat_map(|index| {
+            scatter.in_shape(area((index % 8 * 32) as f32, (index / 8 * 32) as f32, 32.0))
+        });
+        let [parts, whole] = [chunks.collect(), scatter.in_shape(area(0.0, 0.0, 256.0))].map(
+            |mut points: Vec<_>| {
+                points.sort_by(|a, b| a.to_array().partial_cmp(&b.to_array()).unwrap());
+                points
+            },
+        );
+        assert!(parts == whole && whole.len() > 3000);
+    }
+    let [near, shifted] = [0.0, 64.0].map(|x: f32| {
+        Scatter::spacing(3.0)
+            .with_origin([x.into(), 0.0])
+            .in_shape(Bounds::new([64.0 - x, 0.0], [128.0 - x, 64.0]))
+    });
+    assert!(
+        near.len() == shifted.len()
+            && near.iter().zip(shifted).all(|(a, b)| a.distance(b + Vec2::X * 64.0) < 1e-4)
+    );
+}

@@ -4,6 +4,7 @@ mod battle_game;
 #[path = "../common/mod.rs"]
 mod common;
 mod determinism;
+mod endless;
 mod grass;
 mod horde_game;
 mod memory;

@@ -1,7 +1,7 @@
 //! Random calls from the whole mutating API. Whatever a game has been through, its copies must then play as it does.
 
 use crate::Dice;
-use sward::{Checksum, Direction, Position, Random, Save, Tint, World, prelude::*};
+use sward::{Checksum, Direction, Position, Random, Save, Tint, Within, World, prelude::*};
 
 table! {
     pub struct Ant { velocity: Vec2, mass: f32 = 1.0, heat: f32, count: u32, target: Option<Id<Ant>>, struck: [Option<Id<Ant>>; 2] }
@@ -37,7 +37,7 @@ type Parts<'a> = (
 );
 
 const DT: f32 = 1.0 / 60.0;
-const CALLS: u32 = 87;
+const CALLS: u32 = 91;
 
 fn parts(game: &mut Game) -> Parts<'_> {
     game.view::<(
@@ -335,6 +335,22 @@ fn call(game: &mut Game, call: u32, undo: bool, dice: &mut Dice) {
         84 => {
             _ = ants.select(near).move_by(way * 9.0).wall_hits(walls, &mut Vec::new()).slide(walls)
         }
+        87 => {
+            let by = if undo { Vec2::new(32.0, -64.0) } else { way * 9.0 };
+            for by in [by, -by].into_iter().take(1 + usize::from(undo)) {
+                ants.shift_origin(by);
+                rocks.shift_origin(by);
+                walls.shift_origin(by);
+                routes.shift_origin(by);
+                squads.shift_origin(by);
+            }
+        }
+        88 => {
+            let parcel = ants.take_out(near);
+            ants.put_back_after(parcel, amount);
+        }
+        89 => _ = rocks.put_back(ants.take_out(Within(Bounds::centered(at, [12.0, 12.0])))),
+        90 => walls.scroll([dice.below(3) as i32 - 1, dice.below(3) as i32 - 1]),
         // Long enough for some rows to fall asleep.
         85 => return (0..30).for_each(|_| tick(game)),
         _ => {}

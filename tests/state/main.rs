@@ -9,10 +9,15 @@ mod shared {
     }
 }
 
+mod autosave;
+#[path = "../common/mod.rs"]
+mod common;
 mod copies;
 mod costs;
 mod definition;
 mod loading;
+mod many;
+mod streaming;
 mod tags;
 mod time;
 mod variants;

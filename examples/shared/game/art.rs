@@ -2,7 +2,7 @@
 
 use super::creatures::{Creature, Gait};
 use super::particles::{Matter, Particle};
-use super::scene::{Prop, Stand};
+use super::scenery::{Prop, Stand};
 use crate::meadow::{Looks, Tuft, bulk, family};
 use crate::support::cli::Result;
 use serde::{Deserialize, Serialize};

@@ -1,5 +1,6 @@
 //! Rabbits, sheep and foxes, which wander and keep away from fire.
 
+use super::wilds::Wilds;
 use crate::meadow::{DT, News, Touch, land::Land};
 use crate::support::dice::Dice;
 use sward::prelude::*;
@@ -32,7 +33,13 @@ pub fn populate(land: Land, dice: &mut Dice) -> Field<Creature> {
     creatures
 }
 
-pub fn wander(creatures: &mut Field<Creature>, land: &Land, news: &News, dice: &mut Dice) {
+pub fn wander(
+    creatures: &mut Field<Creature>,
+    land: &Land,
+    wilds: &Wilds,
+    news: &News,
+    dice: &mut Dice,
+) {
     let set_off = |row: &mut sward::Cursor<Field<Creature>>, direction: Vec2| {
         row.switch(Gait::Roaming);
         row.sprite_mut().scale.x = direction.x.signum();
@@ -42,7 +49,7 @@ pub fn wander(creatures: &mut Field<Creature>, land: &Land, news: &News, dice: &
         *creature.patience = dice.between(1.0, 3.5);
         if row.state() == Gait::Roaming {
             row.switch(Gait::Resting);
-        } else if land.bounds().contains(row.position()) {
+        } else if wilds.bounds(land).contains(row.position()) {
             *creature.velocity = set_off(row, dice.direction());
         } else {
             *creature.velocity = set_off(row, -row.position().normalize_or_zero());

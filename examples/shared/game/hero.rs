@@ -1,5 +1,6 @@
 //! The player, with a sword and fireballs.
 
+use super::wilds::Wilds;
 use crate::meadow::{DT, Touch, Tuft, land::Land};
 use crate::support::dice::heading;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,17 @@ impl Input {
         let aim = if beat == 470 { Vec2::new(0.8, 0.45) } else { -hero.position };
         Self { walk, aim: Some(aim).filter(|_| cast), swing, cast }
     }
+
+    /// Winds away to the south-east for ever, swinging and casting ahead.
+    pub fn journey(tick: u64) -> Self {
+        let bend = heading((tick % 1500) as f32 / 1500.0 * std::f32::consts::TAU).y;
+        Self {
+            walk: heading(0.5 + 0.6 * bend),
+            aim: None,
+            swing: tick.is_multiple_of(35),
+            cast: tick % 270 == 100,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -64,6 +76,11 @@ impl Hero {
         self.fireballs.iter().flatten()
     }
 
+    pub fn shift_origin(&mut self, by: Vec2) {
+        self.position -= by;
+        self.fireballs.iter_mut().flatten().for_each(|ball| ball.position -= by);
+    }
+
     pub fn touches(&self) -> impl Iterator<Item = Touch> {
         let brush = Touch::Brush { at: self.position, radius: 9.0, leftwards: self.facing.x < 0.0 };
         let cut = Touch::Cut { at: self.position, facing: self.swing_facing };
@@ -79,10 +96,9 @@ impl Hero {
     }
 }
 
-pub fn act(hero: &mut Hero, input: &Input, land: &Land) {
-    let from = hero.position;
-    hero.position =
-        (from + input.walk * WALK_SPEED * DT).clamp(land.bounds().min, land.bounds().max);
+pub fn act(hero: &mut Hero, input: &Input, land: &Land, wilds: &Wilds) {
+    let (from, bounds) = (hero.position, wilds.bounds(land));
+    hero.position = (from + input.walk * WALK_SPEED * DT).clamp(bounds.min, bounds.max);
     hero.stride = hero.position - from;
     let aim = input.aim.and_then(Vec2::try_normalize).or(input.walk.try_normalize());
     hero.facing = aim.or(hero.facing.try_normalize()).unwrap_or(Vec2::X);

@@ -6,6 +6,8 @@ pub mod hero;
 pub mod particles;
 pub mod rewind;
 pub mod scene;
+pub mod scenery;
+pub mod wilds;
 
 use crate::meadow::objects::Lawn;
 use crate::meadow::{Grass, News, Touch, Tuft, bulk, land::Land};
@@ -14,10 +16,11 @@ use art::{Art, Level};
 use creatures::Creature;
 use hero::{Hero, Input};
 use particles::Particle;
-use scene::Prop;
+use scenery::Scenery;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use sward::{Assets, Field, Handle, Save, SaveError, Schedule, State, World};
+use wilds::Wilds;
 
 pub type Resources = (
     Level,
@@ -32,6 +35,7 @@ pub type Resources = (
     Field<Tuft>,
     Field<Creature>,
     Field<Particle>,
+    Wilds,
 );
 
 pub type Touches = Vec<Touch>;
@@ -77,29 +81,36 @@ pub struct Game {
     pub schedule: Schedule,
     pub assets: Assets,
     pub art: Handle<Art>,
-    /// It follows from the land, so it is neither saved nor rewound.
-    pub scenery: Field<Prop>,
+    pub scenery: Scenery,
 }
 
 impl Game {
-    pub fn new(land: Land, mut assets: Assets) -> Result<Self> {
+    pub fn new(land: Land, assets: Assets) -> Result<Self> {
+        Self::start(land, false, assets)
+    }
+
+    /// A meadow with no edge, of which about the land's number of tufts are loaded.
+    pub fn endless(land: Land, assets: Assets) -> Result<Self> {
+        Self::start(land, true, assets)
+    }
+
+    fn start(land: Land, is_endless: bool, mut assets: Assets) -> Result<Self> {
         art::fetch_shared(&mut assets)?;
         assets.push_scope();
         let art = assets.get(Level::Meadow.name())?;
         let schedule = Schedule::new()
+            .with(wilds::shift)
+            .with(wilds::stream)
             .with(hero::act)
             .with(creatures::wander)
             .with(touch)
             .with(grow)
             .with(particles::scatter)
             .with(count);
-        let mut game = Self {
-            world: new_world(Level::Meadow, land, Tally::default()),
-            schedule,
-            assets,
-            art,
-            scenery: scene::scenery(land),
-        };
+        let world = new_world(Level::Meadow, land, is_endless, Tally::default());
+        let scenery = Scenery::new(land, world.get().expect("it is a resource"));
+        let mut game = Self { world, schedule, assets, art, scenery };
+        game.follow_wilds();
         game.dress();
         Ok(game)
     }
@@ -109,13 +120,31 @@ impl Game {
     }
 
     pub fn tick(&mut self, input: Input) {
+        self.replay(input);
+        self.follow_wilds();
+    }
+
+    /// Gives the scenery the chunks that the grass has.
+    fn follow_wilds(&mut self) {
+        let (land, wilds, grass) =
+            self.world.view::<(&Land, &Wilds, &Field<Tuft>)>().expect("they are resources");
+        self.scenery.follow(*land, wilds, grass.origin());
+    }
+
+    /// A tick that nobody will see.
+    fn replay(&mut self, input: Input) {
         *self.world.get_mut().expect("it is one of the resources") = input;
         self.schedule.run(&mut self.world).expect("the systems fit the world");
     }
 
     /// What the scripted tour does next.
     pub fn tour_input(&self) -> Input {
-        Input::tour(self.get::<Tally>().ticks, self.get())
+        let ticks = self.get::<Tally>().ticks;
+        if self.is_endless() { Input::journey(ticks) } else { Input::tour(ticks, self.get()) }
+    }
+
+    pub fn is_endless(&self) -> bool {
+        self.get::<Wilds>().is_endless()
     }
 
     /// Gives the fields the clips of the present art.
@@ -123,15 +152,16 @@ impl Game {
         let fields =
             self.world.view::<(&mut Field<Tuft>, &mut Field<Creature>, &mut Field<Particle>)>();
         let (grass, creatures, particles) = fields.expect("they are resources");
-        self.art.dress(grass, creatures, particles, &mut self.scenery);
+        self.art.dress(grass, creatures, particles, &mut self.scenery.props);
     }
 
     pub fn is_per_object(&self) -> bool {
         self.get::<Objects>().lawn.is_some()
     }
 
-    /// Hands the grass from one implementation to the other, just as it stands.
+    /// Hands the grass from one implementation to the other, just as it stands. An endless meadow is always in bulk.
     pub fn set_per_object(&mut self, per_object: bool) {
+        let per_object = per_object && !self.is_endless();
         let (grass, objects) =
             self.world.view::<(&mut Field<Tuft>, &mut Objects)>().expect("they are resources");
         match objects.lawn.take() {
@@ -153,7 +183,7 @@ impl Game {
         let level = self.get::<Level>().other();
         let land = *self.get::<Land>();
         let land = Land { seed: land.seed ^ 0x5eed, ..land };
-        self.enter(new_world(level, land, *self.get()))
+        self.enter(new_world(level, land, self.is_endless(), *self.get()))
     }
 
     pub fn save(&mut self, path: &Path) -> Result {
@@ -178,10 +208,11 @@ impl Game {
         &mut self,
         load: impl FnOnce(&mut World<Resources>) -> std::result::Result<(), SaveError>,
     ) -> Result {
-        let mut world = new_world(Level::Meadow, Land { seed: 0, tufts: 0 }, Tally::default());
+        let mut world =
+            new_world(Level::Meadow, Land { seed: 0, tufts: 0 }, false, Tally::default());
         load(&mut world)?;
-        let (land, grass) = world.view::<(&Land, &Field<Tuft>)>()?;
-        if land.tufts as usize != grass.len() {
+        let (land, grass, wilds) = world.view::<(&Land, &Field<Tuft>, &Wilds)>()?;
+        if land.tufts as usize != grass.len() && !wilds.is_endless() {
             return Err("the save's land does not match its grass".into());
         }
         self.enter(world)
@@ -194,7 +225,8 @@ impl Game {
         self.assets.push_scope();
         self.art = self.assets.get(world.get::<Level>().expect("it is a resource").name())?;
         self.world = world;
-        self.scenery = scene::scenery(*self.get());
+        self.scenery = Scenery::new(*self.get(), self.get());
+        self.follow_wilds();
         self.dress();
         self.set_per_object(per_object);
         Ok(())
@@ -221,19 +253,23 @@ impl Game {
             .iter()
             .zip(self.rows_per_state())
             .map(|(state, rows)| format!("\"{}\":{rows}", state.label()));
-        let tufts = self.get::<Land>().tufts;
+        let tufts = self.get::<Field<Tuft>>().len();
+        let seen = self.get::<Wilds>().window.chunks_seen;
+        let seen =
+            if self.is_endless() { format!(r#""chunks_seen":{seen},"#) } else { String::new() };
         let states = states.collect::<Vec<_>>().join(",");
         let hash = self.hash();
         format!(
-            "{{\"ticks\":{ticks},\"tufts\":{tufts},\"states\":{{{states}}},\"rustled\":{rustled},\"cut\":{cut},\
+            "{{\"ticks\":{ticks},\"tufts\":{tufts},{seen}\"states\":{{{states}}},\"rustled\":{rustled},\"cut\":{cut},\
              \"burnt\":{burnt},\"hash\":\"{hash:016x}\",\"tick_ns\":{tick_ns}}}"
         )
     }
 }
 
-fn new_world(level: Level, land: Land, tally: Tally) -> World<Resources> {
+fn new_world(level: Level, land: Land, is_endless: bool, tally: Tally) -> World<Resources> {
     let mut dice = Dice(land.seed);
-    let grass = bulk::plant(land);
+    let mut grass = if is_endless { bulk::empty() } else { bulk::plant(land) };
+    let wilds = if is_endless { Wilds::new(land, &mut grass) } else { Wilds::none() };
     let creatures = creatures::populate(land, &mut dice);
     let (input, hero, touches, news, objects) = Default::default();
     World::with_resources((
@@ -249,5 +285,6 @@ fn new_world(level: Level, land: Land, tally: Tally) -> World<Resources> {
         grass,
         creatures,
         particles::field(),
+        wilds,
     ))
 }

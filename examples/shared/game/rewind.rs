@@ -50,7 +50,8 @@ impl Rewind {
         }
         if let Some((world, inputs)) = self.past.back().filter(|_| ticks > 0) {
             game.world.clone_from(world);
-            inputs.iter().for_each(|&input| game.tick(input));
+            inputs.iter().for_each(|&input| game.replay(input));
+            game.follow_wilds();
         }
     }
 

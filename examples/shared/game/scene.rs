@@ -4,51 +4,14 @@ use super::creatures::Creature;
 use super::hero::{Hero, SWING_TICKS};
 use super::particles::Particle;
 use super::{Game, Objects, Tally};
-use crate::meadow::{DT, Grass, Tuft, land::Land, wind};
-use crate::support::dice::Dice;
+use crate::meadow::{DT, Grass, Tuft, wind};
+
 use sward::{Style, prelude::*};
 
-const GROUND: f32 = 1e9;
+pub const GROUND: f32 = 1e9;
 const SKY: f32 = -1e9;
 /// From the feet to the hands.
 const HAND: Vec2 = Vec2::new(0.0, -7.0);
-
-table! {
-    pub struct Prop {}
-    pub enum Stand { Turf, Soil, Upright }
-}
-
-/// Turf and bare soil in the clearings, with rocks, mushrooms and trees.
-pub fn scenery(land: Land) -> Field<Prop> {
-    const SPACING: f32 = 17.0;
-    let mut scenery = Field::new(96.0);
-    let mut dice = Dice(land.seed);
-    let bounds = land.bounds();
-    let side = (bounds.size().x / SPACING) as u32;
-    for square in
-        (0..side * side).map(|index| Vec2::new((index % side) as f32, (index / side) as f32))
-    {
-        let at = (bounds.min + (square + dice.point(Vec2::ZERO, Vec2::ONE)) * SPACING).round();
-        let openness = land.openness(at);
-        let sprite = Sprite::new().with_variant(dice.below(3) as u16);
-        let mut place =
-            |stand, sprite| scenery.spawn(stand, Body::at(at).with_sprite(sprite), Prop {});
-        if openness > 0.0 {
-            place(Stand::Turf, sprite.with_depth(GROUND / 2.0));
-        }
-        if openness > 0.075 {
-            place(Stand::Soil, sprite.with_depth(GROUND / 4.0));
-        }
-        match dice.below(22) {
-            0..3 if openness > 0.02 => _ = place(Stand::Upright, sprite),
-            3 | 4 if (-0.03..0.05).contains(&openness) => {
-                _ = place(Stand::Upright, sprite.with_variant(3 + sprite.variant % 2))
-            }
-            _ => {}
-        }
-    }
-    scenery
-}
 
 impl Game {
     /// What a window of `size` shows at this zoom, `alpha` of the way through the last tick.
@@ -62,7 +25,7 @@ impl Game {
     pub fn draw(&self, list: &mut DrawList, view: Bounds, alpha: f32) {
         let time = (self.get::<Tally>().ticks as f64 + f64::from(alpha)) / 60.0;
         let wind = wind(time);
-        list.begin(view).interpolate(alpha).add(&self.scenery);
+        list.begin(view).interpolate(alpha).add(&self.scenery.props);
         list.sprite(
             &self.art.ground,
             0.0,

@@ -2,14 +2,22 @@
 
 use super::Tuft;
 use crate::support::dice::{Dice, noise};
+use crate::support::hash;
 use serde::{Deserialize, Serialize};
 use sward::{Bounds, Sprite, Vec2};
 
 /// One tuft per 64 square units, outside the clearings.
 const SPACING: f32 = 8.0;
 const CLEARING: f32 = 0.76;
+/// The share of the land that is not a clearing.
+const GRASSY: f64 = 0.88;
+/// The side of a chunk of an endless meadow.
+pub const CHUNK_SIZE: f32 = 128.0;
 
-/// A square of grass round the origin.
+/// The column and row of a chunk.
+pub type Chunk = [i32; 2];
+
+/// A square of grass round the origin, or the part of an endless meadow that is loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Land {
     pub seed: u64,
@@ -18,7 +26,7 @@ pub struct Land {
 
 impl Land {
     fn columns(self) -> u32 {
-        (f64::from(self.tufts) / 0.88).sqrt().ceil().max(1.0) as u32
+        (f64::from(self.tufts) / GRASSY).sqrt().ceil().max(1.0) as u32
     }
 
     pub fn bounds(self) -> Bounds {
@@ -51,6 +59,28 @@ impl Land {
                     return self.tuft(at, openness, &mut dice);
                 }
             }
+        })
+    }
+
+    /// The dice for one chunk, and where its corner is in the whole world.
+    pub fn chunk(self, chunk: Chunk) -> (Dice, Vec2) {
+        let [x, y] = chunk.map(|part| part as u64);
+        (Dice(hash([self.seed, x, y])), Vec2::from(chunk.map(|part| part as f32)) * CHUNK_SIZE)
+    }
+
+    /// The tufts of one chunk of an endless meadow, with positions from its corner.
+    pub fn tufts_of(self, chunk: Chunk) -> impl Iterator<Item = (Vec2, Sprite, Tuft)> {
+        let (mut dice, corner) = self.chunk(chunk);
+        let side = (CHUNK_SIZE / SPACING) as u32;
+        (0..side * side).filter_map(move |cell| {
+            let at = Vec2::from(
+                [cell % side, cell / side]
+                    .map(|square| (square * SPACING as u32 + dice.below(SPACING as u32)) as f32),
+            );
+            let openness = self.openness(corner + at);
+            let (_, sprite, tuft) =
+                (openness < 0.0).then(|| self.tuft(corner + at, openness, &mut dice))?;
+            Some((at, sprite, tuft))
         })
     }
 

@@ -11,7 +11,7 @@ use crate::kernel::Block;
 use crate::reuse::clone_reusing;
 use crate::sprite::{ClipTable, Countdown, Flash, Flashes, Locate, Reaches, Sprite, SpriteColumns};
 use crate::table::Roster;
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
 /// A field's [`Bodies`](super::Bodies) dereference to this, for reading. Every `row` given to these methods is live.
@@ -30,9 +30,11 @@ pub(crate) struct BodyColumns {
     /// How far each sprite sticks out from its position, which follows from its state, its sprite and `clip_table`.
     pub(super) reaches: Reaches,
     pub(super) clip_table: Arc<ClipTable>,
+    /// The sum of all shifts of the origin.
+    pub(super) origin: DVec2,
 }
 
-clone_reusing!(for BodyColumns { grid, motion, climb, walkers, ages, sprites, flashes, flashing, reaches, clip_table });
+clone_reusing!(for BodyColumns { grid, motion, climb, walkers, ages, sprites, flashes, flashing, reaches, clip_table, origin });
 
 impl BodyColumns {
     pub(super) fn new(cell_size: f32, states: usize, clip_table: Arc<ClipTable>) -> Self {
@@ -47,7 +49,12 @@ impl BodyColumns {
             flashing: Flashing::default(),
             reaches: Reaches::new(&clip_table),
             clip_table,
+            origin: DVec2::ZERO,
         }
+    }
+
+    pub fn origin(&self) -> DVec2 {
+        self.origin
     }
 
     /// Brings the reach of `row` up to date. `roster` has the row's new state already, here and below.

@@ -25,8 +25,9 @@ mod walkers;
 
 pub(crate) use ages::{Start, TIME_ORIGIN};
 pub use body::Body;
-pub(crate) use state::point_word;
 #[cfg(feature = "serde")]
-pub(crate) use state::{BodyState, Outfit, Passing, Place};
+pub(crate) use state::Passing;
+pub(crate) use state::point_word;
+pub(crate) use state::{BodyState, Outfit, Place};
 pub(crate) use store::Bodies;
 pub(crate) use tags::{ENDLESS, Tags};

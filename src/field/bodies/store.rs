@@ -11,7 +11,7 @@ use crate::reuse::clone_reusing;
 use crate::sprite::{ClipTable, DrawSource, Journal};
 use crate::table::{Roster, Row, State, Tag};
 use crate::work::Counter;
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -163,6 +163,22 @@ impl Bodies {
         &mut self.columns.walkers
     }
 
+    /// Takes `by` from every position that the rows have or remember, so that nothing sees them move.
+    pub(crate) fn shift_origin(&mut self, by: Vec2, roster: &Roster) {
+        self.histories.places.restart();
+        self.journal.all_moved(roster.live());
+        let BodyColumns { grid, motion, walkers, origin, .. } = &mut self.columns;
+        grid.shift_origin(by);
+        motion.previous.iter_mut().for_each(|position| *position -= by);
+        walkers.shift_origin(by);
+        *origin += by.as_dvec2();
+    }
+
+    /// For a field with no rows. Snapshots and checksums always take the origin whole.
+    pub(crate) fn set_origin(&mut self, origin: DVec2) {
+        self.columns.origin = origin + 0.0;
+    }
+
     /// For a change to every row at once.
     pub(super) fn write_everything(&mut self) -> &mut BodyColumns {
         self.histories.all_mut().into_iter().for_each(History::restart);
@@ -238,6 +254,7 @@ impl Bodies {
             since: &self.ages.since,
             shifts: &self.ages.shifts,
             now: self.ages.now,
+            origin: self.origin,
             clip_table: &self.clip_table,
             journal: &self.journal,
             locator: &self.columns,
@@ -315,6 +332,7 @@ impl Bodies {
         own.walkers.stride = source.walkers.stride;
         own.walkers.doubt_leaders();
         own.ages.now = source.ages.now;
+        own.origin = source.origin;
         own.ages.exits.clone_from(&source.ages.exits);
         Some(())
     }

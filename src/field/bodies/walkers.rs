@@ -115,6 +115,16 @@ impl Walkers {
         }
     }
 
+    /// Takes `by` from the anchors that are places. One that would no longer be finite stays as it is.
+    pub(super) fn shift_origin(&mut self, by: Vec2) {
+        for row in 0..self.minds.written().len() {
+            let anchor = bytemuck::cast::<_, Vec2>(self.anchors.get(row)) - by;
+            if is_member(self.minds.get(row)) && !self.asleep.contains(row) && anchor.is_finite() {
+                self.anchors.set(row, bytemuck::cast(anchor), 0);
+            }
+        }
+    }
+
     /// For after a load or a restore, which leave no trace of what has been checked.
     pub(super) fn doubt_leaders(&mut self) {
         self.has_stirred = true;

@@ -1,9 +1,13 @@
 //! The parts of drawing that need a field's rules, ids or columns.
 
 mod bars;
+mod overlay;
+mod pick;
 mod style;
 
 pub use bars::Bars;
+pub use overlay::{Outlined, Overlay};
+pub use pick::Hidden;
 pub use style::{Attachment, Style};
 
 use super::Field;

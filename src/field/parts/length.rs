@@ -73,6 +73,11 @@ impl<R: Row> Length<R> {
         }
     }
 
+    /// The name of its column, or nothing.
+    pub fn column_name(self) -> &'static str {
+        self.identity().1
+    }
+
     /// What tells two lengths apart.
     fn identity(self) -> ([u64; 3], &'static str) {
         match self {

@@ -5,6 +5,7 @@ use crate::field::Field;
 use crate::geom::{Edges, Hit, Ray, Shape, point};
 use crate::grid::{Matches, Side};
 use crate::table::{Id, Row};
+use crate::work::span;
 
 /// Collision queries. Those with many results fill a `Vec` of yours, so that a steady frame
 /// allocates nothing and the fields can be changed while you go through it.
@@ -17,6 +18,7 @@ impl<R: Row> Field<R> {
         filter: impl Filter<R>,
         matches: &mut Matches<Id<R>>,
     ) {
+        span!("query_many");
         self.bodies.grid().query_many_among(
             shapes,
             &self.subset(filter),
@@ -35,6 +37,7 @@ impl<R: Row> Field<R> {
         range: f32,
         filter: impl Filter<R>,
     ) -> Option<Id<R>> {
+        span!("nearest");
         let (_, row) =
             self.bodies.grid().nearest_among(point(position), range, &self.subset(filter))?;
         Some(self.table.roster.id(row))
@@ -56,6 +59,7 @@ impl<R: Row> Field<R> {
     /// ```
     #[doc(alias = "raycast", alias = "hitscan")]
     pub fn cast(&self, ray: Ray, filter: impl Filter<R>) -> Option<Hit<Id<R>>> {
+        span!("cast");
         let hit = self.bodies.grid().cast_among(ray, &self.subset(filter))?;
         Some(hit.on(self.table.roster.id(hit.target as usize)))
     }
@@ -63,6 +67,7 @@ impl<R: Row> Field<R> {
     /// Fills `hits` with every row that `ray` hits, by time and then by row. It costs the rows in the cells along the ray, up to
     /// where the rows end, or else the rows that pass `filter` if those are fewer.
     pub fn cast_all(&self, ray: Ray, filter: impl Filter<R>, hits: &mut Vec<Hit<Id<R>>>) {
+        span!("cast_all");
         self.bodies.grid().cast_all_among(
             ray,
             &self.subset(filter),
@@ -99,6 +104,7 @@ impl<R: Row> Field<R> {
         other_filter: impl Filter<O>,
         pairs: &mut Vec<(Id<R>, Id<O>)>,
     ) {
+        span!("pairs");
         self.list_pairs(filter, other, other_filter, Edges::Included, pairs);
     }
 
@@ -111,6 +117,7 @@ impl<R: Row> Field<R> {
         second: impl Filter<R>,
         pairs: &mut Vec<(Id<R>, Id<R>)>,
     ) {
+        span!("pairs_within");
         self.list_pairs_within(first, second, Edges::Included, pairs);
     }
 
@@ -122,6 +129,7 @@ impl<R: Row> Field<R> {
         other_filter: impl Filter<O>,
         pairs: &mut Vec<(Id<R>, Id<O>)>,
     ) {
+        span!("overlaps");
         self.list_pairs(filter, other, other_filter, Edges::Excluded, pairs);
     }
 
@@ -132,6 +140,7 @@ impl<R: Row> Field<R> {
         second: impl Filter<R>,
         pairs: &mut Vec<(Id<R>, Id<R>)>,
     ) {
+        span!("overlaps_within");
         self.list_pairs_within(first, second, Edges::Excluded, pairs);
     }
 

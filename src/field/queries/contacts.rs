@@ -6,6 +6,7 @@ use crate::field::Field;
 use crate::geom::Edges;
 use crate::grid::Side;
 use crate::table::{Id, Row};
+use crate::work::span;
 use glam::Vec2;
 use std::fmt;
 
@@ -83,6 +84,7 @@ impl<R: Row> Field<R> {
         other_filter: impl Filter<O>,
         mut visit: impl FnMut(R::Mut<'_>, O::Mut<'_>, Contact<R, O>),
     ) {
+        span!("contacts");
         let found = self.bodies.grid().find_pairs(
             &self.subset(filter),
             Side(other.bodies.grid(), &other.subset(other_filter)),
@@ -106,6 +108,7 @@ impl<R: Row> Field<R> {
         second: impl Filter<R>,
         mut visit: impl FnMut(R::Mut<'_>, R::Mut<'_>, Contact<R, R>),
     ) {
+        span!("contacts_within");
         let found = self.bodies.grid().find_pairs_within(
             &self.subset(first),
             &self.subset(second),

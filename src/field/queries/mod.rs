@@ -7,3 +7,4 @@ mod select;
 
 pub use contacts::Contact;
 pub use filter::{Filter, Where};
+pub use select::Within;

@@ -6,6 +6,7 @@ use crate::geom::{Bounds, Edges, Layers, Shape};
 use crate::grid::Side;
 use crate::kernel::filter;
 use crate::table::{Pick, Picked, Query, Row, Selection};
+use crate::work::span;
 use glam::Vec2;
 
 impl<R: Row> Pick<Field<R>> for Shape {
@@ -29,6 +30,26 @@ impl<R: Row> Pick<Field<R>> for Bounds {
 
     fn pick(self, field: &Field<R>, picked: &mut Picked) {
         Shape::from(self).pick(field, picked);
+    }
+}
+
+/// Selects the rows of a field whose position is in a box, whatever their hitboxes. Its far edges are left out, so each row is within
+/// just one of the chunks of a world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Within(pub Bounds);
+
+impl<R: Row> Pick<Field<R>> for Within {
+    fn prepare(&self, field: &mut Field<R>) {
+        field.bodies.prepare_for_query();
+    }
+
+    fn pick(self, field: &Field<R>, picked: &mut Picked) {
+        let (rows, positions) = (picked.start_list(), field.bodies.positions());
+        if !self.0.is_empty() {
+            field.bodies.grid().positioned_in(self.0.finite(), 1, rows);
+        }
+        rows.retain(|&row| self.0.owns(positions[row as usize]));
+        picked.sort_distinct();
     }
 }
 
@@ -98,6 +119,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// O(selected rows + pairs that touch), and the rows of `other` besides if they move.
     #[must_use = "this only narrows or orders the rows"]
     pub fn touching<O: Row>(mut self, other: &Field<O>, filter: impl Filter<O>) -> Self {
+        span!("touching");
         self.change(|field, picked| {
             let Field { table, bodies, scratch, .. } = field;
             let (rows, _) = scratch.0.select(picked.rows(&table.roster));

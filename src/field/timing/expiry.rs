@@ -9,7 +9,7 @@ use crate::field::Field;
 use crate::field::bodies::Start;
 use crate::kernel::{sort, with_later};
 use crate::table::{Host, Row, State};
-use crate::work::Counter;
+use crate::work::{Counter, span};
 
 /// A row that goes round a cycle is listed in `entered` for each round, as long as that makes no more than this many rounds for
 /// each row, or [`ROUNDS_LISTED_IN_ALL`] for all that are due. Beyond both, one entry stands for the rest.
@@ -36,6 +36,7 @@ impl<R: Row> Field<R> {
     /// Moves on every row whose time is up. It finds them all first and moves them in row order, so that the order within the
     /// queues, which is a matter of history, reaches no result.
     pub(in crate::field) fn expire(&mut self) {
+        span!("timers");
         let mut due = std::mem::take(&mut self.scratch.0.rows);
         due.clear();
         self.next_deadline = u64::MAX;
@@ -50,6 +51,14 @@ impl<R: Row> Field<R> {
         let mut keyed = std::mem::take(&mut self.scratch.0.keyed_rows);
         self.queue_all(&due, &mut keyed);
         (self.scratch.0.rows, self.scratch.0.keyed_rows) = (due, keyed);
+    }
+
+    /// Moves on a row that is in no queue, if its time is up.
+    pub(in crate::field) fn catch_up_if_due(&mut self, row: usize) {
+        let stay = self.stay_of(self.table.roster.states()[row].into(), row);
+        if self.deadline(row, stay).is_some_and(|end| end <= self.bodies.ages().now) {
+            self.catch_up(row, 1);
+        }
     }
 
     /// Carries a row that is due, and is in no queue, through every state that has ended by now. It gets no more than `listed`

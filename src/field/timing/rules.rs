@@ -6,7 +6,6 @@ use crate::field::parts::{Length, Seconds};
 
 use crate::sprite::{Ageing, Clip};
 use crate::table::{Row, State};
-use std::fmt;
 
 /// In place of a next state: the row is removed. See [`StateRules::after`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -187,11 +186,5 @@ impl<R: Row> StateRules<'_, R> {
             }
         }
         self
-    }
-}
-
-impl<R: Row> fmt::Debug for StateRules<'_, R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("StateRules").field(&R::State::ALL[self.state]).finish()
     }
 }

@@ -6,7 +6,7 @@ use crate::field::parts::{Arrivals, Length, Tagging};
 use crate::field::{Arrival, Field, Seconds};
 use crate::kernel::sort;
 use crate::table::{Cursor, Id, Query, Row, Selection, Tag};
-use crate::work::Counter;
+use crate::work::{Counter, span};
 
 /// The moment at which a tag ends that is given `now` for so many clock `units`.
 #[inline]
@@ -76,6 +76,7 @@ impl<R: Row> Field<R> {
     /// Takes off every tag that has run out. The rows are listed in row order, since that of the queues is a matter of history.
     #[inline]
     pub(in crate::field) fn end_tags(&mut self) {
+        span!("end_tags");
         for tag in 0..R::Tag::ALL.len() {
             let mut rows = std::mem::take(&mut self.scratch.0.rows);
             rows.clear();
@@ -139,6 +140,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// rate of fire that does not depend on the tick rate, use a state that repeats.
     #[doc(alias = "buff", alias = "status effect", alias = "cooldown")]
     pub fn tag(mut self, tag: R::Tag, seconds: impl Seconds<R>) -> Self {
+        span!("tag");
         let length = seconds.length();
         self.change(|field, picked| {
             picked.detach(&field.table.roster);
@@ -153,6 +155,7 @@ impl<R: Row> Selection<'_, Field<R>> {
 
     /// Takes `tag` off the rows that have it, which [`Field::ended`] then lists after the next step.
     pub fn untag(mut self, tag: R::Tag) -> Self {
+        span!("untag");
         self.change(|field, picked| {
             picked.detach(&field.table.roster);
             Counter::RowsVisited.add(picked.detached().len());

@@ -193,22 +193,28 @@ impl<R: Row> Field<R> {
         Counter::RowsVisited.add(rows.len());
         for row in rows.iter().map(|&row| row as usize) {
             self.timers.stop(state, row);
-            let start = self.bodies.ages().start(row);
-            let mut timer =
-                Timer { own_wait: start.timer.own_wait.filter(|_| !afresh), ..start.timer };
-            if let (None, Some(length)) = (timer.own_wait, self.rules[state].length) {
-                let (wait, draws) = self.own_wait(row, &length, timer.draws);
-                timer = Timer { own_wait: Some(wait), draws, ..timer };
-            }
-            if timer != start.timer {
-                self.bodies.restart(row, Start { timer, ..start }, &self.table.roster);
-            }
+            self.give_own_wait(row, state, afresh);
         }
         self.queue_all(&rows, &mut Vec::new());
     }
 
+    /// Gives a row that is in no queue a wait of its own, if its state needs one and it has none. With `afresh`, it gives up the one
+    /// that it has.
+    #[inline]
+    pub(in crate::field) fn give_own_wait(&mut self, row: usize, state: usize, afresh: bool) {
+        let start = self.bodies.ages().start(row);
+        let mut timer = Timer { own_wait: start.timer.own_wait.filter(|_| !afresh), ..start.timer };
+        if let (None, Some(length)) = (timer.own_wait, self.rules[state].length) {
+            let (wait, draws) = self.own_wait(row, &length, timer.draws);
+            timer = Timer { own_wait: Some(wait), draws, ..timer };
+        }
+        if timer != start.timer {
+            self.bodies.restart(row, Start { timer, ..start }, &self.table.roster);
+        }
+    }
+
     /// Queues the live ones of `rows` in the order of their keys, so that they go on the ends of the lists and not into the heaps.
-    pub(super) fn queue_all(&mut self, rows: &[u32], keyed: &mut Vec<(i64, u32)>) {
+    pub(in crate::field) fn queue_all(&mut self, rows: &[u32], keyed: &mut Vec<(i64, u32)>) {
         let state_of = |field: &Self, row| usize::from(field.table.roster.states()[row as usize]);
         keyed.clear();
         for &row in rows {

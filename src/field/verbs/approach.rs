@@ -10,7 +10,7 @@ use crate::geom::point;
 use crate::grid::Outline;
 use crate::kernel::{Block, Effort, Input, random, vectorised};
 use crate::table::{Column, Id, Row, Selection};
-use crate::work::Counter;
+use crate::work::{Counter, span};
 use fearless_simd::Simd;
 use glam::Vec2;
 use std::fmt;
@@ -217,6 +217,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         speed: impl PerRow<R, f32>,
         reach: impl PerRow<R, f32>,
     ) -> Self {
+        span!("approach");
         self.change(|field, picked| {
             picked.gather(&field.table.roster, Effort::Heavy);
             Counter::RowsVisited.add(picked.detached().len());
@@ -248,6 +249,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     #[must_use = "this only narrows or orders the rows"]
     #[doc(alias = "in range")]
     pub fn within_reach(self, goal: impl Goal<R>, reach: impl PerRow<R, f32>) -> Self {
+        span!("within_reach");
         self.narrow(|field, picked| {
             let (spots, reaches) = (goal.spots(field), reach.input(field.table.columns.read()));
             picked.retain(&field.table.roster, |row| {

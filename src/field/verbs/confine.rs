@@ -5,7 +5,7 @@ use crate::field::Field;
 use crate::geom::{Bounds, point};
 use crate::kernel::{Arithmetic, filter};
 use crate::table::{Column, Row, Selection};
-use crate::work::Counter;
+use crate::work::{Counter, span};
 use glam::Vec2;
 
 /// What rows can [`bounce`](Selection::bounce) off: `&TileMap`, or the inside of [`Bounds`]. This trait is sealed.
@@ -68,6 +68,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         velocity: Column<R, V>,
         restitution: f32,
     ) -> Self {
+        span!("bounce");
         barrier.bounce(self, velocity, restitution)
     }
 
@@ -77,6 +78,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// Unless the bounds are finite and have some area.
     #[track_caller]
     pub fn wrap(self, bounds: impl Into<Bounds>) -> Self {
+        span!("wrap");
         let Bounds { min, max } = bounds.into();
         assert!(
             min.is_below(max) && (max - min).is_finite(),

@@ -7,6 +7,7 @@ use crate::field::parts::{FieldScratch, Part};
 use crate::geom::Edges;
 use crate::grid::{Outline, Pushing, Separation, Side};
 use crate::table::{Column, Picked, Roster, Row, Selection};
+use crate::work::span;
 use std::fmt;
 
 /// Looking up the sleepers that one row touches costs about as much as packing this many.
@@ -111,6 +112,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// shapes. The result is the same at any cell size, vector width and number of threads.
     #[doc(alias = "crowd", alias = "avoid")]
     pub fn separate(mut self, crowding: Crowding<R>) -> Self {
+        span!("separate");
         self.change(|field, picked| {
             let mut side = Member::of(field, picked, crowding);
             let share_a_layer = side.bodies.grid().share_a_layer(side.scratch.selected.words());
@@ -144,6 +146,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         other: &mut Selection<'_, Field<O>>,
         other_crowding: Crowding<O>,
     ) -> Self {
+        span!("separate_with");
         let settings = Pushing {
             stiffness: crowding.stiffness.midpoint(other_crowding.stiffness),
             queues: crowding.queues && other_crowding.queues,

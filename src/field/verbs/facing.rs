@@ -7,7 +7,7 @@ use crate::geom::point;
 use crate::kernel::{Block, Effort, filter, trig, vectorised};
 use crate::sprite::parts;
 use crate::table::{Column, Row, Selection};
-use crate::work::Counter;
+use crate::work::{Counter, span};
 use fearless_simd::Simd;
 use glam::Vec2;
 
@@ -68,6 +68,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// that goes within 14° of straight up or down with [`Facing::Flip`], which would otherwise flicker. With four or eight ways, it
     /// turns once it heads 5° past the border between two. It costs the selected rows.
     pub fn face<V: Vector>(mut self, velocity: Column<R, V>, facing: Facing) -> Self {
+        span!("face");
         self.change(|field, picked| {
             picked.gather(&field.table.roster, Effort::Heavy);
             let rows = picked.detached();

@@ -7,6 +7,7 @@ use crate::geom::point;
 use crate::kernel::{Effort, Input, Mapped, random};
 use crate::sprite::Flash;
 use crate::table::{Column, Host, Row, Selection, State};
+use crate::work::span;
 use glam::Vec2;
 
 impl<R: Row> Selection<'_, Field<R>> {
@@ -26,6 +27,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// again only if enough queries follow to make that worth it. A row that is [asleep](Self::separate) in a queue is not moved, unless
     /// its step has changed.
     pub fn integrate<V: Vector>(mut self, column: Column<R, V>, factor: f32) -> Self {
+        span!("integrate");
         if !factor.is_finite() {
             return self;
         }
@@ -66,6 +68,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// ```
     #[doc(alias = "jump", alias = "altitude")]
     pub fn lift_to(mut self, height: impl PerRow<R, f32>) -> Self {
+        span!("lift_to");
         self.change(|Field { table, bodies, .. }, picked| {
             let heights = height.input(table.columns.read());
             picked.rows(&table.roster).for_each(|row| {
@@ -81,6 +84,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// Turns each row white, fading back over `seconds`: for a hit. Like animation, it needs no pass, and is worked
     /// out only for sprites in view. It lasts through changes of state, and zero ends it.
     pub fn flash(mut self, seconds: f32) -> Self {
+        span!("flash");
         self.change(|field, picked| {
             let length = clock::units(seconds);
             let flash = Some(Flash { end: field.bodies.ages().now + length, length });
@@ -103,6 +107,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     #[doc(alias = "recycle", alias = "pool")]
     #[inline]
     pub fn respawn<B: Into<Body>>(self, state: R::State, mut make: impl FnMut() -> (B, R)) -> Self {
+        span!("respawn");
         self.replace_each(
             #[inline(always)]
             |field, row| {
@@ -126,6 +131,7 @@ impl<R: Row> Selection<'_, Field<R>> {
 
     /// Moves every row by `offset`, in O(selected rows).
     pub fn move_by(mut self, offset: impl Into<[f32; 2]>) -> Self {
+        span!("move_by");
         let offset = point(offset);
         self.change(|field, picked| {
             picked.gather(&field.table.roster, Effort::Light);

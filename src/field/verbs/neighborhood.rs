@@ -2,6 +2,7 @@
 
 use super::Vector;
 use crate::field::{Field, Filter};
+use crate::work::span;
 
 use crate::grid::Term;
 use crate::table::{Column, Row, Selection, Store};
@@ -133,6 +134,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// For each selected row, the other rows that pass `filter` and stand within `radius` of it, to count or sum over. It goes by
     /// positions and not hitboxes. It costs the selected rows, and those that pass or are near them, whichever are fewer.
     pub fn neighborhood(&mut self, radius: f32, filter: impl Filter<R>) -> Neighborhood<'_, R> {
+        span!("neighborhood");
         self.change(|field, picked| {
             let subset = filter.subset(&field.table.roster, &field.bodies);
             let (rows, space) = field.scratch.0.select(picked.rows(&field.table.roster));

@@ -8,6 +8,7 @@ use crate::geom::{Bounds, Edges, Hitbox, RoundedBox, sweep};
 use crate::grid::{Outline, Side, Subset};
 use crate::kernel::{Effort, filter, vectorised};
 use crate::table::{Row, Selection};
+use crate::work::span;
 use glam::{DVec2, Vec2};
 
 /// Leaving one obstacle can mean entering another, so a row has this many tries.
@@ -25,6 +26,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// obstacles touched), and the obstacles besides if they move.
     #[doc(alias = "obstacles")]
     pub fn keep_out_of<O: Row>(self, obstacles: &Field<O>, filter: impl Filter<O>) -> Self {
+        span!("keep_out_of");
         let subset = obstacles.subset(filter);
         self.escape(|field, rows, set, space| {
             Obstacles(Side(obstacles.bodies.grid(), &subset)).find_moves(
@@ -39,6 +41,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// As [`keep_out_of`](Self::keep_out_of), where the obstacles are the rows of this same field that pass `filter`: the
     /// idle or the frozen, say. Any of those that are selected stay where they are.
     pub fn keep_out_of_own(self, filter: impl Filter<R>) -> Self {
+        span!("keep_out_of_own");
         self.escape(|field, rows, set, space| {
             let subset = field.subset(filter);
             set.retain(|row| !subset.contains(row));
@@ -138,11 +141,19 @@ impl Obstacles<'_> {
         self.0.0.outline(key, Outline::Footprint).at(self.0.0.positions()[key])
     }
 
-    /// Fills `near` with at least the obstacles that touch `bounds`, in row order.
+    /// Fills `near` with the obstacles whose boxes touch `bounds`, in row order.
     fn find(self, bounds: Bounds, near: &mut Vec<u32>) -> impl Iterator<Item = usize> + Clone {
         near.clear();
-        self.0.0.close_to(bounds, 1, near);
-        self.0.1.retain(0, near);
+        let (Side(grid, subset), bounds) = (self.0, bounds.loosened(0.0));
+        grid.close_to(bounds, 1, near);
+        subset.retain(0, near);
+        // The grid adds others by its cell size and its history. A row that is pushed on would meet those, and so depend on both.
+        near.retain(|&key| {
+            let own = grid
+                .outline(key as usize, Outline::Footprint)
+                .bounds(grid.positions()[key as usize]);
+            !own.intersection(bounds).is_empty()
+        });
         near.sort_unstable();
         near.iter().map(|&key| key as usize)
     }

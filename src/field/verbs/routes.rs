@@ -12,7 +12,7 @@ use crate::grid::{Grid, Outline, steps_aside};
 use crate::kernel::{Block, Effort, apply, filter, vectorised};
 use crate::table::{Column, Row, Selection};
 use crate::tiles::{Courses, FlowField, FlowFields, Guide, TileMap};
-use crate::work::Counter;
+use crate::work::{Counter, span};
 use glam::Vec2;
 
 /// A step of over this many tiles could pass a turning, and is checked along its length.
@@ -41,6 +41,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         velocity: Column<R, V>,
         speed: impl PerRow<R, f32>,
     ) -> Self {
+        span!("follow");
         self.change(|field, picked| {
             picked.gather(&field.table.roster, Effort::Heavy);
             let (rows, space) = (picked.detached(), field.scratch.0.large.get_or_insert_default());
@@ -72,6 +73,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         velocity: Column<R, V>,
         speed: impl PerRow<R, f32>,
     ) -> Self {
+        span!("follow_routes");
         self.change(|field, picked| {
             picked.gather(&field.table.roster, Effort::Heavy);
             let (rows, space) = (picked.detached(), field.scratch.0.large.get_or_insert_default());

@@ -8,6 +8,7 @@ use crate::field::Field;
 use crate::geom::point;
 use crate::kernel::{Input, apply, trig};
 use crate::table::{Column, Container, Host, Parts, Row, Selection};
+use crate::work::span;
 use glam::Vec2;
 
 /// A time step that is NaN or infinite counts as none, as it would otherwise spoil every velocity for good.
@@ -112,6 +113,7 @@ impl<S: Container> Selection<'_, S> {
         acceleration: impl PerRow<S::Row, Vec2>,
         dt: f32,
     ) -> Self {
+        span!("accelerate");
         let dt = finite(dt);
         self.with_column(velocity, acceleration.column(), |_, columns, rows, velocities| {
             let accelerations = acceleration.input(columns);
@@ -130,6 +132,7 @@ impl<S: Container> Selection<'_, S> {
         rate: impl PerRow<S::Row, f32>,
         dt: f32,
     ) -> Self {
+        span!("drag");
         let dt = finite(dt).max(0.0);
         self.with_column(velocity, None, |_, columns, rows, velocities| {
             steer(rows, velocities, rate.input(columns), move |velocity, rate| {
@@ -149,6 +152,7 @@ impl<S: Container> Selection<'_, S> {
         velocity: Column<S::Row, V>,
         most: impl PerRow<S::Row, f32>,
     ) -> Self {
+        span!("limit_speed");
         self.with_column(velocity, None, |_, columns, rows, velocities| {
             steer(rows, velocities, most.input(columns), |velocity, most| {
                 choose(
@@ -166,6 +170,7 @@ impl<S: Container> Selection<'_, S> {
         velocity: Column<S::Row, V>,
         speed: impl PerRow<S::Row, f32>,
     ) -> Self {
+        span!("set_speed");
         self.with_column(velocity, None, |_, columns, rows, velocities| {
             steer(rows, velocities, speed.input(columns), |velocity, speed| {
                 along(velocity, speed, velocity)
@@ -180,6 +185,7 @@ impl<S: Container> Selection<'_, S> {
         rate: impl PerRow<S::Row, f32>,
         dt: f32,
     ) -> Self {
+        span!("turn");
         let dt = finite(dt);
         self.with_column(velocity, None, |_, columns, rows, velocities| {
             steer(rows, velocities, rate.input(columns), move |velocity, rate| {
@@ -203,6 +209,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         target: impl PerRow<R, Vec2>,
         speed: impl PerRow<R, f32>,
     ) -> Self {
+        span!("aim");
         let mut this =
             self.with_column(velocity, target.column(), |bodies, columns, rows, velocities| {
                 let inputs = ((bodies.positions(), target.input(columns)), speed.input(columns));
@@ -224,6 +231,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         turn_rate: impl PerRow<R, f32>,
         dt: f32,
     ) -> Self {
+        span!("seek");
         self.veer(velocity, target, turn_rate, [1.0, finite(dt)])
     }
 
@@ -236,6 +244,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         turn_rate: impl PerRow<R, f32>,
         dt: f32,
     ) -> Self {
+        span!("flee");
         self.veer(velocity, threat, turn_rate, [-1.0, finite(dt)])
     }
 

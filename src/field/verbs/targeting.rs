@@ -9,6 +9,7 @@ use crate::grid::{Quest, Scores, Subset};
 use crate::kernel::{Block, Input, Scalar, apply, filter, vectorised};
 use crate::table::{Column, Id, Row, Selection};
 use crate::tiles::{FlowField, TileMap};
+use crate::work::span;
 use glam::Vec2;
 use std::fmt;
 
@@ -183,6 +184,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         targeting: Targeting<O, T>,
         target: Column<R, Option<Id<O>>>,
     ) -> Self {
+        span!("find_target");
         let find = |field: &Field<R>, rows: Rows, scratch: &mut FieldScratch| {
             field.find_targets(
                 rows,
@@ -204,6 +206,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         targeting: Targeting<R, T>,
         target: Column<R, Option<Id<R>>>,
     ) -> Self {
+        span!("find_own_target");
         let find = |field: &Field<R>, rows: Rows, scratch: &mut FieldScratch| {
             field.find_targets(
                 rows,
@@ -237,6 +240,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         range: f32,
         target: Column<R, Option<Id<O>>>,
     ) -> Self {
+        span!("find_nearest");
         self.find_target(targets, filter, range, Targeting::nearest(), target)
     }
 
@@ -292,6 +296,7 @@ impl<R: Row> Selection<'_, Field<R>> {
         struck: Column<R, [Option<Id<O>>; N]>,
         hits: &mut Vec<(Id<R>, Hit<Id<O>>)>,
     ) -> Self {
+        span!("pierce");
         self.change(|field, picked| {
             let (Field { table, bodies, scratch, .. }, subset) = (field, targets.subset(filter));
             let met = &mut scratch.0.large.get_or_insert_default().met;

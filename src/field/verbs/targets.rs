@@ -3,6 +3,7 @@
 use super::PerRow;
 use crate::kernel::{Input, Number};
 use crate::table::{Column, Container, Id, Selection};
+use crate::work::span;
 
 /// Blows within one table or field. For targets in another, give that one's [`add_many`](crate::Field::add_many) a list:
 /// `enemies.subtract_many(Enemy::health, towers.query(..).iter().map(|(_, tower)| (*tower.target, *tower.damage)))`.
@@ -17,6 +18,7 @@ impl<S: Container> Selection<'_, S> {
         column: Column<S::Row, T>,
         amount: impl PerRow<S::Row, T>,
     ) -> Self {
+        span!("add_to_targets");
         self.strike_targets(target, column, amount, T::plus)
     }
 
@@ -42,6 +44,7 @@ impl<S: Container> Selection<'_, S> {
         column: Column<S::Row, T>,
         amount: impl PerRow<S::Row, T>,
     ) -> Self {
+        span!("subtract_from_targets");
         self.strike_targets(target, column, amount, T::minus)
     }
 

@@ -4,6 +4,7 @@ use super::operands::{Inputs, Operand, Outputs};
 use crate::collections::Rows;
 use crate::kernel::{Effort, apply};
 use crate::table::{Container, Selection};
+use crate::work::span;
 
 impl<S: Container> Selection<'_, S> {
     /// Gives `change` each row's `outputs` and `inputs`, and stores what it returns in the outputs. Each of the two is one thing or
@@ -46,6 +47,7 @@ impl<S: Container> Selection<'_, S> {
         inputs: I,
         change: impl Fn(O::Values, I::Values) -> O::Values + Sync + Copy,
     ) -> Self {
+        span!("update");
         check_distinct(outputs, inputs);
         self.change(|container, picked| {
             picked.gather(&container.table().roster, Effort::Light);
@@ -84,6 +86,7 @@ impl<S: Container> Selection<'_, S> {
         inputs: I,
         change: impl Fn(O::Values, I::Values) -> (O::Values, bool) + Sync + Copy,
     ) -> Self {
+        span!("update_and_keep");
         check_distinct(outputs, inputs);
         self.change(|container, picked| {
             let table = container.table_mut();

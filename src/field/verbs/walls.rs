@@ -10,7 +10,7 @@ use crate::grid::Outline;
 use crate::kernel::{Effort, apply, filter, vectorised};
 use crate::table::{Column, Id, Row, Selection};
 use crate::tiles::{Bounce, Paths, TileMap};
-use crate::work::Counter;
+use crate::work::{Counter, span};
 use glam::Vec2;
 
 /// Walls. A row meets the tiles that are solid on one of its own [`Layers`], with its [footprint](crate::Body::with_footprint) or else
@@ -43,6 +43,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// ```
     #[doc(alias = "move_and_slide", alias = "collide")]
     pub fn slide(self, walls: &TileMap) -> Self {
+        span!("slide");
         let mut this =
             self.for_each_near(walls, |field, row, Step { from, to, hitbox, layers }| {
                 let position = walls.slide_between(from, to, hitbox, layers);
@@ -61,6 +62,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// Keeps the rows that went into a wall in this tick, or are in one: for shots that end there.
     #[must_use = "this only narrows or orders the rows"]
     pub fn hitting(mut self, walls: &TileMap) -> Self {
+        span!("hitting");
         self.change(|field, picked| {
             picked.gather(&field.table.roster, Effort::Heavy);
             let mut masks = std::mem::take(&mut field.scratch.0.masks);
@@ -78,6 +80,7 @@ impl<R: Row> Selection<'_, Field<R>> {
 
     /// As [`hitting`](Self::hitting), and puts those rows back where they met the wall: for arrows that stick, or sparks.
     pub fn stop_at(self, walls: &TileMap) -> Self {
+        span!("stop_at");
         self.hitting(walls).for_each_near(walls, |field, row, Step { from, to, hitbox, layers }| {
             field.move_unless_there(
                 row,
@@ -99,6 +102,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// assert_eq!((hits[0].0, hits[0].1.target), (ram, [4, 0]));
     /// ```
     pub fn wall_hits(self, walls: &TileMap, hits: &mut Vec<(Id<R>, Hit<[i32; 2]>)>) -> Self {
+        span!("wall_hits");
         hits.clear();
         self.for_each_near(walls, |field, row, Step { from, to, hitbox, layers }| {
             hits.extend(

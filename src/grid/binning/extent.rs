@@ -60,6 +60,13 @@ pub(crate) fn usual_bounds(positions: &[Vec2], members: &Bits) -> Bounds {
 }
 
 impl Extent {
+    /// Follows `by` being taken from every position. Rounding keeps order, so the box still holds what it held.
+    pub fn shift(&mut self, by: Vec2) {
+        for bounds in [&mut self.bounds, &mut self.limit] {
+            (bounds.min, bounds.max) = (bounds.min - by, bounds.max - by);
+        }
+    }
+
     /// Starts afresh, and leaves in `placed` the members that are not at NaN or infinity. Those outside
     /// `limit` are outliers.
     pub fn survey(&mut self, limit: Bounds, positions: &[Vec2], members: &Bits, placed: &mut Bits) {

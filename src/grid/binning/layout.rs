@@ -1,6 +1,7 @@
 //! Which cell of a finite table a position falls in.
 
 use crate::geom::Bounds;
+use crate::kernel::vectorised;
 use glam::Vec2;
 
 /// Cells to a strip of an editable table. An edit shifts up to this many entries.
@@ -107,6 +108,19 @@ impl Layout {
             longer.mask = longer.cells().next_power_of_two() / 2 - 1;
         }
         Self::new(per_unit, x, y, u32::BITS - 1)
+    }
+
+    /// Makes an editable layout suit positions from which `by` has been taken, and takes it from `values`, which are along `axis`. It
+    /// gives false if any of them now belongs in another slot, as most do unless `by` is a whole number of cells.
+    pub fn shift(&mut self, axis: usize, by: f32, values: &mut [f32]) -> bool {
+        let (per_unit, cells) = (self.per_unit, (by * self.per_unit).round() as i32 as u32);
+        let own = if axis == 0 { &mut self.x } else { &mut self.y };
+        own.first = own.first.wrapping_sub(cells) & own.mask;
+        vectorised!(|_| values.iter_mut().fold(true, |all, value| {
+            let old = coordinate(*value, per_unit);
+            *value -= by;
+            all & (coordinate(*value, per_unit).wrapping_add(cells) == old)
+        }))
     }
 
     #[inline(always)]

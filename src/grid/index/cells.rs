@@ -13,7 +13,7 @@ use crate::collections::{Bits, WORD};
 use crate::grid::binning::{CellTable, END_SLOTS, Extent, Layout, PADDING, STRIP, usual_bounds};
 use crate::grid::plan;
 use crate::reuse::clone_reusing;
-use crate::work::Counter;
+use crate::work::{Counter, span};
 use glam::Vec2;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -83,6 +83,7 @@ pub(crate) struct Source<'a> {
 impl Cells {
     /// Replaces the contents.
     pub fn bin(&mut self, source: Source, threads: usize) {
+        span!("bin");
         let Source { cell_size, positions, members, is_editable } = source;
         let usual = usual_bounds(positions, members);
         // An entry is an outlier if it is over the usual box's own size, and 32 cells more, outside that box.
@@ -100,6 +101,13 @@ impl Cells {
                 keys.for_each(|key| places[key].store(indices[key % WORD], Relaxed));
             }
         });
+    }
+
+    /// Takes `by` from every position. If it gives false, the cells are spoilt and have to be built again.
+    pub fn shift(&mut self, by: Vec2) -> bool {
+        let CellTable { layout, xs, ys, .. } = &mut self.table;
+        self.extent.shift(by);
+        layout.shift(0, by.x, xs) && layout.shift(1, by.y, ys)
     }
 
     pub fn is_outgrown(&self) -> bool {

@@ -10,6 +10,7 @@ use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
 use crate::grid::{entries::Entries, plan};
 use crate::reuse::clone_reusing;
+use glam::Vec2;
 
 /// The entries of one size class. Each is binned once, by its position, in cells at least as wide as its reach, and a
 /// query looks that much further.
@@ -210,6 +211,14 @@ impl Class {
             self.all_moved();
         } else {
             self.mover_cells.invalidate();
+        }
+    }
+
+    /// Follows a shift of every position. The cells outlast one by a whole number of them.
+    pub fn shift(&mut self, by: Vec2) {
+        self.mover_cells.discard();
+        if self.cells.built_mut().is_some_and(|cells| !cells.shift(by)) {
+            self.discard();
         }
     }
 

@@ -114,7 +114,8 @@ pub(crate) struct Step {
     pub pivot: [f32; 2],
     /// When it ends, in clock units from the start of the cycle.
     pub end: u64,
-    frame: u32,
+    /// An index into the frames.
+    pub frame: u32,
 }
 
 impl Clip {

@@ -64,6 +64,20 @@ impl Instance {
         self.padded_corners(0.0)
     }
 
+    /// The texel of its texture that lies under `point` in the world, if any does.
+    pub(crate) fn texel_at(&self, point: Vec2) -> Option<[u32; 2]> {
+        let [origin, right, _, below] = self.corners();
+        let (across, down, at) = (right - origin, below - origin, point - origin);
+        let share = Vec2::new(at.perp_dot(down), across.perp_dot(at)) / across.perp_dot(down);
+        let [left, top, width, height] = self.rect.map(u32::from);
+        let texel = |first: u32, length: u32, share: f32| {
+            (0.0..1.0)
+                .contains(&share)
+                .then(|| first + ((share * length as f32) as u32).min(length - 1))
+        };
+        Some([texel(left, width, share.x)?, texel(top, height, share.y)?])
+    }
+
     /// As [`corners`](Self::corners), with `padding` more pixels on every side.
     #[inline]
     pub(crate) fn padded_corners(&self, padding: f32) -> [Vec2; 4] {

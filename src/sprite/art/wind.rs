@@ -1,6 +1,9 @@
 //! Gusts that lean sprites. `kept/sprite.glsl` and `kept/sprite.wgsl` have the same formula.
 
-use glam::Vec2;
+use glam::{DVec2, Vec2};
+
+/// The turns of each wave across and down the length of a gust: the gusts themselves, the bands that they blow in, and a flutter.
+const WAVES: [[f32; 2]; 3] = [[1.0, 0.5], [-0.23, 0.58], [6.4, 4.9]];
 
 /// Gusts that travel across the land and lean each sprite about its pivot: see [`Style::in_wind`](crate::Style::in_wind).
 ///
@@ -49,7 +52,8 @@ impl Wind {
         Self { seconds, phases, ..self }
     }
 
-    /// How far it leans a sprite at `position`, whose y counts down the screen.
+    /// How far it leans a sprite at `position`, whose y counts down the screen. A list adds the field's [origin](crate::Field::origin) to
+    /// each position, so a shift of that does not move the gusts.
     // It has no branch, sine or `floor`, so that a loop of calls runs as vectors on any processor.
     #[inline(always)]
     pub fn lean(&self, position: impl Into<[f32; 2]>) -> f32 {
@@ -61,9 +65,21 @@ impl Wind {
         };
         let Vec2 { x, y } =
             Vec2::from(position.into()) * Vec2::new(self.frequency, self.frequency.abs());
-        let [front, band, flutter] = self.phases;
-        let gust = swell(x + 0.5 * y + front) * swell(0.58 * y - 0.23 * x + band);
-        self.strength * (gust * gust * (0.73 + 0.32 * swell(6.4 * x + 4.9 * y + flutter)) - 0.05)
+        let wave =
+            |index: usize| swell(WAVES[index][0] * x + WAVES[index][1] * y + self.phases[index]);
+        let gust = wave(0) * wave(1);
+        self.strength * (gust * gust * (0.73 + 0.32 * wave(2)) - 0.05)
+    }
+
+    /// The same gusts, for positions that are counted from `origin`.
+    pub(crate) fn seen_from(mut self, origin: DVec2) -> Self {
+        let [x, y] =
+            [origin.x * f64::from(self.frequency), origin.y * f64::from(self.frequency.abs())];
+        for (phase, [across, down]) in self.phases.iter_mut().zip(WAVES) {
+            *phase = (f64::from(*phase) + f64::from(across) * x + f64::from(down) * y)
+                .rem_euclid(1.0) as f32;
+        }
+        self
     }
 
     pub(crate) fn strength(&self) -> f32 {

@@ -10,7 +10,8 @@ use crate::sprite::kept::{Layer, Player};
 use crate::sprite::rows::{DrawSource, Drawable};
 use crate::sprite::tiles::TileLayer;
 use crate::sprite::visible::{Attached, Ranking, Showing, VisibleCache};
-use crate::work::Counter;
+use crate::work::{Counter, span};
+use glam::DVec2;
 use std::{fmt, sync::Arc};
 
 /// One frame's sprites from back to front, in batches: plain data for any renderer.
@@ -51,6 +52,7 @@ pub struct DrawList<M = ()> {
     alpha: f32,
     /// The sign of y down the screen.
     pub(super) down: f32,
+    origin: DVec2,
     pub(super) layers: Layers,
     pub(super) marks: Vec<M>,
     /// For each mark, the rank of its depth and its index.
@@ -99,6 +101,7 @@ impl<M> DrawList<M> {
             view: Bounds::NOTHING,
             alpha: 1.0,
             down: 1.0,
+            origin: DVec2::ZERO,
             layers: Layers::default(),
             marks: Vec::new(),
             mark_keys: Vec::new(),
@@ -138,6 +141,16 @@ impl<M> DrawList<M> {
     /// at 1, which draws rows where they are.
     pub fn interpolate(&mut self, alpha: f32) -> &mut Self {
         self.alpha = alpha;
+        self
+    }
+
+    /// Says where the zero of the view and of all positions is in the whole world, for this frame and the later ones. Pass
+    /// [`Field::origin`](crate::Field::origin). Tile layers keep their places in the whole world, and so need no shifting themselves.
+    /// One that is not finite is ignored.
+    #[doc(alias = "shift_origin")]
+    pub fn set_origin(&mut self, origin: [f64; 2]) -> &mut Self {
+        self.origin =
+            Some(origin.into()).filter(|origin: &DVec2| origin.is_finite()).unwrap_or(self.origin);
         self
     }
 
@@ -226,7 +239,12 @@ impl<M> DrawList<M> {
     /// only the new and the edited tiles are sent to the GPU. In any other frame it is O(1).
     #[doc(alias = "tilemap")]
     pub fn add_tiles(&mut self, layer: &TileLayer, seconds: impl Into<f64>) -> &mut Self {
-        self.layers.add_tiles().update(layer, self.view, clock::units(seconds), self.down);
+        self.layers.add_tiles().update(
+            layer,
+            (self.view, self.origin),
+            clock::units(seconds),
+            self.down,
+        );
         self.is_merged = false;
         self
     }
@@ -264,6 +282,19 @@ impl<M> DrawList<M> {
     /// The key under which a renderer can keep a [`SpriteStore`](crate::SpriteStore) for this list, to free that when the list has gone.
     pub fn key(&self) -> CacheKey {
         CacheKey::of(&self.token)
+    }
+
+    pub(crate) fn view(&self) -> Bounds {
+        self.view
+    }
+
+    /// The caches that show `field` with its own clips in this frame.
+    pub(crate) fn caches_of<'a>(
+        &'a self,
+        field: &'a impl Drawable,
+    ) -> (DrawSource<'a>, impl Iterator<Item = &'a VisibleCache> + Clone) {
+        let source = self.source(field);
+        (source, self.layers.fields().iter().filter(move |cache| cache.shows_own_clips(&source)))
     }
 
     /// The sign of y down the screen.
@@ -392,6 +423,7 @@ impl<M> DrawList<M> {
 }
 
 fn merge_layers(layers: &mut Layers, merge: &mut Merge, marks: &[u64]) {
+    span!("merge");
     layers.finish();
     let listed = &*layers;
     merge.update(listed.count(), |number| listed.get(number), marks);
@@ -400,6 +432,7 @@ fn merge_layers(layers: &mut Layers, merge: &mut Merge, marks: &[u64]) {
 }
 
 fn play_layers(layers: &Layers, merge: &Merge, down: f32, instances: &mut Vec<Instance>) {
+    span!("commands");
     instances.resize(layers.sprites(), Instance::default());
     Counter::SpritesPlayed.add(instances.len());
     for cut in &merge.cuts {

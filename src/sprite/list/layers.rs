@@ -53,6 +53,11 @@ impl Layers {
         &mut self.fields[self.fields_added - 1]
     }
 
+    /// The caches of the fields that have been added in this frame, in that order.
+    pub fn fields(&self) -> &[VisibleCache] {
+        &self.fields[..self.fields_added]
+    }
+
     /// The number of sprites.
     pub fn sprites(&self) -> usize {
         let added = 0..self.tiles_added + self.fields_added;

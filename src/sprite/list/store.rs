@@ -15,7 +15,7 @@ use super::merge::Cut;
 use crate::sprite::art::{BatchKey, Blend, Instance, Material, Texture};
 use crate::sprite::kept::{self, Animation, Cell, Detail, Layer, Plane};
 use crate::sprite::tuning;
-use crate::work::Counter;
+use crate::work::{Counter, span};
 use std::{fmt, ops::Range, sync::Arc};
 
 /// The most layers that have uniforms. WebGL drivers have room for 256 vectors, and a material needs some.
@@ -140,6 +140,7 @@ impl SpriteStore {
         list: &'a mut DrawList<M>,
         send: &mut dyn FnMut(Upload),
     ) -> Option<impl Iterator<Item = StoredCommand<'a, M>> + use<'a, M>> {
+        span!("upload");
         list.merge();
         let is_flattened = list.layers.count() > MOST_LAYERS;
         if is_flattened {

@@ -1,8 +1,11 @@
 //! The clips of one field, by state.
 
-use crate::sprite::art::{BatchKey, Clip, Material, Sprite};
+use crate::sprite::art::{BatchKey, Clip, Material, Sprite, Texture};
 use crate::sprite::kept::{Ageing, Cycle, Rule, Table};
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 /// A field's clips, with what drawing needs of them worked out ahead.
 ///
@@ -35,6 +38,7 @@ pub(crate) struct ClipTable {
     pub material: Option<Material>,
     /// The field's own table, if this one [overrides](Self::overridden) it.
     original: Option<Arc<Self>>,
+    names: OnceLock<Arc<Self>>,
 }
 
 impl ClipTable {
@@ -62,6 +66,23 @@ impl ClipTable {
             original: Some(self.clone()),
             ..self.rebuilt(None, clips)
         }
+    }
+
+    /// A table with just the names of these clips, which are all that a save needs. It keeps none of their textures alive.
+    pub(crate) fn names_only(&self) -> &Arc<Self> {
+        self.names.get_or_init(|| {
+            let texture = Texture::external(1, 1).expect("it is small");
+            let blank = Clip::strip(&texture, 1, 1.0).expect("it has one frame");
+            let named = |clip: &Clip| blank.clone().with_name(clip.name());
+            let clips: Vec<Vec<_>> = (0..self.states.len())
+                .map(|state| self.clips_of(state).iter().map(named).collect())
+                .collect();
+            Arc::new(Self::new(clips.len()).rebuilt(None, |state| &clips[state]))
+        })
+    }
+
+    pub(crate) fn has_original(&self) -> bool {
+        self.original.is_some()
     }
 
     /// Whether this table is `original.overridden(clip)`.

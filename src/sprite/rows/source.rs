@@ -6,7 +6,7 @@ use crate::collections::{Bits, LazyColumn};
 use crate::geom::Bounds;
 use crate::sprite::art::Sprite;
 use crate::sprite::kept::Countdown;
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
 
@@ -75,6 +75,8 @@ pub(crate) struct DrawSource<'a> {
     /// The clip time that each row gained or lost while it had other speeds.
     pub(crate) shifts: &'a LazyColumn<i64>,
     pub(crate) now: u64,
+    /// Where the zero of `positions` is in the whole world.
+    pub(crate) origin: DVec2,
     pub(crate) clip_table: &'a Arc<ClipTable>,
     pub(crate) journal: &'a Journal,
     pub(crate) locator: &'a dyn Locate,

@@ -9,7 +9,7 @@
 
 use super::altered::{Altered, Attached};
 use super::changes::{Changes, InView};
-use super::cull::Cull;
+use super::cull::{Candidates, Cull};
 use super::fill;
 use super::order::{Order, Ranking};
 use super::showing::Showing;
@@ -18,12 +18,13 @@ use super::sorted::Sorted;
 use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
 use crate::kernel::{prefetch, sort, vectorised};
-use crate::sprite::art::Instance;
-use crate::sprite::kept::Layer;
+use crate::sprite::art::{Instance, Texture};
+use crate::sprite::kept::{Layer, Player};
 use crate::sprite::rows::{Bookmark, ClipTable, DrawSource, Flashes};
 use crate::sprite::tuning::TASKS_AHEAD;
-use crate::work::Counter;
+use crate::work::{Counter, span};
 use fearless_simd::Simd;
+use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
 /// What a draw list remembers of one field that was added to it.
@@ -46,6 +47,8 @@ pub(crate) struct VisibleCache {
     clip_table: Arc<ClipTable>,
     ranking: Ranking,
     is_grounded: bool,
+    /// How much further than the field's own margins the view was widened.
+    margin: f32,
     /// The rows that the last update was allowed to show, if `is_filtered`, and a spare set.
     allowed: [Bits; 2],
     is_filtered: bool,
@@ -81,6 +84,7 @@ impl VisibleCache {
 
     /// Brings the sprites up to date with the field and the view. It is free, or follows that field in that order.
     pub fn update(&mut self, source: &DrawSource, view: Bounds, showing: Showing) {
+        span!("add_field");
         let Showing { order, clip, is_grounded, wind, allow, attached_reach, margin } = showing;
         let (mut source, no_flashes) = (*source, Flashes::default());
         let reach = clip.map_or(0.0, |clip| clip.reach()).max(attached_reach);
@@ -115,7 +119,13 @@ impl VisibleCache {
         vectorised!(|simd| self.fill(simd, &source));
         self.sorted.finish(&mut self.layer, &self.in_view.rows, self.slots.of_rows(), self.ranking);
 
+        let wind = if swing > 0.0 {
+            wind.seen_from(source.origin * DVec2::new(1.0, source.down.into()))
+        } else {
+            wind
+        };
         (self.layer.now, self.layer.alpha, self.layer.wind) = (source.now, source.alpha, wind);
+        self.margin = extra;
         self.bookmark = Some(source.journal.bookmark());
         self.allowed = [allowed, before];
         if !std::mem::take(&mut self.is_altered) {
@@ -239,6 +249,45 @@ impl VisibleCache {
             }
         }
         Counter::SpritesFilled.add(filled);
+    }
+
+    /// Whether it shows this field with that field's own clips, and not as a shadow or as bars.
+    pub fn shows_own_clips(&self, source: &DrawSource) -> bool {
+        self.follows(source, self.ranking.order) && !self.clip_table.has_original()
+    }
+
+    /// Whether the last update was allowed to show `row`.
+    pub fn allows(&self, row: usize) -> bool {
+        !self.is_filtered || self.allowed[0].contains(row)
+    }
+
+    /// How `row` looks before any effect, if it is in view, with its texture, and a key that grows towards the front.
+    pub fn sprite_of(&self, row: usize, down: f32) -> Option<(Instance, &Texture, (u32, u64))> {
+        self.in_view.rows.contains(row).then_some(())?;
+        let mut instance = [Instance::default()];
+        Player::new(&self.layer, down).play(&self.slots.of_rows()[row..=row], &mut instance);
+        let (key, batch) = self.sorted.place_of(row);
+        Some((
+            instance[0],
+            &self.layer.batch_keys[batch as usize].texture,
+            (self.layer.rank_of(key), key),
+        ))
+    }
+
+    /// At least the rows whose sprites cover `point`.
+    pub fn rows_near(&self, source: &DrawSource, point: Vec2) -> Bits {
+        let (cull, mut candidates) = (
+            Cull::new(source, Bounds::new(point, point).widened(self.margin)),
+            Candidates::default(),
+        );
+        cull.add_located(cull.area, &mut candidates);
+        cull.add_large(&mut candidates);
+        source.unsettled.iter().for_each(|rows| candidates.rows.insert_all(rows));
+        // A row may have moved on since it was drawn, so the moving ones are kept whatever their place.
+        candidates.rows.retain_words(|word| {
+            word.mask & self.in_view.rows.mask_at(word.base) & source.live.mask_at(word.base)
+        });
+        candidates.rows
     }
 
     /// Draws a copy of the sprites until the next update, which `effect` has altered, and which has `parts` attached. `effect` is

@@ -22,7 +22,7 @@ mod sorted;
 mod tiles;
 
 pub(crate) use altered::Attached;
-pub(super) use cache::VisibleCache;
+pub(crate) use cache::VisibleCache;
 pub(crate) use order::Order;
 pub(super) use order::Ranking;
 pub(crate) use showing::Showing;

@@ -57,6 +57,11 @@ impl Sorted {
         self.coming.clear();
     }
 
+    /// The key and the batch id of a row that is in view.
+    pub fn place_of(&self, row: usize) -> (u64, u32) {
+        (sort::key(self.ranks.get(row), row), self.batch_of_row.get(row))
+    }
+
     /// Sets the batch id of a row, and says whether it had another.
     #[inline(always)]
     pub fn set_batch(&mut self, row: usize, batch: u32) -> bool {

@@ -5,8 +5,8 @@ use crate::kernel::sort;
 use crate::sprite::art::{BatchKey, Instance, Pace};
 use crate::sprite::kept::{Animation, Arrangement, Cycle, Detail, Layer, Picture, Table};
 use crate::sprite::tiles::{Placed, StackedTile, TileLayer, Tileset};
-use crate::work::Counter;
-use glam::Vec2;
+use crate::work::{Counter, span};
+use glam::{DVec2, Vec2};
 use std::{collections::HashMap, f32::consts::FRAC_PI_2, ops::Range, sync::Arc};
 
 /// The tiles in view are listed again when the layer changes or the view reaches other cells. Each that was in view before keeps its
@@ -16,8 +16,8 @@ pub(crate) struct VisibleTiles {
     pub layer: Layer,
     /// The version of the tile layer that it was made from.
     stamp: Option<Arc<()>>,
-    /// The view rounded out to cells, and how far parallax has moved the depths.
-    place: (Bounds, f32),
+    /// The view rounded out to cells, how far parallax has moved the depths, and where cell `[0, 0]` is from the list's origin.
+    place: (Bounds, f32, DVec2),
     /// The times at which every animation that the shader cannot play shows the frame that it has here.
     lasts: Range<u64>,
     /// The [`sequence`] and the slot of each tile in view, ascending, and the same for the list before.
@@ -56,7 +56,11 @@ impl Animations {
                 let is_alike = own.texture == first.texture && own.rect[2..] == first.rect[2..];
                 is_alike.then_some((Picture { pivot, rect: own.rect }, end))
             };
-            self.table.add_cycle(&frames.iter().map(step).collect::<Option<Vec<_>>>()?, 0)
+            let mut steps = frames.iter().map(step).collect::<Option<Vec<_>>>()?;
+            // A frame of no length is never shown.
+            let mut start = 0;
+            steps.retain(|&(_, end)| std::mem::replace(&mut start, end) < end);
+            self.table.add_cycle(&steps, 0)
         })
     }
 }
@@ -81,20 +85,27 @@ impl VisibleTiles {
     }
 
     /// Brings the layer up to date. `down` is the sign of y down the screen.
-    pub fn update(&mut self, layer: &TileLayer, view: Bounds, now: u64, down: f32) {
+    pub fn update(
+        &mut self,
+        layer: &TileLayer,
+        (view, zero): (Bounds, DVec2),
+        now: u64,
+        down: f32,
+    ) {
         // Tiles are laid out with y down, so for a world with y up, mirror the view and then the result.
         let view = if down < 0.0 { view.mirrored() } else { view };
-        let drift = (view.finite().center() - layer.parallax_center) * (1.0 - layer.parallax);
+        let zero = zero * DVec2::new(1.0, down.into());
+        let center = view.finite().center().as_dvec2() + zero - layer.parallax_center.as_dvec2();
+        let drift = center.as_vec2() * (1.0 - layer.parallax);
         let drift = if layer.parallax == Vec2::ONE { Vec2::ZERO } else { drift };
         (self.layer.now, self.layer.alpha) = (now, 1.0);
         self.layer.offset = Vec2::new(drift.x, drift.y * down);
-        let origin = layer.origin + drift;
-        let cells = Bounds::new(
-            ((view.min - origin) / layer.cell_size).floor(),
-            ((view.max - origin) / layer.cell_size).ceil(),
-        );
+        let origin = layer.origin.as_dvec2() - zero;
+        let cell =
+            |corner: Vec2| ((corner - drift).as_dvec2() - origin) / layer.cell_size.as_dvec2();
+        let cells = Bounds::new(cell(view.min).floor().as_vec2(), cell(view.max).ceil().as_vec2());
         let cells = if view.is_empty() || cells.is_empty() { Bounds::NOTHING } else { cells };
-        let place = (cells, if layer.depth.is_none() { drift.y } else { 0.0 });
+        let place = (cells, if layer.depth.is_none() { drift.y } else { 0.0 }, origin);
         let is_same_layer =
             self.stamp.as_ref().is_some_and(|stamp| Arc::ptr_eq(stamp, &layer.stamp));
         if is_same_layer && self.place == place && self.lasts.contains(&now) {
@@ -119,7 +130,7 @@ impl VisibleTiles {
     /// Lists the tiles whose cells are near enough to the view for a picture to reach it, in drawing order.
     fn find(&mut self, layer: &TileLayer) {
         self.found.clear();
-        let (cells, _) = self.place;
+        let (cells, ..) = self.place;
         let reach = [layer.reach.min, layer.reach.max]
             .map(|corner| corner * layer.scale / layer.cell_size + Vec2::Y);
         let [first, last] = [(cells.min - reach[1]).floor(), (cells.max - reach[0]).ceil()]
@@ -144,6 +155,7 @@ impl VisibleTiles {
 
     /// Gives a slot and a place in the order to each tile that was found and does reach the view.
     fn fill(&mut self, layer: &TileLayer, now: u64, down: f32) {
+        span!("add_tiles");
         Counter::SpritesFilled.add(self.found.len());
         let tileset = &*layer.tileset.0;
         self.textures.drain(..).for_each(|texture| self.batch_of[texture as usize] = 0);
@@ -152,8 +164,9 @@ impl VisibleTiles {
         self.shown.swap(0, 1);
         let [listed, before] = &mut self.shown;
         let mut before = before.drain(..).peekable();
-        let ((cells, drift), origin) = (self.place, layer.origin);
-        let [least, most] = [cells.min, cells.max].map(|cell| origin + cell * layer.cell_size);
+        let (cells, drift, origin) = self.place;
+        let corner = |cell: DVec2| (origin + cell * layer.cell_size.as_dvec2()).as_vec2();
+        let [least, most] = [cells.min, cells.max].map(|cell| corner(cell.as_dvec2()));
         for &(row, placed) in &self.found {
             let StackedTile { tile, offset, alpha } = layer.unpack(placed).1;
             let Some(picture) = tileset.pictures.get(tile.index() as usize) else { continue };
@@ -164,7 +177,7 @@ impl VisibleTiles {
                 if is_diagonal { Vec2::new(picture.size.y, picture.size.x) } else { picture.size }
                     * layer.scale
                     / 2.0;
-            let foot = origin + Vec2::new(placed.column as f32, row as f32 + 1.0) * layer.cell_size;
+            let foot = corner(DVec2::new(placed.column.into(), f64::from(row) + 1.0));
             let center =
                 foot + (offset + picture.offset) * layer.scale + Vec2::new(half.x, -half.y);
             if !((center + half).cmpgt(least).all() && (center - half).cmplt(most).all()) {

@@ -26,7 +26,7 @@ pub(super) const SEARCH_WORK: isize = 8;
 /// # # # # # #
 /// <- stride ->
 /// ```
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Nodes {
     /// For each goal, the nearest open node, from which the search starts.
     pub seeds: Vec<Option<[i32; 2]>>,

@@ -7,7 +7,7 @@ use super::search::Frontier;
 use super::sight::Sight;
 use super::waypoints;
 use crate::tiles::map::TileMap;
-use crate::work::Counter;
+use crate::work::{Counter, span};
 use glam::Vec2;
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ enum Phase {
 }
 
 /// A search: what was asked for, and how far it has come.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Routes {
     pub map: TileMap,
     pub rules: Rules,
@@ -40,7 +40,7 @@ pub(crate) struct Routes {
 }
 
 /// The waypoints of a finished search, without all that led to them.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Finished {
     nodes: Nodes,
     origin: Vec2,
@@ -50,6 +50,10 @@ pub(crate) struct Finished {
 }
 
 impl Finished {
+    /// For when `map`, which it was searched over, has had its origin shifted.
+    pub fn follow(&mut self, map: &TileMap, rules: Rules) {
+        self.origin = rules.origin(map);
+    }
     /// For goals that now stand at `goals`. It has no distances.
     #[inline(always)]
     pub fn lookup<'a>(&'a self, goals: &'a [Vec2]) -> Lookup<'a> {
@@ -72,6 +76,13 @@ impl Routes {
         }
     }
 
+    pub fn shift_origin(&mut self, by: Vec2) {
+        self.map.shift_origin(by);
+        if let Some(finished) = &mut self.finished {
+            Arc::make_mut(finished).follow(&self.map, self.rules);
+        }
+    }
+
     /// Starts again, and keeps the buffers.
     pub fn restart(&mut self, map: &TileMap, rules: Rules, goals: &[[i32; 2]]) {
         self.map.clone_from(map);
@@ -86,6 +97,7 @@ impl Routes {
     /// Whether `slices` slices are enough to finish. It does only those that have not been done, so the answer is the same
     /// when a rollback asks again.
     pub fn finishes_in(&mut self, slices: u32) -> bool {
+        span!("search_routes");
         while self.phase != Phase::Done && self.slices < slices {
             let whole = (self.rules.budget.min(1 << 27) as isize) * SEARCH_WORK;
             let mut work = whole;

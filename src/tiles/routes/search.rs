@@ -12,7 +12,7 @@ use super::nodes::{Nodes, SEARCH_WORK, STEP};
 /// buckets     [  ]    [ a b ]  [ c ]    [  ]
 ///                     ^ current
 /// ```
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Frontier {
     /// The index and the distance of each node.
     buckets: Vec<Vec<[u32; 2]>>,

@@ -50,7 +50,7 @@ struct Wedge {
 }
 
 /// The wedges that are still to be scanned.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Sight {
     wedges: Vec<Wedge>,
 }
