@@ -13,9 +13,9 @@ const DESKTOP = { viewport: { width: 800, height: 450 } };
 const PHONE = { viewport: { width: 390, height: 720 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 const server = http.createServer((request, response) => {
-  const file = path.join("target/web", path.basename(request.url.split("?")[0]) || "index.html");
+  const file = path.join("target/web", path.basename(decodeURIComponent(request.url.split("?")[0])) || "index.html");
   if (!fs.existsSync(file)) return response.writeHead(404).end();
-  response.writeHead(200, { "Content-Type": TYPES[path.extname(file)] }).end(fs.readFileSync(file));
+  response.writeHead(200, { "Content-Type": TYPES[path.extname(file)] ?? "application/octet-stream" }).end(fs.readFileSync(file));
 });
 let browser;
 
@@ -94,11 +94,14 @@ for (const [game, flags] of [["grass", ""], ["horde", "&enemies=5000"]]) {
   });
 }
 
-test("the painter matches the CPU painter on WebGL 1", async (t) => {
+test("the painter matches the CPU painter on WebGL 1, and levels are fetched", async (t) => {
   const { page, errors, lines } = await visit(t, { viewport: { width: 1280, height: 720 } });
   const html = `<body style="margin: 0"><canvas id="glcanvas" style="width: 100vw; height: 100vh; display: block"></canvas>
     <script src="gl.js"></script><script>load("display.wasm")</script>`;
   fs.writeFileSync("target/web/display.html", html);
+  const levels = ["Field", "Cave"].map((identifier) => ({ identifier, pxWid: 8, pxHei: 8, layerInstances: [] }));
+  fs.writeFileSync("target/web/world.ldtk", JSON.stringify({ defs: {}, levels }));
+  fs.writeFileSync("target/web/map #2.tmx", '<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8"/>');
   const predicate = (message) => message.text().includes(" passed, 0 failed");
   const passed = page.waitForEvent("console", { predicate, timeout: 400_000 });
   const failed = page.waitForEvent("pageerror", { timeout: 0 }).then(() => assert.fail([...lines, ...errors].join("\n")));

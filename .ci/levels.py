@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import itertools
 import os
 import random
 import struct
@@ -84,24 +85,26 @@ class Maps(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.dice = random.Random(self.id())
+        # The share of pixels that may differ.
+        self.flips, self.share = FLIPS, 0.0
         (self.folder / "art").mkdir()
         for name, width, height in [("sheet", 32, 24), ("padded", 47, 36), ("tall", 24, 40), ("tree", 11, 19), ("rock", 5, 4)]:
             write_png(self.folder / f"art/{name}.png", width, height)
         write_png(self.folder / "art/glass.png", 32, 24, (255, 200, 128, 60, 0))
 
     def numbers(self, count: int, tiles: list[int]) -> list[int]:
-        return [self.dice.choice(tiles) | self.dice.choice(FLIPS) if self.dice.random() < 0.7 else 0 for _ in range(count)]
+        return [self.dice.choice(tiles) | self.dice.choice(self.flips) if self.dice.random() < 0.7 else 0 for _ in range(count)]
 
     def layer(self, tiles=range(1, 13), attributes: str = "", encoding: str = "csv", chunks: list[tuple[int, int]] = []) -> str:
         how, content = encoded(self.numbers(70, tiles), encoding)
         pieces = [f'<chunk x="{x}" y="{y}" width="16" height="16">{encoded(self.numbers(256, tiles), encoding)[1]}</chunk>' for x, y in chunks]
         return f'<layer name="tiles" width="10" height="7" {attributes}><data {how}>{"".join(pieces) or content}</data></layer>'
 
-    def check(self, *parts: str, attributes: str = "", cell: tuple[int, int] = (8, 8), tolerance: int = 0) -> None:
+    def check(self, *parts: str, attributes: str = "", cell: tuple[int, int] = (8, 8), tolerance: int = 0, kind: str = "orthogonal", rows: int = 7) -> None:
         """`tolerance` is for where there is blending, which Tiled rounds in its own way."""
         file = self.folder / "map.tmx"
         file.write_text(
-            f'<?xml version="1.0" encoding="UTF-8"?>\n<map version="1.8" orientation="orthogonal" width="10" height="7" '
+            f'<?xml version="1.0" encoding="UTF-8"?>\n<map version="1.8" orientation="{kind}" width="10" height="{rows}" '
             f'tilewidth="{cell[0]}" tileheight="{cell[1]}" {attributes}>\n' + "\n".join(parts) + "</map>"
         )
         self.compare(file, tolerance)
@@ -122,7 +125,7 @@ class Maps(unittest.TestCase):
         self.assertGreater(len(set(theirs)), 20)
         pairs = enumerate(zip(own, theirs))
         wrong = [(divmod(at, size[0]), a, b) for at, (a, b) in pairs if a != b and max(abs(x - y) for x, y in zip(a, b)) > tolerance]
-        self.assertFalse(wrong[:3], f"{len(wrong)} of {len(own)} pixels differ")
+        self.assertLessEqual(len(wrong), self.share * len(own), f"of {len(own)} pixels, these are the first that differ: {wrong[:3]}")
 
     def test_every_encoding_and_flip(self) -> None:
         for encoding in ["xml", "csv", "base64", "zlib", "gzip", "zstd"]:
@@ -170,6 +173,41 @@ class Maps(unittest.TestCase):
     def test_tints(self) -> None:
         tinted = '<group name="blue" tintcolor="#80c0ff">' + self.layer(attributes='tintcolor="#ff8040"') + "</group>"
         self.check(tileset("sheet"), tinted, self.layer(attributes='tintcolor="#8040ff80"'), tolerance=3)
+
+    def test_isometric_maps(self) -> None:
+        tall = tileset("tall", (12, 20), 13, inside='<tileoffset x="-3" y="5"/>')
+        self.check(tileset("sheet"), tall, self.layer(range(9, 17)), self.layer(attributes='offsetx="5"'), cell=(12, 6), kind="isometric")
+        # The rasteriser frames an infinite map rightly only if the height that is left in its file is zero.
+        self.check(tileset("sheet"), self.layer(chunks=[(-16, -16), (0, 0)]), attributes='infinite="1"', cell=(8, 4), kind="isometric", rows=0)
+
+    def test_staggered_and_hexagonal_maps(self) -> None:
+        tall = tileset("tall", (12, 20), 13)
+        for kind, axis, index in itertools.product(["staggered", "hexagonal"], "xy", ["odd", "even"]):
+            with self.subTest(f"{kind} {axis} {index}"):
+                # On a hexagonal map, the diagonal flip is a turn by 60 degrees, whose edges are not exact.
+                self.flips = FLIPS[::2] if kind == "hexagonal" else FLIPS
+                attributes = f'staggeraxis="{axis}" staggerindex="{index}" hexsidelength="4"'
+                self.check(tileset("sheet"), tall, self.layer(range(9, 17)), attributes=attributes, cell=(12, 10), kind=kind)
+        self.flips = FLIPS
+        attributes = 'staggeraxis="y" staggerindex="odd" infinite="1"'
+        self.check(tileset("sheet"), self.layer(chunks=[(-16, -16), (0, 0)]), attributes=attributes, cell=(9, 7), kind="staggered")
+
+    def test_hexagonal_tiles_turn_by_sixths(self) -> None:
+        self.flips = [flips << 28 for flips in range(16)]
+        self.share = 0.03
+        self.check(tileset("sheet"), self.layer(), attributes='staggeraxis="y" staggerindex="odd" hexsidelength="4"', cell=(14, 12), kind="hexagonal")
+
+    def test_tile_objects_and_image_layers(self) -> None:
+        image = '<imagelayer name="picture" offsetx="9" offsety="4"><image source="art/tree.png"/></imagelayer>'
+        for kind, order in [("orthogonal", "topdown"), ("orthogonal", "index"), ("isometric", "index")]:
+            with self.subTest(f"{kind} {order}"):
+                places = [(self.dice.randrange(0, 56, 2), self.dice.randrange(8, 56, 2)) for _ in range(30)]
+                objects = "".join(
+                    f'<object id="{id}" gid="{id % 12 + 1 | self.dice.choice(FLIPS)}" x="{x}" y="{y}" width="{8 << id % 2}" height="8"/>'
+                    for id, (x, y) in enumerate(places, 1)
+                )
+                group = f'<objectgroup name="things" draworder="{order}" offsetx="2">{objects}</objectgroup>'
+                self.check(tileset("sheet"), self.layer(), image, group, cell=(16, 8), kind=kind)
 
     def test_animated_tiles_at_time_zero(self) -> None:
         frames = '<frame tileid="5" duration="100"/><frame tileid="0" duration="50"/>'

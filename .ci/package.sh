@@ -37,6 +37,6 @@ cannot pick rows|table! { struct A {} enum S { B } } Table::<A>::new().select(Sh
 a system takes only `&T` and `&mut T`|fn fall(_: &mut Odd, _dt: f32) {} let _ = Schedule::new().with(fall);
 needs serde's `Serialize` and `Deserialize`|World::with_resources((1, Odd)).to_bytes();
 needs serde's `Serialize` and `Deserialize`|table! { struct A { x: Odd = Odd } enum S { B } } Table::<A>::new().to_bytes();
-make each a member of its own|table! { struct A {} enum S { B } } struct G { maps: Vec<Field<A>> } save_members!(G { maps });
+`sward::Many`|table! { struct A {} enum S { B } } struct G { maps: Vec<Field<A>> } save_members!(G { maps });
 SLIPS
 echo 'sward works from outside'

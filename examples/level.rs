@@ -2,18 +2,22 @@
 
 mod shared {
     pub mod support;
+    pub mod horde {
+        #[allow(dead_code, reason = "it has no doors")]
+        pub mod ground;
+    }
 }
 
 use macroquad::prelude::*;
 use serde_json::{Value, json};
-use shared::support;
+use shared::{horde::ground, support};
 use std::path::PathBuf;
 use support::cli::{self, Result};
 use support::controls::Controls;
 use support::{canvas, files, font::Font, picture::Picture, window};
 use sward::{
-    Assets, Handle, LayerKind, Level, LevelLayer, LevelObject, ObjectShape, Properties, Property,
-    prelude::*,
+    Assets, Handle, LayerKind, Level, LevelLayer, LevelObject, ObjectShape, Overlay, Properties,
+    Property, prelude::*,
 };
 
 /// Of a painted map: a gibibyte.
@@ -21,15 +25,17 @@ const MOST_PIXELS: f32 = (1 << 28) as f32;
 const USAGE: &str = "\
 level FILE [--root FOLDER] [--level NAME] [--json] [--png OUT]
 
-Shows a Tiled map (.tmx, .tmj) or a level of an LDtk project in a window.
+Shows a Tiled map (.tmx, .tmj), a map of a Tiled world or a level of an LDtk project in a window, with its walls:
+all that is `solid`, and any layer called walls or collision.
 
   --root FOLDER  the folder that holds it and all that it uses (the file's own)
-  --level NAME   which of an LDtk project's levels (the first)
+  --level NAME   which of a project's or a world's levels (the first)
   --json         print its size, layers and objects, with no window
-  --png OUT      paint its visible tile layers at time zero, with no window";
+  --png OUT      paint its visible tiles, images and tile objects at time zero, with no window";
 
 fn describe(level: &Level) -> Value {
-    let (map, bounds) = (level.tile_map(), level.bounds());
+    let bounds = level.bounds();
+    let neighbor = |own: &sward::Neighbor| json!({ "name": own.name, "offset": pair(own.offset), "floor": own.floor });
     let layer = |layer: &LevelLayer| {
         let kind = match layer.kind {
             LayerKind::Tiles => "tiles",
@@ -48,9 +54,10 @@ fn describe(level: &Level) -> Value {
         .iter()
         .flat_map(|layer| layer.objects.iter().map(move |own| object(level, layer, own)));
     json!({
-        "name": level.name(), "levels": level.siblings(), "width": map.size()[0], "height": map.size()[1],
-        "tile_width": number(map.tile_size().x), "tile_height": number(map.tile_size().y),
-        "origin": pair(bounds.min), "pixels": pair(bounds.size()), "properties": properties(level.properties()),
+        "name": level.name(), "levels": level.siblings(), "width": level.size()[0], "height": level.size()[1],
+        "tile_width": number(level.tile_size().x), "tile_height": number(level.tile_size().y),
+        "world_position": level.world_position().map(pair), "neighbors": level.neighbors().iter().map(neighbor).collect::<Value>(),
+        "wall_tile": pair(level.tile_map().tile_size()), "origin": pair(bounds.min), "pixels": pair(bounds.size()), "properties": properties(level.properties()),
         "layers": level.layers().iter().map(layer).collect::<Value>(), "objects": objects.collect::<Value>(),
     })
 }
@@ -74,7 +81,28 @@ fn object(level: &Level, layer: &LevelLayer, object: &LevelObject) -> Value {
         "x": number(object.position.x), "y": number(object.position.y), "width": number(object.size.x), "height": number(object.size.y),
         "anchor": pair(object.anchor), "rotation": number(object.rotation.to_degrees()), "shape": shape, "detail": detail, "tile": tile,
         "bounds": [pair(object.bounds().min), pair(object.bounds().max)], "properties": properties(&object.properties),
+        "tags": object.tags, "references": references(level, &object.properties),
     })
+}
+
+/// The level of each object that these properties refer to.
+fn references(level: &Level, properties: &Properties) -> Value {
+    let values = properties.iter().flat_map(|(_, value)| {
+        if let Property::List(items) = value {
+            items.as_slice()
+        } else {
+            std::slice::from_ref(value)
+        }
+    });
+    values
+        .filter_map(|value| {
+            if let Property::Object(id) = value {
+                Some((id.clone(), level.level_of(id)?))
+            } else {
+                None
+            }
+        })
+        .collect()
 }
 
 fn properties(properties: &Properties) -> Value {
@@ -125,12 +153,14 @@ fn paint(level: &Level, is_tiled: bool) -> Result<Picture> {
     }
     let (mut picture, mut list) =
         (Picture::new(view.size().x as u32, view.size().y as u32, [0; 4]), DrawList::<()>::new());
-    for layer in
-        level.layers().iter().filter(|layer| layer.is_visible && layer.kind != LayerKind::Image)
-    {
-        let Some(tiles) = layer.tiles.clone() else { continue };
-        list.begin(view)
-            .add_tiles(&tiles.with_depth(0.0).with_parallax(Vec2::ONE, Vec2::ZERO), 0.0);
+    for layer in level.layers().iter().filter(|layer| layer.is_visible) {
+        list.begin(view).add_objects(layer, 0.0);
+        if let Some(tiles) = layer.tiles.clone().map(|tiles| tiles.with_depth(0.0)) {
+            list.add_tiles(
+                &if is_tiled { tiles.with_parallax(Vec2::ONE, Vec2::ZERO) } else { tiles },
+                0.0,
+            );
+        }
         canvas::paint(&mut picture, &mut list, view);
     }
     Ok(picture)
@@ -139,17 +169,12 @@ fn paint(level: &Level, is_tiled: bool) -> Result<Picture> {
 async fn show(mut assets: Assets, file: String, mut level: Handle<Level>) -> Result {
     let (mut painter, font) = (Painter::new(), Font::new());
     let (mut list, mut hud) = (DrawList::new(), DrawList::new());
-    let sprites_of = |level: &Level| -> Vec<_> {
-        let visible = level.objects().filter(|object| object.is_visible);
-        visible
-            .filter_map(|object| Some((object.position, level.sprite_of(object).ok()?)))
-            .collect()
-    };
     let fitted = |level: &Level| {
         (level.bounds().center(), (window::size() / level.bounds().size()).min_element() * 0.9)
     };
-    let ((mut center, mut zoom), mut sprites) = (fitted(&level), sprites_of(&level));
-    let (mut shows_outlines, mut last_mouse) = (true, Vec2::ZERO);
+    let ((mut center, mut zoom), mut walls) =
+        (fitted(&level), ground::walls(&level, Layers::NONE)?);
+    let (mut shows_outlines, mut shows_walls, mut last_mouse) = (true, true, Vec2::ZERO);
     #[cfg(feature = "hot-reload")]
     assets.watch()?;
     let mut controls = Controls::new(&[]);
@@ -162,7 +187,7 @@ async fn show(mut assets: Assets, file: String, mut level: Handle<Level>) -> Res
                 "{}",
                 report.map_or_else(|error| error.to_string(), |name| format!("reloaded {name}"))
             );
-            sprites = sprites_of(&level);
+            walls = ground::walls(&level, Layers::NONE)?;
         }
         if controls.is_pressed(KeyCode::N) && level.siblings().len() > 1 {
             let place = level.siblings().iter().position(|name| name == level.name()).unwrap_or(0);
@@ -170,9 +195,10 @@ async fn show(mut assets: Assets, file: String, mut level: Handle<Level>) -> Res
                 "{file}#{}",
                 level.siblings()[(place + 1) % level.siblings().len()]
             ))?;
-            ((center, zoom), sprites) = (fitted(&level), sprites_of(&level));
+            ((center, zoom), walls) = (fitted(&level), ground::walls(&level, Layers::NONE)?);
         }
         shows_outlines ^= controls.is_pressed(KeyCode::O);
+        shows_walls ^= controls.is_pressed(KeyCode::G);
         let mouse = Vec2::from(mouse_position());
         let drag =
             if is_mouse_button_down(MouseButton::Left) { last_mouse - mouse } else { Vec2::ZERO };
@@ -183,9 +209,10 @@ async fn show(mut assets: Assets, file: String, mut level: Handle<Level>) -> Res
 
         let view = Bounds::centered(center, window::size() / zoom);
         list.begin(view).add_level(&level, get_time());
-        sprites.iter().for_each(|(position, (clip, sprite))| {
-            _ = list.sprite(clip, get_time(), *position, *sprite)
-        });
+        level.layers().iter().for_each(|layer| _ = list.add_objects(layer, get_time()));
+        if shows_walls {
+            list.add_overlay(&walls, Overlay::ALL);
+        }
         clear_background(level.background().unwrap_or([40, 44, 52, 255]).into());
         window::paint(&mut painter, &mut list, view)?;
         if shows_outlines {
@@ -193,8 +220,10 @@ async fn show(mut assets: Assets, file: String, mut level: Handle<Level>) -> Res
         }
         let screen = controls.screen();
         let next = if level.siblings().len() > 1 { "  [N] next level" } else { "" };
-        let keys =
-            format!("{}  [drag] or [WASD] move  [wheel] zoom  [O] outlines{next}", level.name());
+        let keys = format!(
+            "{}  [drag] or [WASD] move  [wheel] zoom  [O] outlines  [G] walls{next}",
+            level.name()
+        );
         controls.draw(&font, hud.begin(screen), &keys);
         window::paint(&mut painter, &mut hud, screen)?;
         next_frame().await;
@@ -252,7 +281,7 @@ fn run() -> Result {
             format!("{error}{hint}")
         })?;
     if let Some(path) = &png {
-        paint(&level, level.world_position().is_none())?.write(path)?;
+        paint(&level, !name.ends_with(".ldtk"))?.write(path)?;
     }
     if prints {
         println!("{}", describe(&level));

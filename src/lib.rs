@@ -117,8 +117,8 @@ pub use grid::{Grid, Matches};
 pub use kernel::{Number, Scalar};
 #[cfg(feature = "level")]
 pub use level::{
-    LayerKind, Level, LevelError, LevelLayer, LevelObject, ObjectShape, Properties, Property,
-    TileDetails,
+    LayerKind, Level, LevelError, LevelLayer, LevelObject, Neighbor, ObjectShape, Properties,
+    Property, TileDetails,
 };
 #[cfg(feature = "serde")]
 pub use save::{Autosave, Checksum, Items, Many, Member, Save, SaveError, Schema};

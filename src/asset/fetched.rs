@@ -25,14 +25,16 @@ pub struct Fetched {
 }
 
 impl Fetched {
-    /// Makes a source that calls `fetch` with a file's name to start its download.
+    /// Makes a source that calls `fetch` with a file's name to start its download. On the web, each `%`, `#` and `?` in that name
+    /// is percent-encoded, so that it can go into an address as it is.
     pub fn new<F, E>(fetch: impl Fn(String) -> F + 'static) -> Self
     where
         F: Future<Output = Result<Vec<u8>, E>> + 'static,
         E: fmt::Display,
     {
-        let start = move |name| -> Download {
-            let file = fetch(name);
+        let start = move |name: String| -> Download {
+            let escaped = || name.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+            let file = fetch(if cfg!(target_family = "wasm") { escaped() } else { name });
             Box::pin(async {
                 file.await
                     .map_err(|error| io::Error::new(io::ErrorKind::NotFound, error.to_string()))

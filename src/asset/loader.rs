@@ -155,6 +155,13 @@ impl Loader<'_> {
         self.host.read(&name).map_err(|cause| AssetError::Read { name, cause })
     }
 
+    /// As [`Source::list`](crate::Source::list), in order of name. `folder` is the start of a normalised name.
+    #[cfg(feature = "level")]
+    pub(crate) fn list(&mut self, folder: &str) -> io::Result<Vec<String>> {
+        let names = self.host.read(if folder.is_empty() { "/" } else { folder })?;
+        Ok(String::from_utf8_lossy(&names).split_terminator('\0').map(Into::into).collect())
+    }
+
     /// Another asset, which is loaded first if need be.
     ///
     /// # Errors

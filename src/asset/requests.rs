@@ -122,7 +122,7 @@ impl Requests {
             let Some(Job { wanted, files, steps, .. }) = &mut request.job else { continue };
             wanted.retain(|name| {
                 if !files.contains_key(name) {
-                    match cache.source.read(name) {
+                    match super::source::fetch(&*cache.source, name) {
                         Err(error) if error.kind() == io::ErrorKind::WouldBlock => return true,
                         file => files.insert(name.clone(), file),
                     };

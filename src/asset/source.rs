@@ -14,6 +14,18 @@ pub trait Source: 'static {
     /// way: a [request](crate::Assets::request) then asks again in each frame.
     fn read(&self, name: &str) -> io::Result<Vec<u8>>;
 
+    /// The names of the files that are right inside `folder`, which is empty for the root and otherwise ends with a slash. A Tiled
+    /// map finds its project by this, and a world its maps' patterns.
+    ///
+    /// # Errors
+    /// With [`io::ErrorKind::Unsupported`] if this source cannot tell, which is the default.
+    fn list(&self, folder: &str) -> io::Result<Vec<String>> {
+        Err(io::Error::new(
+            io::ErrorKind::Unsupported,
+            format!("this source cannot list the folder \"{folder}\""),
+        ))
+    }
+
     /// The folder to watch for hot reloading, if there is one.
     fn folder(&self) -> Option<&Path> {
         None
@@ -24,6 +36,17 @@ pub trait Source: 'static {
     fn for_thread(&self) -> Option<Box<dyn Source + Send>> {
         None
     }
+}
+
+/// Reads a file, or lists a folder if `name` ends with a slash. A list is the names with a zero byte after each, so that it can be passed
+/// between threads and kept for another attempt as a file is.
+pub(super) fn fetch(source: &dyn Source, name: &str) -> io::Result<Vec<u8>> {
+    if !name.ends_with('/') {
+        return source.read(name);
+    }
+    let mut names = source.list(name.trim_start_matches('/'))?;
+    names.sort_unstable();
+    Ok(names.iter().flat_map(|name| name.bytes().chain([0])).collect())
 }
 
 /// The files below a folder. Nothing outside it is read, even through a link.
@@ -41,10 +64,8 @@ impl Folder {
         let root = root.into();
         Self { root: if root.as_os_str().is_empty() { ".".into() } else { root } }
     }
-}
 
-impl Source for Folder {
-    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+    fn path_of(&self, name: &str) -> io::Result<PathBuf> {
         let within = |error: io::Error| {
             io::Error::new(error.kind(), format!("{error}, in {}", self.root.display()))
         };
@@ -56,6 +77,13 @@ impl Source for Folder {
                 "it links to outside the asset folder",
             ));
         }
+        Ok(path)
+    }
+}
+
+impl Source for Folder {
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        let path = self.path_of(name)?;
         let metadata = fs::metadata(&path)?;
         if !metadata.is_file() {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file"));
@@ -67,6 +95,13 @@ impl Source for Folder {
             ));
         }
         fs::read(path)
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<String>> {
+        let entries = fs::read_dir(self.path_of(folder)?)?.collect::<io::Result<Vec<_>>>()?;
+        let files =
+            entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
+        Ok(files.filter_map(|entry| entry.file_name().into_string().ok()).collect())
     }
 
     fn folder(&self) -> Option<&Path> {
@@ -109,6 +144,11 @@ impl Source for Embedded {
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
         let bytes = self.files.get(name).map(|bytes| bytes.to_vec());
         bytes.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file is embedded"))
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<String>> {
+        let inside = self.files.keys().filter_map(|name| name.strip_prefix(folder));
+        Ok(inside.filter(|name| !name.contains('/')).map(Into::into).collect())
     }
 
     fn for_thread(&self) -> Option<Box<dyn Source + Send>> {

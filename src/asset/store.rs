@@ -237,7 +237,7 @@ impl Assets {
 
 impl Host for Assets {
     fn read(&mut self, name: &str) -> io::Result<Vec<u8>> {
-        self.cache.source.read(name)
+        super::source::fetch(&*self.cache.source, name)
     }
 
     fn obtain(

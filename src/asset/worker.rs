@@ -107,7 +107,7 @@ impl Host for Attempt<'_> {
         match (self.job.files.get(name), &self.worker.source) {
             (Some(Ok(bytes)), _) => return Ok(bytes.clone()),
             (Some(Err(error)), _) => return Err(io::Error::new(error.kind(), error.to_string())),
-            (None, Some(source)) => match source.read(name) {
+            (None, Some(source)) => match super::source::fetch(&**source, name) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
                 file => {
                     self.job.steps.fetch_add(1, Relaxed);

@@ -2,13 +2,13 @@
 
 use super::catalog::Catalog;
 use super::error::{LevelError, not_found};
-use super::{layer::LevelLayer, object::LevelObject, properties::Properties};
+use super::{layer::LevelLayer, neighbor::Neighbor, object::LevelObject, properties::Properties};
 use crate::asset::Handle;
 use crate::geom::Bounds;
-use crate::sprite::{DrawList, Texture, Tileset};
+use crate::sprite::{DrawList, Layout, Texture, TileLayer, Tileset};
 use crate::tiles::TileMap;
 use glam::Vec2;
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 /// A map from Tiled, or one level from LDtk. It needs the feature `level`.
 ///
@@ -19,7 +19,7 @@ use std::fmt;
 /// let level = assets.get::<Level>("horde.tmx")?;
 ///
 /// let mut walls = level.tile_map();
-/// walls.fill(level.tiles_with("solid"), Layers::ALL);
+/// walls.fill(level.try_tiles_with("solid")?, Layers::ALL);
 /// let start = level.object("start")?.position;
 /// assert_eq!(walls.solid(walls.tile_at(start)), Layers::NONE);
 ///
@@ -29,9 +29,20 @@ use std::fmt;
 /// ```
 ///
 /// # Formats
-/// Orthogonal Tiled maps as XML or JSON, and LDtk projects, told apart by content. `world.ldtk` is a project's first level, and
-/// `world.ldtk#Cave` the one of that name. Images are PNG or Aseprite files. A world unit is a pixel, and y points down.
-/// Text is UTF-8, or UTF-16 with a byte-order mark.
+/// Tiled maps as XML or JSON, Tiled worlds and LDtk projects, told apart by content. A map is orthogonal, isometric, staggered or
+/// hexagonal. `world.ldtk` is a project's first level, and `world.ldtk#Cave` the one of that name. `land.world#cave` is that world's
+/// `cave.tmx`. Images are PNG, JPEG, GIF, BMP or Aseprite files. Text is UTF-8, or UTF-16 with a byte-order mark.
+///
+/// A world unit is a pixel as the editor shows it, and y points down. The objects of an isometric map are given as they look there, so its
+/// boxes and ellipses become polygons. A missing or damaged tileset, image or animation refuses the level only if a cell or an object uses it.
+///
+/// # Walls
+/// If everything that could be a wall lies on whole tiles, those are the tiles of [`tile_map`](Self::tile_map). A layer with an offset, a
+/// collision shape or a shape among the objects that does not makes each side of a tile into 2 or 4, and a map that is not orthogonal
+/// has 8. A level is not split into over 2²⁴ tiles. [`with_wall_split`](Self::with_wall_split) sets another number.
+///
+/// Routes and `slide` cost what they would on whole tiles for as long as the walls and costs that you fill in are whole tiles. After
+/// that, a search costs every fine tile. The corners round a map that is not orthogonal are open, and have the greatest cost.
 ///
 /// # Limits
 /// A map fits a [`TileMap`]. A file has at most 128 MiB, and 2²² XML tags or items in a JSON list, not counting a layer's numbers.
@@ -51,8 +62,14 @@ pub struct Level {
     pub(super) layers: Vec<LevelLayer>,
     pub(super) tileset: Tileset,
     pub(super) catalog: Catalog,
-    /// Whether an object's tile keeps its proportions.
-    pub(super) fits_tiles: bool,
+    pub(super) size: [u32; 2],
+    pub(super) tile_size: Vec2,
+    pub(super) layout: Layout,
+    /// For a map that is not orthogonal and has edges, an empty layer with its cells.
+    pub(super) slanted_cells: Option<TileLayer>,
+    pub(super) neighbors: Vec<Neighbor>,
+    /// The name of the level that each object is in that its properties refer to.
+    pub(super) references: BTreeMap<String, String>,
     pub(super) is_y_up: bool,
     pub(super) bytes: usize,
     /// Holds the images in the store for as long as the level lives.
@@ -65,7 +82,7 @@ impl Level {
         &self.name
     }
 
-    /// The names of all the levels in its project, its own too.
+    /// The names of all the levels in its project or world, its own too.
     pub fn siblings(&self) -> &[String] {
         &self.siblings
     }
@@ -75,10 +92,30 @@ impl Level {
         self.bounds
     }
 
-    /// Where its top left is in its LDtk world, or `None` for a Tiled map. Its layers and objects are
-    /// measured from that corner, and do not include this offset.
+    /// Where its zero is in its world, or `None` for a Tiled map that was loaded by itself. Its layers and objects do not include this
+    /// offset. The levels of a linear world in LDtk lie edge to edge.
     pub fn world_position(&self) -> Option<Vec2> {
         self.world_position
+    }
+
+    /// Its columns and rows in the editor. In LDtk those are of the finest grid of its tile and IntGrid layers.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// The width and height of one of those cells.
+    pub fn tile_size(&self) -> Vec2 {
+        self.tile_size
+    }
+
+    /// The levels that touch it in its world, at a side or a corner, or overlap it.
+    pub fn neighbors(&self) -> &[Neighbor] {
+        &self.neighbors
+    }
+
+    /// The name of the level that holds the entity with this id, if one of this level's LDtk fields refers to that: for a door.
+    pub fn level_of(&self, id: &str) -> Option<&str> {
+        self.references.get(id).map(String::as_str)
     }
 
     /// Its background colour as red, green, blue and alpha, if it has one.
@@ -103,6 +140,7 @@ impl Level {
 
     /// Its layers, to edit in a clone of the level: to open a door, or hide a roof.
     pub fn layers_mut(&mut self) -> &mut [LevelLayer] {
+        self.layers.iter_mut().for_each(|layer| _ = layer.forget_pictures());
         &mut self.layers
     }
 
@@ -119,7 +157,7 @@ impl Level {
     /// # Errors
     /// If there is none.
     pub fn layer_mut(&mut self, name: &str) -> Result<&mut LevelLayer, LevelError> {
-        self.place_of(name).map(|place| &mut self.layers[place])
+        self.place_of(name).map(|place| self.layers[place].forget_pictures())
     }
 
     fn place_of(&self, name: &str) -> Result<usize, LevelError> {
@@ -170,7 +208,11 @@ impl<M> DrawList<M> {
     ///
     /// A layer is sorted by y among the rows of fields if it has the property `ysort`, or its name ends
     /// in `ysort`. Any other layer has one depth: its property `depth` if it has that, or else in front
-    /// of everything if it is above a sorted layer, or else behind everything.
+    /// of everything if it is above a sorted layer, or else behind everything. Objects are left to
+    /// [`add_objects`](Self::add_objects), since many only mark where something is to be spawned.
+    ///
+    /// In a sorted layer, tiles that were stamped together from one drawing, such as a tree, are sorted as one, by the lowest. A tile
+    /// with the property `ysort_offset` is sorted by itself, as if it stood that many pixels further down.
     pub fn add_level(&mut self, level: &Level, seconds: impl Into<f64>) -> &mut Self {
         let seconds = seconds.into();
         for tiles in

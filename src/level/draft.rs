@@ -1,16 +1,22 @@
 //! A level while it is being read, and the files that it names.
 
-use super::catalog::Catalog;
+use super::catalog::{Catalog, TilesetEntry};
 use super::error::{LevelError, Result, quoted, refuse};
 use super::layer::{LayerKind, LevelLayer};
 use super::limits::{Budget, Total};
-use super::{contents::Level, properties::Properties};
-use crate::asset::{Handle, Loader};
+use super::object::bytes_of;
+use super::{contents::Level, pixels, properties::Properties, trees};
+use crate::asset::{AssetError, Handle, Loader};
+use crate::geom::Bounds;
 use crate::sheet::Sheet;
-use crate::sprite::{Picture, Pictures, Texture, Tile, TileLayer, Tileset};
+use crate::sprite::{Layout, Picture, Pictures, Texture, Tile, TileLayer, Tileset};
 use crate::tiles::TileMap;
 use glam::Vec2;
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    io,
+    sync::Arc,
+};
 
 pub(super) struct Draft<'a, 'b> {
     loader: &'a mut Loader<'b>,
@@ -23,29 +29,29 @@ pub(super) struct Draft<'a, 'b> {
     known: HashMap<(String, Option<[u8; 4]>), u32>,
     /// The images that are assets of their own, whose memory the store counts separately.
     images: Vec<Handle<Texture>>,
+    /// The error for a file that is still on its way. It refuses the level even if nothing uses that file, which is not missing.
+    late: Option<LevelError>,
 }
 
 /// Whether an image is of a kind that can be read, as far as its name tells.
 pub(super) fn is_readable(image: &str) -> bool {
     let extension = image.rsplit('.').next().unwrap_or_default().to_lowercase();
-    !["jpg", "jpeg", "bmp", "gif", "webp", "tga", "tif", "tiff", "svg", "psd"]
-        .contains(&extension.as_str())
+    !["webp", "tga", "tif", "tiff", "svg", "psd"].contains(&extension.as_str())
 }
 
-/// Copies `rect` of a texture to `[x, y]` in an image that is `width` wide.
-pub(super) fn copy_pixels(
-    from: &Texture,
-    [left, top, across, down]: [u32; 4],
-    to: &mut [u8],
-    width: u32,
-    [x, y]: [u32; 2],
-) {
-    let pixels = from.rgba().unwrap_or_default();
-    for line in 0..down {
-        let [from, start] = [(top + line) * from.width() + left, (y + line) * width + x]
-            .map(|pixel| pixel as usize * 4);
-        to[start..][..across as usize * 4].copy_from_slice(&pixels[from..][..across as usize * 4]);
-    }
+/// The editor's cells.
+#[derive(Clone, Copy)]
+pub(super) struct Cells {
+    pub layout: Layout,
+    pub size: [u32; 2],
+    pub tile_size: Vec2,
+    /// The origin of a layer that has no offset.
+    pub origin: Vec2,
+    /// The cell that becomes `[0, 0]`.
+    pub first: [i32; 2],
+    /// Whether overlapping tiles are drawn from right to left, and from bottom to top.
+    pub is_reversed: [bool; 2],
+    pub is_infinite: bool,
 }
 
 impl<'a, 'b> Draft<'a, 'b> {
@@ -58,12 +64,33 @@ impl<'a, 'b> Draft<'a, 'b> {
             layers: Vec::new(),
             known: HashMap::new(),
             images: Vec::new(),
+            late: None,
         }
+    }
+
+    fn noted<T>(&mut self, result: Result<T, AssetError>) -> Result<T> {
+        result.map_err(|error| match &error {
+            AssetError::Read { cause, .. } if cause.kind() == io::ErrorKind::WouldBlock => {
+                self.late.insert(error.into()).clone()
+            }
+            _ => error.into(),
+        })
+    }
+
+    /// The names of the files in the folder that `file` is in.
+    pub fn files_beside(&mut self, file: &str) -> Result<Vec<String>> {
+        let folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
+        let names = self
+            .loader
+            .list(folder)
+            .map_err(|cause| AssetError::Read { name: format!("{folder}*"), cause });
+        self.noted(names)
     }
 
     /// Reads a file that the level names, and counts it against the limit.
     pub fn read(&mut self, name: &str) -> Result<Vec<u8>> {
-        let bytes = self.loader.read(name)?;
+        let bytes = self.loader.read(name);
+        let bytes = self.noted(bytes)?;
         self.budget.spend(Total::FileBytes, bytes.len() as u64)?;
         Ok(bytes)
     }
@@ -75,17 +102,21 @@ impl<'a, 'b> Draft<'a, 'b> {
             return Ok((number, [texture.width(), texture.height()]));
         }
         if !is_readable(name) {
-            refuse!(Unsupported, "{} is not a PNG or an Aseprite file", quoted(name));
+            refuse!(Unsupported, "{} is not a PNG, JPEG, GIF, BMP or Aseprite file", quoted(name));
         }
         let lowercase = name.to_lowercase();
         let texture = if lowercase.ends_with(".aseprite") || lowercase.ends_with(".ase") {
-            first_frame(&*self.loader.get::<Sheet>(name)?)?
+            let sheet = self.loader.get::<Sheet>(name);
+            first_frame(&*self.noted(sheet)?)?
         } else {
-            self.images.push(self.loader.get(name)?);
+            let image = self.loader.get(name);
+            let image = self.noted(image)?;
+            self.images.push(image);
             Texture::clone(&self.images[self.images.len() - 1])
         };
-        self.known.insert((name.to_owned(), key), self.pictures.textures.len() as u32);
-        self.add_texture(texture, key)
+        let added = self.add_texture(texture, key)?;
+        self.known.insert((name.to_owned(), key), added.0);
+        Ok(added)
     }
 
     /// Adds a texture, makes the colour `key` transparent, and returns the texture's index and size.
@@ -110,7 +141,7 @@ impl<'a, 'b> Draft<'a, 'b> {
     /// Adds a tileset whose ids ascend, and returns its index in the catalog.
     pub fn add_tileset(
         &mut self,
-        name: String,
+        entry: TilesetEntry,
         tiles: impl ExactSizeIterator<Item = (u32, Picture)>,
     ) -> Result<usize> {
         self.budget.spend(Total::Pictures, tiles.len().max(1) as u64)?;
@@ -120,7 +151,9 @@ impl<'a, 'b> Draft<'a, 'b> {
             self.pictures.pictures.push(picture);
         }
         debug_assert!(self.catalog.ids[start as usize..].is_sorted());
-        self.catalog.tilesets.push((name, start..self.catalog.ids.len() as u32));
+        self.catalog
+            .tilesets
+            .push(TilesetEntry { indices: start..self.catalog.ids.len() as u32, ..entry });
         Ok(self.catalog.tilesets.len() - 1)
     }
 
@@ -132,27 +165,54 @@ impl<'a, 'b> Draft<'a, 'b> {
         Ok(Tile::new(self.catalog.ids.len() as u32 - 1))
     }
 
-    /// A layer to fill, which gets its tileset at the end.
-    pub fn empty_layer(cell_size: Vec2, origin: Vec2, tint: [f32; 4]) -> TileLayer {
-        TileLayer::new(&Tileset::default(), cell_size)
-            .with_origin(origin)
-            .with_tint(tint.map(|share| (share * 255.0 + 0.5) as u8))
+    /// Adds a picture that is made of these columns and rows of a texture.
+    pub fn add_gathered(&mut self, texture: u32, lines: [Vec<u32>; 2]) -> Result<Tile> {
+        self.budget.check(Total::Pixels, lines[0].len() as u64 * lines[1].len() as u64)?;
+        let (texture, [width, height]) = self
+            .add_texture(pixels::gather(&self.pictures.textures[texture as usize], lines)?, None)?;
+        self.add_picture(Picture::new(texture, [0, 0, width, height]))
     }
 
-    /// Makes a level of `size` cells, which the caller then gives its name and properties.
-    ///
-    /// `first` is the editor's cell that becomes `[0, 0]`. `is_reversed` says whether overlapping tiles
-    /// are drawn from right to left, and from bottom to top.
-    pub fn finish(
-        mut self,
-        size: [u32; 2],
-        tile_size: Vec2,
-        first: [i32; 2],
-        is_reversed: [bool; 2],
-    ) -> Result<Level> {
-        let origin = Vec2::new(first[0] as f32, first[1] as f32) * tile_size;
-        let map =
-            TileMap::checked(size, tile_size).map_err(LevelError::TooLarge)?.with_origin(origin);
+    /// A layer that shows `rect` of a texture, over and over along the axes that it `repeats` on.
+    pub fn repeating(
+        &mut self,
+        (texture, rect): (u32, [u32; 4]),
+        repeats: [bool; 2],
+        empty: impl FnOnce(Vec2) -> TileLayer,
+    ) -> Result<TileLayer> {
+        /// A narrower picture is repeated in a texture of its own, so that a view needs few sprites.
+        const LEAST_REPEAT: u32 = 128;
+        let times = [0, 1]
+            .map(|axis| if repeats[axis] { LEAST_REPEAT.div_ceil(rect[axis + 2]) } else { 1 });
+        let tile = match times {
+            [1, 1] => self.add_picture(Picture::new(texture, rect))?,
+            _ => self.add_gathered(
+                texture,
+                [0, 1].map(|axis| {
+                    (0..times[axis] * rect[axis + 2])
+                        .map(|at| rect[axis] + at % rect[axis + 2])
+                        .collect()
+                }),
+            )?,
+        };
+        let mut layer = empty(self.pictures.pictures[tile.index() as usize].size);
+        layer.repeats = repeats;
+        layer.push([0, 0], tile);
+        Ok(layer)
+    }
+
+    /// A layer to fill, which gets its tileset at the end.
+    pub fn empty_layer(cell_size: Vec2, origin: Vec2, tint: [f32; 4]) -> TileLayer {
+        TileLayer::new(&Tileset::default(), cell_size).with_origin(origin).with_tint(bytes_of(tint))
+    }
+
+    /// Makes a level that covers `bounds`, which the caller then gives its name and properties.
+    pub fn finish(mut self, cells: Cells, bounds: Bounds) -> Result<Level> {
+        let Cells { layout, size, tile_size, origin, first, is_reversed, is_infinite } = cells;
+        self.late.map_or(Ok(()), Err)?;
+        let map = TileMap::checked(size, tile_size)
+            .map_err(LevelError::TooLarge)?
+            .with_origin(bounds.min);
         let is_shared = |texture: &&Texture| self.images.iter().any(|image| **image == **texture);
         let own_pixels: usize = self
             .pictures
@@ -166,24 +226,33 @@ impl<'a, 'b> Draft<'a, 'b> {
         // sorted layer has been passed, and at the very front after that.
         let mut flat = f32::MAX;
         for layer in &mut self.layers {
-            let Some(mut tiles) = layer.tiles.take() else { continue };
-            tiles.finish(
-                &tileset,
-                if layer.kind == LayerKind::Image { [0; 2] } else { first },
-                is_reversed,
-            );
             let is_sorted =
                 layer.properties.is_set("ysort") || layer.name.to_lowercase().ends_with("ysort");
-            layer.tiles = Some(match layer.properties.number("depth") {
-                _ if is_sorted => tiles.y_sorted(),
-                depth => tiles.with_depth(depth.map_or(flat, |depth| depth as f32)),
-            });
+            let depth =
+                layer.properties.number("depth").map(|depth| depth as f32).filter(|_| !is_sorted);
+            if let Some(pictures) = &mut layer.pictures {
+                pictures.blank.tileset = tileset.clone();
+                pictures.blank.depth =
+                    depth.or(Some(flat).filter(|_| !is_sorted && !pictures.is_top_down));
+            }
+            if let Some(tiles) = &mut layer.tiles {
+                let is_image = layer.kind == LayerKind::Image;
+                tiles.finish(
+                    &tileset,
+                    if is_image { [0; 2] } else { first },
+                    is_reversed.map(|axis| axis && !is_image),
+                );
+                tiles.depth = depth.or(Some(flat).filter(|_| !is_sorted));
+            }
             flat = if is_sorted { f32::MIN } else { flat };
         }
-        Ok(Level {
+        trees::stand_together(&mut self.layers, &tileset.0, &self.catalog);
+        let mut own_cells = Self::empty_layer(tile_size, origin, [1.0; 4]);
+        own_cells.layout = layout;
+        let mut level = Level {
             name: String::new(),
             siblings: Vec::new(),
-            bounds: map.bounds(),
+            bounds,
             world_position: None,
             background: None,
             properties: Properties::default(),
@@ -192,10 +261,17 @@ impl<'a, 'b> Draft<'a, 'b> {
             layers: self.layers,
             tileset,
             catalog: self.catalog,
-            fits_tiles: false,
+            size,
+            tile_size,
+            layout,
+            slanted_cells: (layout != Layout::Square && !is_infinite).then_some(own_cells),
+            neighbors: Vec::new(),
+            references: BTreeMap::new(),
             is_y_up: false,
             _images: self.images,
-        })
+        };
+        level.map = level.map_split(level.split_needed()).map_err(LevelError::TooLarge)?;
+        Ok(level)
     }
 }
 
@@ -209,6 +285,6 @@ fn first_frame(sheet: &Sheet) -> Result<Texture> {
     }) {
         refuse!(Invalid, "the first frame of an image is outside its own canvas");
     }
-    copy_pixels(sheet.texture(), frame.rect, &mut pixels, frame.size[0], corner);
+    pixels::copy(sheet.texture(), frame.rect, &mut pixels, frame.size[0], corner);
     Ok(Texture::new(frame.size[0], frame.size[1], pixels)?)
 }

@@ -40,10 +40,10 @@ impl Budget {
             Total::FileBytes => (1 << 29, "bytes of text in its files"),
         };
         let spent = &mut self.0[total as usize];
-        *spent = spent.saturating_add(amount);
-        if *spent > limit {
+        if spent.saturating_add(amount) > limit {
             refuse!(TooLarge, "it has more than the limit of {limit} {what}");
         }
+        *spent += amount;
         Ok(())
     }
 

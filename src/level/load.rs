@@ -20,6 +20,9 @@ impl Asset for Level {
             if ldtk::is_ldtk(&root) {
                 return ldtk::read(draft, file, &root, wanted);
             }
+            if tiled::is_world(&root) {
+                return tiled::read_world(draft, file, &root, wanted);
+            }
             let level = tiled::read(draft, file, &root)?;
             if let Some(wanted) = wanted.filter(|&wanted| wanted != level.name) {
                 refuse!(

@@ -45,6 +45,14 @@ impl<'a> Node<'a> {
         Ok(Vec2::new(self.float(x)?.unwrap_or(default.x), self.float(y)?.unwrap_or(default.y)))
     }
 
+    /// The items of the JSON list `key` as text.
+    pub(super) fn strings(&self, key: &str) -> Result<Vec<String>> {
+        self.items(key)?
+            .into_iter()
+            .map(|item| Ok(json::scalar(item.1)?.unwrap_or_default().into_owned()))
+            .collect()
+    }
+
     /// The JSON list of `N` numbers under `key`, which has to be there.
     pub(super) fn floats<const N: usize>(&self, key: &str) -> Result<[f32; N]> {
         Ok(node::array(key, self.items(key)?)?.map(|number| number as f32))

@@ -2,7 +2,7 @@
 
 use super::properties::Properties;
 use crate::geom::Bounds;
-use crate::sprite::Tile;
+use crate::sprite::{Blend, Picture, Tile};
 use glam::Vec2;
 
 /// An object in Tiled, or an entity in LDtk, with whatever it takes from its template and its tile.
@@ -31,6 +31,50 @@ pub struct LevelObject {
     pub tile: Option<Tile>,
     /// Its custom values.
     pub properties: Properties,
+    /// Its tags in LDtk.
+    pub tags: Vec<String>,
+    pub(super) look: Look,
+}
+
+/// How the editor shows an object, beyond what a game is told of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Look {
+    /// With its own opacity, and its layer's tint and opacity.
+    pub tint: [f32; 4],
+    pub blend: Blend,
+    pub fit: Fit,
+    /// Whether the designer drew its outline, which then has to fit the map of walls, and did not just place a thing.
+    pub is_drawn_shape: bool,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self { tint: [1.0; 4], blend: Blend::Alpha, fit: Fit::Box, is_drawn_shape: false }
+    }
+}
+
+/// How large an object's tile is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Fit {
+    /// As its tileset fills a box of the object's size.
+    Box,
+    /// As large as fits that box, with the anchors of the two together.
+    Inside,
+    /// At its own size, with the anchors together.
+    Unscaled,
+}
+
+/// Where a picture lies in a level, with y down. Its tile's flips come before `turn`.
+#[derive(Clone, Copy)]
+pub(super) struct Pose {
+    pub center: Vec2,
+    pub size: Vec2,
+    pub turn: f32,
+}
+
+/// A tint as bytes.
+pub(super) fn bytes_of(tint: [f32; 4]) -> [u8; 4] {
+    tint.map(|share| (share * 255.0 + 0.5) as u8)
 }
 
 /// The form of a [`LevelObject`].
@@ -99,6 +143,35 @@ impl LevelObject {
         })
     }
 
+    /// Where the middle of its picture is from its position before it is turned, and how large that is drawn. Both have y down.
+    pub(super) fn placed(&self, picture: &Picture, is_y_up: bool) -> (Vec2, Vec2) {
+        let anchor =
+            if is_y_up { Vec2::new(self.anchor.x, 1.0 - self.anchor.y) } else { self.anchor };
+        let size = match self.look.fit {
+            Fit::Box => {
+                let (center, size) =
+                    picture.placed_in(self.size, self.tile.is_some_and(|tile| tile.flips()[2]));
+                return (center + (Vec2::Y - anchor) * self.size, size);
+            }
+            Fit::Inside => {
+                picture.pixels() * (self.size / picture.pixels().max(Vec2::ONE)).min_element()
+            }
+            Fit::Unscaled => picture.pixels(),
+        };
+        ((0.5 - anchor) * size, size)
+    }
+
+    pub(super) fn pose(&self, picture: &Picture, is_y_up: bool) -> Pose {
+        let ((center, size), down) =
+            (self.placed(picture, is_y_up), if is_y_up { -1.0 } else { 1.0 });
+        let (sin, cos) = libm::sincosf(self.rotation * down);
+        Pose {
+            center: self.position * Vec2::new(1.0, down) + Vec2::new(cos, sin).rotate(center),
+            size,
+            turn: self.rotation * down,
+        }
+    }
+
     /// About how much memory it takes.
     pub(super) fn bytes(&self) -> usize {
         let shape = match &self.shape {
@@ -113,6 +186,7 @@ impl LevelObject {
             + self.name.len()
             + self.class.len()
             + shape
+            + self.tags.iter().map(|tag| tag.len() + size_of::<String>()).sum::<usize>()
             + self.properties.bytes()
     }
 }

@@ -25,29 +25,37 @@ pub enum Property {
     Color([u8; 4]),
     /// A file, named as [`Assets`](crate::Assets) takes it.
     File(String),
-    /// The [`id`](crate::LevelObject::id) of an object.
+    /// The [`id`](crate::LevelObject::id) of an object. [`Level::level_of`](crate::Level::level_of) says which level that is in.
     Object(String),
     /// A place in the level: the middle of the cell that was picked.
     Point(Vec2),
     /// An array.
     List(Vec<Property>),
-    /// The members of a class that differ from its defaults, which Tiled keeps out of the map.
+    /// The members of a class. Tiled keeps its defaults in the project, so without that it has only those that differ.
     Class(Properties),
 }
 
 /// [`Property`] values by name.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Properties(pub(super) BTreeMap<String, Property>);
+pub struct Properties {
+    pub(super) values: BTreeMap<String, Property>,
+    /// While a Tiled map is being read, the class whose defaults these have yet to be given. That comes last, after all that they inherit.
+    pub(super) class: Option<Box<str>>,
+}
 
 impl Properties {
+    pub(super) fn of(values: BTreeMap<String, Property>) -> Self {
+        Self { values, class: None }
+    }
+
     /// The property with this name.
     pub fn get(&self, name: &str) -> Option<&Property> {
-        self.0.get(name)
+        self.values.get(name)
     }
 
     /// Every property, in order of name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Property)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value))
+        self.values.iter().map(|(name, value)| (name.as_str(), value))
     }
 
     /// The value of this property, if it is an integer or a float.
@@ -78,9 +86,9 @@ impl Properties {
 
     /// Copies the properties of `base` that these lack, and likewise the members inside each class.
     pub(super) fn inherit(&mut self, base: &Self) {
-        for (name, value) in &base.0 {
-            match (self.0.get_mut(name), value) {
-                (None, _) => _ = self.0.insert(name.clone(), value.clone()),
+        for (name, value) in &base.values {
+            match (self.values.get_mut(name), value) {
+                (None, _) => _ = self.values.insert(name.clone(), value.clone()),
                 (Some(Property::Class(own)), Property::Class(base)) => own.inherit(base),
                 _ => {}
             }
@@ -91,8 +99,8 @@ impl Properties {
     pub(super) fn bytes(&self) -> usize {
         /// The size of a `BTreeMap`'s first node, which has room for several entries.
         const NODE: usize = 640;
-        self.0.iter().map(|(name, value)| name.len() + 2 * value.bytes()).sum::<usize>()
-            + if self.0.is_empty() { 0 } else { NODE }
+        self.values.iter().map(|(name, value)| name.len() + 2 * value.bytes()).sum::<usize>()
+            + if self.values.is_empty() { 0 } else { NODE }
     }
 }
 
@@ -118,7 +126,7 @@ impl Property {
             .into_iter()
             .map(|(key, value)| Ok((key.into_owned(), Self::from_json(value, depth, budget)?)));
         Ok(match text.starts_with('{') {
-            true => Self::Class(Properties(members.collect::<Result<_>>()?)),
+            true => Self::Class(Properties::of(members.collect::<Result<_>>()?)),
             false => Self::List(members.map(|member| Ok(member?.1)).collect::<Result<_>>()?),
         })
     }

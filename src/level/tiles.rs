@@ -2,10 +2,11 @@
 
 use super::catalog::{Strip, TileDetails};
 use super::error::{LevelError, Result};
-use super::{contents::Level, object::LevelObject};
-use crate::clock;
+use super::object::{LevelObject, bytes_of};
+use super::{contents::Level, pixels, properties::Properties};
+use crate::clock::{self, FOREVER};
 use crate::sprite::{Clip, Frame, Picture, Sprite, Texture, Tile};
-use glam::Vec2;
+
 use std::sync::PoisonError;
 
 /// Tiles.
@@ -13,15 +14,18 @@ impl Level {
     /// The tile with this id in the tileset of this name: for an open door, say.
     pub fn tile(&self, tileset: &str, id: u32) -> Option<Tile> {
         let mut named = (0..self.catalog.tilesets.len())
-            .filter(|&number| self.catalog.tilesets[number].0 == tileset);
+            .filter(|&number| self.catalog.tilesets[number].name == tileset);
         named.find_map(|number| self.catalog.index_of(number, id)).map(Tile::new)
     }
 
     /// The name of a tile's tileset, and its id there.
     pub fn id_of(&self, tile: Tile) -> Option<(&str, u32)> {
-        let (name, _) =
-            self.catalog.tilesets.iter().find(|(_, indices)| indices.contains(&tile.index()))?;
-        Some((name, self.catalog.ids[tile.index() as usize]))
+        Some((&self.catalog.tileset_of(tile)?.name, self.catalog.ids[tile.index() as usize]))
+    }
+
+    /// The custom values of the tileset of this name. In LDtk, each of its tags is true.
+    pub fn tileset_properties(&self, tileset: &str) -> Option<&Properties> {
+        self.catalog.tilesets.iter().find(|own| own.name == tileset).map(|own| &own.properties)
     }
 
     /// What the designer has said about a tile, if anything.
@@ -30,7 +34,7 @@ impl Level {
     }
 
     /// The clip and sprite to draw at an object's position, so that it looks as in the editor: scaled,
-    /// flipped, turned and animated. An LDtk entity's tile is fitted inside it. Each call builds a new
+    /// flipped, turned, tinted and animated. Each call builds a new
     /// clip, which costs its frames. The texture is the same each time.
     ///
     /// # Errors
@@ -47,37 +51,39 @@ impl Level {
         let timed = |&(index, end): &(u32, u64)| {
             (
                 &tileset.pictures[index as usize],
-                clock::seconds(end - std::mem::replace(&mut start, end)),
+                // The last frame of a clip that plays once stays for good, however short it is.
+                if end < FOREVER {
+                    clock::seconds(end - std::mem::replace(&mut start, end))
+                } else {
+                    1.0
+                },
             )
         };
         let mut shown: Vec<_> = tileset.frames_of(picture).iter().map(timed).collect();
         shown.extend(shown.is_empty().then_some((picture, 1.0)));
         let (texture, rects) = self.on_one_texture(tile, shown.iter().map(|frame| frame.0))?;
 
-        // Scale the tile to the object's size, and put its pivot at the object's anchor.
-        let pixels = Vec2::new(picture.rect[2].into(), picture.rect[3].into());
-        let scale = if self.fits_tiles {
-            Vec2::splat((object.size / pixels).min_element())
-        } else {
-            object.size / pixels
-        };
-        let [flips_x, flips_y, _] = tile.flips();
-        let signs =
-            Vec2::from([flips_x, flips_y].map(|is_flipped| if is_flipped { -1.0 } else { 1.0 }));
-        let anchor = if self.is_y_up {
-            Vec2::new(object.anchor.x, 1.0 - object.anchor.y)
-        } else {
-            object.anchor
-        };
-        // A flip is about the middle of the picture, and a sprite's is about its pivot.
-        let pivot = pixels / 2.0 + (anchor * pixels - picture.offset - pixels / 2.0) * signs;
+        // A sprite is scaled and turned about its pivot, so find the texel that lies at the object's position.
+        let ((center, size), (signs, turn)) =
+            (object.placed(picture, self.is_y_up), tile.signs_and_turn());
+        let scale = size / picture.pixels() * signs;
+        let center = if turn == 0.0 { center } else { -center.perp() };
+        let pivot = Some(picture.pixels() / 2.0 - center / scale)
+            .filter(|pivot| pivot.is_finite())
+            .unwrap_or_default();
         let frames = shown
             .iter()
             .zip(rects)
             .map(|(&(_, seconds), rect)| Frame { pivot, ..Frame::new(rect, seconds) });
+        let clip = Clip::new(&texture, frames)?.with_blend(object.look.blend);
+        let holds = tileset.frames_of(picture).last().is_some_and(|&(_, end)| end >= FOREVER);
+        let rotation = object.rotation + if self.is_y_up { -turn } else { turn };
         Ok((
-            Clip::new(&texture, frames)?,
-            Sprite::new().with_scale(scale * signs).with_rotation(object.rotation),
+            if holds { clip.once() } else { clip },
+            Sprite::new()
+                .with_scale(scale)
+                .with_rotation(rotation)
+                .with_tint(bytes_of(object.look.tint)),
         ))
     }
 
@@ -103,13 +109,7 @@ impl Level {
         let mut strip = vec![0; Texture::bytes_for(width, height)?];
         let mut top = 0;
         for (picture, rect) in pictures.zip(&mut rects).filter(|(_, rect)| rect[2] > 0) {
-            super::draft::copy_pixels(
-                &textures[picture.texture as usize],
-                *rect,
-                &mut strip,
-                width,
-                [0, top],
-            );
+            pixels::copy(&textures[picture.texture as usize], *rect, &mut strip, width, [0, top]);
             *rect = [0, top, rect[2], rect[3]];
             top += rect[3];
         }

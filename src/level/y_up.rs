@@ -16,9 +16,18 @@ impl Level {
         self.bounds = self.bounds.mirrored();
         self.map = self.map.clone().with_origin(self.map.bounds().mirrored().min);
         self.world_position.iter_mut().for_each(mirror);
+        for neighbor in &mut self.neighbors {
+            neighbor.bounds = neighbor.bounds.mirrored();
+            mirror(&mut neighbor.offset);
+        }
         self.properties.mirror();
         for layer in &mut self.layers {
             mirror(&mut layer.offset);
+            layer
+                .forget_pictures()
+                .pictures
+                .iter_mut()
+                .for_each(|pictures| pictures.is_y_up = true);
             layer.values.iter_mut().for_each(|values| values.is_y_up = true);
             for object in &mut layer.objects {
                 mirror(&mut object.position);
@@ -42,7 +51,7 @@ fn mirror(point: &mut Vec2) {
 
 impl Properties {
     fn mirror(&mut self) {
-        self.0.values_mut().for_each(Property::mirror);
+        self.values.values_mut().for_each(Property::mirror);
     }
 }
 

@@ -9,12 +9,12 @@ use std::{collections::HashSet, error::Error, io};
 
 type Failure = Box<dyn Error + Send + Sync>;
 
-/// Loads a PNG file.
+/// Loads a PNG, a JPEG, a BMP or the first frame of a GIF, of up to 8,192 pixels a side.
 impl Asset for Texture {
     const IS_THREAD_BOUND: bool = false;
 
     fn load(name: &str, loader: &mut Loader<'_>) -> Result<Self, Failure> {
-        Ok(Self::from_png(&loader.read(name)?)?)
+        Ok(Self::from_image(&loader.read(name)?)?)
     }
 
     fn bytes(&self) -> usize {

@@ -97,9 +97,8 @@ impl Sheet {
         named.dedup_by_key(|slice| &slice.frames);
         move |frame| {
             let keys = named.iter().find(|slice| slice.frames.contains(&frame))?;
-            // Aseprite ends a slice with an empty key.
+
             keys.at(*self.about.source_frames.get(frame)?)
-                .filter(|slice| slice.bounds.size().min_element() > 0.0)
         }
     }
 

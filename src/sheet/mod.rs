@@ -13,6 +13,7 @@ mod contents;
 mod draft;
 mod error;
 mod gdx;
+mod image;
 mod json;
 mod limits;
 mod load;

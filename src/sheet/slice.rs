@@ -45,6 +45,10 @@ impl SliceKeys {
     }
 
     pub fn at(&self, source_frame: u32) -> Option<Slice> {
-        self.keys[..self.keys.partition_point(|key| key.0 <= source_frame)].last().map(|key| key.1)
+        self.keys[..self.keys.partition_point(|key| key.0 <= source_frame)]
+            .last()
+            .map(|key| key.1)
+            // Aseprite ends a slice with an empty key.
+            .filter(|slice| slice.bounds.size().min_element() > 0.0)
     }
 }

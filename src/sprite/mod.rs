@@ -33,6 +33,6 @@ pub(crate) use rows::{
     AsDrawSource, ClipTable, DrawSource, Flash, Flashes, Journal, Locate, Reaches, SpriteColumns,
 };
 #[cfg(feature = "level")]
-pub(crate) use tiles::{Picture, Pictures};
+pub(crate) use tiles::{Layout, Picture, Pictures, StackedTile};
 pub use tiles::{Tile, TileLayer, Tileset};
 pub(crate) use visible::{Attached, Order, Showing};

@@ -112,7 +112,8 @@ impl FlowField {
         Self::of(Rules { layers, ..self.rules })
     }
 
-    /// Uses only gaps that a body of this radius fits through, for bodies up to 32 tiles wide.
+    /// Uses only gaps that a body of this radius fits through, for bodies up to 32 tiles wide. Without this, a gap is one tile, or
+    /// half of the editor's tile on a level's map whose walls are finer than those.
     #[must_use]
     pub fn with_clearance(self, radius: f32) -> Self {
         Self::of(Rules { clearance: if radius > 0.0 { radius } else { 0.0 }, ..self.rules })
@@ -138,6 +139,7 @@ impl FlowField {
 
     /// As [`aim`](Self::aim), for the nearest of several goals. Any at NaN are passed over.
     pub fn aim_at_many(&mut self, map: &TileMap, goals: impl IntoIterator<Item: Into<[f32; 2]>>) {
+        let map = map.simplest();
         self.goals.clear();
         self.goals.extend(goals.into_iter().map(point));
         let is_new = !self.rules.nodes_at(map, &self.goals).eq(self.nodes.iter().copied())

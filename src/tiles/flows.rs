@@ -246,6 +246,7 @@ impl FlowFields {
         map: &TileMap,
         for_each_row: impl FnOnce(&mut dyn FnMut(u32, Vec2)),
     ) {
+        let map = map.simplest();
         self.take_map(map);
         let mut spans = std::mem::take(&mut self.spans.0);
         spans.clear();

@@ -40,6 +40,19 @@ pub struct TileMap {
     pub(super) costs: Option<Arc<Vec<u8>>>,
     /// A hash of the walls and the costs that each edit keeps up to date: the sum over all tiles of [`digest_of`].
     digest: u64,
+    /// For a map that is finer than its level's tiles. `coarse.rs` keeps it up to date.
+    pub(super) coarse: Option<Arc<Coarse>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Coarse {
+    /// How many fine tiles lie along each side of a coarse one.
+    pub split: i32,
+    /// A tile is solid on the layers of any of its fine tiles, and has the cost of the first.
+    pub map: TileMap,
+    /// The coarse tiles whose fine tiles are not all alike.
+    pub mixed: Mask,
+    pub mixed_count: usize,
 }
 
 /// The size, the tile size, the origin and the digest.
@@ -92,6 +105,7 @@ impl TileMap {
             masks: SmallVec::new(),
             costs: None,
             digest: 0,
+            coarse: None,
         })
     }
 
@@ -101,10 +115,16 @@ impl TileMap {
     /// Unless that is finite.
     #[must_use]
     #[track_caller]
-    pub fn with_origin(self, origin: impl Into<[f32; 2]>) -> Self {
+    pub fn with_origin(mut self, origin: impl Into<[f32; 2]>) -> Self {
         let origin = point(origin);
         assert!(origin.is_finite(), "a map cannot start at {origin}");
-        Self { origin: origin + 0.0, ..self }
+        self.set_origin(origin);
+        self
+    }
+
+    fn set_origin(&mut self, origin: Vec2) {
+        self.origin = origin + 0.0;
+        self.coarse.iter_mut().for_each(|coarse| Arc::make_mut(coarse).map.set_origin(origin));
     }
 
     /// Follows a [shift of the origin](crate::Field::shift_origin), in O(1): its corner is then `by` less.
@@ -113,7 +133,7 @@ impl TileMap {
     /// Unless that is finite.
     #[track_caller]
     pub fn shift_origin(&mut self, by: impl Into<[f32; 2]>) {
-        self.origin = finite_shift(self.origin - finite_shift(by)) + 0.0;
+        self.set_origin(finite_shift(self.origin - finite_shift(by)));
     }
 
     /// Moves the part of the world that it covers by this many columns and rows, as a window that follows the player. The walls and
@@ -124,7 +144,7 @@ impl TileMap {
     /// If its corner is then not finite.
     #[track_caller]
     pub fn scroll(&mut self, [columns, rows]: [i32; 2]) {
-        let blank = Self { masks: SmallVec::new(), costs: None, digest: 0, ..*self };
+        let blank = Self { masks: SmallVec::new(), costs: None, digest: 0, coarse: None, ..*self };
         let old = std::mem::replace(self, blank.with_origin(self.bounds_of([columns, rows]).min));
         let moved = |[x, y]: [i32; 2]| [x.saturating_sub(columns), y.saturating_sub(rows)];
         for (layers, mask) in &old.masks {
@@ -143,6 +163,7 @@ impl TileMap {
         costs.for_each(|(index, &cost)| {
             self.set_cost(moved([index % old.size[0], index / old.size[0]]), cost)
         });
+        *self = self.clone().with_split(old.split()).expect("its size is the same");
     }
 
     /// Its columns and rows.
@@ -214,13 +235,15 @@ impl TileMap {
     /// As [`set_solid`](Self::set_solid) for each of `tiles`.
     pub fn fill(&mut self, tiles: impl IntoIterator<Item = [i32; 2]>, layers: Layers) {
         self.part_masks(layers);
+        let mut behind = None;
         for tile in tiles {
             if self.contains(tile) {
-                let index = self.index(tile);
+                let (index, mut is_edited) = (self.index(tile), false);
                 for (own, mask) in &mut self.masks {
                     let is_solid = own.intersects(layers);
                     if mask.get(tile) != is_solid {
                         Arc::make_mut(mask).set(tile, is_solid);
+                        is_edited = true;
                         let part = digest_of(index, *own, 0);
                         self.digest = self.digest.wrapping_add(if is_solid {
                             part
@@ -229,8 +252,12 @@ impl TileMap {
                         });
                     }
                 }
+                if is_edited {
+                    self.note_edit(Some(tile), &mut behind);
+                }
             }
         }
+        self.note_edit(None, &mut behind);
     }
 
     /// Leaves each of `layers` with a mask that no layer outside them shares.
@@ -260,19 +287,24 @@ impl TileMap {
 
     /// Sets the [`cost`](Self::cost) of a tile. Zero counts as 1.
     pub fn set_cost(&mut self, tile: [i32; 2], cost: u8) {
-        if self.contains(tile) && self.cost(tile) != cost.max(1) {
-            let (index, tiles) = (self.index(tile), self.index([0, self.size[1]]));
-            let [old, new] =
-                [self.cost(tile), cost.max(1)].map(|cost| digest_of(index, Layers::NONE, cost - 1));
-            self.digest = self.digest.wrapping_sub(old).wrapping_add(new);
-            Arc::make_mut(self.costs.get_or_insert_with(|| Arc::new(vec![1; tiles])))[index] =
-                cost.max(1);
-        }
+        self.fill_cost([tile], cost);
     }
 
     /// As [`set_cost`](Self::set_cost) for each of `tiles`.
     pub fn fill_cost(&mut self, tiles: impl IntoIterator<Item = [i32; 2]>, cost: u8) {
-        tiles.into_iter().for_each(|tile| self.set_cost(tile, cost));
+        let (cost, mut behind) = (cost.max(1), None);
+        for tile in tiles {
+            if self.contains(tile) && self.cost(tile) != cost {
+                let (index, tiles) = (self.index(tile), self.index([0, self.size[1]]));
+                let [old, new] =
+                    [self.cost(tile), cost].map(|cost| digest_of(index, Layers::NONE, cost - 1));
+                self.digest = self.digest.wrapping_sub(old).wrapping_add(new);
+                Arc::make_mut(self.costs.get_or_insert_with(|| Arc::new(vec![1; tiles])))[index] =
+                    cost;
+                self.note_edit(Some(tile), &mut behind);
+            }
+        }
+        self.note_edit(None, &mut behind);
     }
 
     #[inline(always)]
@@ -282,12 +314,18 @@ impl TileMap {
 
     /// What stands for the whole map in a game's hash.
     pub(crate) fn summary(&self) -> MapSummary {
-        (self.size, self.tile_size, self.origin, self.digest)
+        (
+            self.size,
+            self.tile_size,
+            self.origin,
+            self.digest.wrapping_add(u64::from(self.split() - 1)),
+        )
     }
 
     /// Whether the tiles of the two lie in the same places.
     pub(super) fn has_tiles_of(&self, other: &Self) -> bool {
-        (self.size, self.tile_size, self.origin) == (other.size, other.tile_size, other.origin)
+        (self.size, self.tile_size, self.origin, self.split())
+            == (other.size, other.tile_size, other.origin, other.split())
     }
 
     /// The masks in a form that does not depend on the order of the edits: none is empty, no two are equal, and they are sorted by

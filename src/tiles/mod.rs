@@ -2,11 +2,12 @@
 //!
 //! | job | files |
 //! | --- | --- |
-//! | the data | `map.rs`, with a `mask.rs` for each group of layers |
+//! | the data | `map.rs`, with a `mask.rs` for each group of layers; `coarse.rs` keeps a level's own tiles beside finer ones |
 //! | collision | `walls.rs` tests and sweeps; `slide.rs` moves bodies |
 //! | pathfinding | `routes/` is one search; `flow.rs` and `flows.rs` schedule searches, for one route and for many; `guide.rs` is how rows ask them; `sidestep.rs` spreads a crowd |
 //! | planting | `scatter.rs` |
 
+mod coarse;
 mod flow;
 mod flows;
 mod guide;

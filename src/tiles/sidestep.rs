@@ -88,7 +88,7 @@ fn slope(own: u16, before: u16, after: u16) -> i8 {
 impl Sidesteps {
     /// Starts to count up to so many `rows`.
     pub fn survey<'a>(&'a mut self, map: &'a TileMap, layers: Layers, rows: usize) -> Survey<'a> {
-        let walls = map.walls(layers);
+        let walls = map.roughly().walls(layers);
         let [columns, lines] = walls.map.size();
         let tiling = Tiling {
             origin: walls.map.origin,

@@ -102,7 +102,7 @@ impl TileMap {
         hitbox: Hitbox,
         layers: Layers,
     ) -> Vec2 {
-        let walls = self.walls(layers);
+        let walls = self.simplest().walls(layers);
         walls.slide_disc(from, to, hitbox).unwrap_or_else(|| {
             let step = (to - from).as_dvec2();
             walls.travel(from, to, hitbox, MOST_SLIDES, |body, rest, touch| {
@@ -125,7 +125,7 @@ impl TileMap {
     ) -> Bounce {
         let restitution = if restitution > 0.0 { restitution } else { 0.0 };
         let (mut velocity, mut last_wall) = (velocity.as_dvec2(), None);
-        let position = self.walls(layers).travel(
+        let position = self.simplest().walls(layers).travel(
             from,
             to,
             hitbox,
@@ -175,10 +175,11 @@ impl TileMap {
         layers: Layers,
         mut visit: impl FnMut(Layers, u64),
     ) {
-        let slack = 8.0 * self.walls(layers).slop;
-        let scale = self.tile_size.recip();
-        let last = self.size.map(|side| (side - 1) as f32);
-        let stride = Mask::stride_for(self.size[0]) as u32;
+        let map = self.roughly();
+        let slack = 8.0 * map.walls(layers).slop;
+        let scale = map.tile_size.recip();
+        let last = map.size.map(|side| (side - 1) as f32);
+        let stride = Mask::stride_for(map.size[0]) as u32;
         // First, as vector code, find the box of tiles round each path: the mask's byte at the left of its top,
         // middle and bottom lines, and which bits from there on it covers. A box of over 16 × 3 tiles counts as near.
         let (mut lines, mut tiles, mut too_large) = ([[0; WORD]; 3], [0_u32; WORD], [0_u32; WORD]);
@@ -189,7 +190,7 @@ impl TileMap {
                 let least = if from < to { from } else { to };
                 let most = if from > to { from } else { to };
                 [least - reach, most + reach]
-                    .map(|edge| floor_within((edge - self.origin[axis]) * scale[axis], last[axis]))
+                    .map(|edge| floor_within((edge - map.origin[axis]) * scale[axis], last[axis]))
             };
             let [left, right] = span(paths.from[lane].x, paths.to[lane].x, 0);
             let [top, bottom] = span(paths.from[lane].y, paths.to[lane].y, 1);
@@ -201,7 +202,7 @@ impl TileMap {
             too_large[lane] = u32::from((width >= 16) | (bottom.wrapping_sub(top) > 2));
         }
         // Then three loads from each mask tell whether the box holds a wall.
-        for (own, mask) in self.masks.iter().filter(|(own, _)| own.intersects(layers)) {
+        for (own, mask) in map.masks.iter().filter(|(own, _)| own.intersects(layers)) {
             let mut near = 0;
             for lane in 0..WORD {
                 let solid = lines

@@ -575,6 +575,30 @@ fn level_changes_leave_no_texture_behind(painter: &mut Painter) {
     assert_eq!(change_level(1000), before);
 }
 
+/// `.ci/browser.js` serves these files.
+#[cfg(target_family = "wasm")]
+async fn names_with_a_hash_are_fetched() {
+    let mut assets = Assets::new(sward::Fetched::new(|name| async move { load_file(&name).await }));
+    for (name, expected) in [
+        ("world.ldtk#Cave", "Cave"),
+        ("map #2.tmx", "map #2"),
+        ("world.ldtk#Attic", "no level called"),
+    ] {
+        let found = loop {
+            match assets.request::<sward::Level>(name) {
+                Ok(None) => next_frame().await,
+                Ok(Some(level)) => break level.name().to_owned(),
+                Err(error) => break error.to_string(),
+            }
+            assets.drain();
+        };
+        assert!(
+            found == expected || name.ends_with("Attic") && found.contains(expected),
+            "{found}"
+        );
+    }
+}
+
 async fn run() -> Result {
     let checks = [
         the_demo_matches_the_cpu_painter as fn(&mut Painter),
@@ -616,6 +640,11 @@ async fn run() -> Result {
         a_painter_frees_nothing_as_it_is_dropped_and_all_after_the_frame().await;
         thousands_of_batches_of_quads_take_few_buffers().await;
         passed += 3;
+    }
+    #[cfg(target_family = "wasm")]
+    {
+        names_with_a_hash_are_fetched().await;
+        passed += 1;
     }
     support::report(&format!(
         "at a DPI scale of {}\n{passed} passed, 0 failed",

@@ -1,8 +1,11 @@
 //! Random damage to sound files. `SWARD_FUZZ_ROUNDS` makes it longer.
 
 use crate::support::dice::Dice;
-use crate::{allocator, aseprite, atlases, exports, json_sheets, ldtk, migrations, saves, tiled};
-use sward::{AssetError, Handle, Level, Save, Sheet, prelude::*};
+use crate::{
+    allocator, aseprite, atlases, editors, exports, json_sheets, ldtk, migrations, saves, tiled,
+    walls, worlds,
+};
+use sward::{AssetError, Assets, Embedded, Handle, Level, Save, Sheet, prelude::*};
 
 /// Shows `read` damaged copies, and checks that it both takes and refuses some, within `most_bytes`.
 fn fuzz(originals: &[Vec<u8>], most_bytes: usize, mut read: impl FnMut(&[u8]) -> bool) {
@@ -93,6 +96,14 @@ fn is_playable(level: Result<Handle<Level>, AssetError>) -> bool {
         .iter()
         .for_each(|layer| walls.fill(level.tiles_of_layer(&layer.path).unwrap(), Layers::ALL));
     level.objects().for_each(|object| _ = level.sprite_of(object));
+    for layer in level.layers() {
+        let mut list = DrawList::new();
+        assert!(
+            tiled::instances(list.begin(level.bounds()).add_objects(layer, 1.5))
+                .iter()
+                .all(|tile| tile.position.is_finite())
+        );
+    }
     assert!(tiled::drawn(&level, 1.5).iter().all(|tile| tile.position.is_finite()));
     true
 }
@@ -119,7 +130,48 @@ fn tiled_maps() {
 
 #[test]
 fn ldtk_projects() {
-    fuzz(&[ldtk::PROJECT.into()], 16 << 20, |project| is_playable(ldtk::load(project, "")));
+    let definition = r#""entities": [{ "uid": 4, "tileRenderMode": "NineSlice", "nineSliceBorders": [1, 2, 3, 1] }], "tilesets""#;
+    let sliced = ldtk::PROJECT
+        .replacen(r#""tilesets""#, definition, 1)
+        .replace(r#""tilesetUid": 8"#, r#""tilesetUid": 7"#);
+    let sliced = sliced.replace(r#""iid": "e-1""#, r#""defUid": 4"#);
+    let projects =
+        [ldtk::PROJECT.into(), sliced.replace("NineSlice", "Cover").into(), sliced.into()];
+    fuzz(&projects, 16 << 20, |project| is_playable(ldtk::load(project, "")));
+}
+
+#[test]
+fn slanted_maps_projects_and_worlds() {
+    let shapes = r#"<objectgroup><object x="9" y="30" width="20" height="9" rotation="30"><ellipse/></object></objectgroup>
+        <imagelayer repeatx="1" repeaty="1"><image source="../art/tree.png"/></imagelayer></map>"#;
+    let maps = [0, 1, 4].map(|kind| {
+        walls::slanted_map(kind, &[(3, 2), (14, 0x3000_0001), (15, 4)])
+            .replace("</map>", shapes)
+            .into_bytes()
+    });
+    fuzz(&maps, 128 << 20, |map| is_playable(tiled::load(tiled::files(), map)));
+    let files = worlds::classy_files(&worlds::classy_map(""));
+    fuzz(&[worlds::PROJECT.into()], 16 << 20, |project| {
+        is_playable(
+            Assets::new(files.clone().with("game.tiled-project", project.to_vec()))
+                .get("maps/a.tmx"),
+        )
+    });
+    let files = worlds::world_files();
+    fuzz(&[worlds::WORLD.into()], 16 << 20, |world| {
+        is_playable(
+            Assets::new(files.clone().with("w/all.world", world.to_vec())).get("w/all.world"),
+        )
+    });
+}
+
+#[test]
+fn other_images() {
+    let images = [image::ImageFormat::Jpeg, image::ImageFormat::Gif, image::ImageFormat::Bmp]
+        .map(editors::image_as);
+    fuzz(&images, 8192 * 8192 * 4, |image| {
+        Assets::new(Embedded::new().with("image", image.to_vec())).get::<Texture>("image").is_ok()
+    });
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn stacked_tiles_offsets_and_mixed_grids_land_where_the_editor_shows_them() {
 
 #[test]
 fn walls_come_from_a_value_a_layer_or_a_tag_on_the_finest_grid() {
-    let level = load(PROJECT, "#Cave").unwrap();
+    let level = Level::clone(&load(PROJECT, "#Cave").unwrap()).with_wall_split(1).unwrap();
     assert_eq!((level.tile_map().size(), level.tile_map().tile_size().x), ([4, 2], 4.0));
     let rock = level.layer("Walls").unwrap().value_named("rock").unwrap();
     assert_eq!(level.tiles_of_value("Walls", rock).unwrap(), [[2, 0], [3, 0], [2, 1], [3, 1]]);

@@ -5,6 +5,7 @@ mod atlases;
 #[path = "../common/mod.rs"]
 mod common;
 mod damage;
+mod editors;
 mod exports;
 mod json_sheets;
 mod ldtk;
@@ -13,6 +14,8 @@ mod patches;
 mod pngs;
 mod saves;
 mod tiled;
+mod walls;
+mod worlds;
 
 #[path = "../../examples/shared"]
 mod shared {

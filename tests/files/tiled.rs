@@ -110,11 +110,13 @@ fn assert_is_the_glade(level: &Level) {
         [None, tile(2, [true, true, false]), tile(1, [false, false, true])]
     );
 
+    // The chest is a solid tile too, and lies across two.
+    let whole = level.clone().with_wall_split(1).unwrap();
     assert_eq!(
-        [level.tiles_with("solid"), level.tiles_with("water")],
-        [vec![[1, 0], [2, 1]], vec![[1, 1]]]
+        [whole.tiles_with("solid"), whole.tiles_with("water")],
+        [vec![[1, 0], [1, 1], [2, 1]], vec![[1, 1]]]
     );
-    assert_eq!(level.tiles_of_layer("walls").unwrap(), [[1, 0], [2, 1]]);
+    assert_eq!(whole.tiles_of_layer("walls").unwrap(), [[1, 0], [2, 1]]);
 
     let chest = level.object("loot").unwrap();
     assert_eq!(
@@ -238,24 +240,35 @@ fn a_bad_file_is_named_with_its_cause_before_much_is_allocated() {
         r#""base64" compression="zlib">{}"#,
         BASE64_STANDARD.encode(bomb.finish().unwrap())
     );
+    let mut full = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    (0..3000).for_each(|_| full.write_all(&[1, 0, 0, 0].repeat(4000)).unwrap());
+    let layer = format!(
+        r#"<layer><data encoding="base64" compression="zlib">{}</data></layer>"#,
+        BASE64_STANDARD.encode(full.finish().unwrap())
+    );
+    let too_many = format!(
+        r#"<map orientation="orthogonal" width="4000" height="3000" tilewidth="4" tileheight="4">
+        <tileset firstgid="1" source="../art/ground.tsx"/>{}</map>"#,
+        layer.repeat(3)
+    );
     let groups = format!("{}{}</map>", "<group>".repeat(100_000), "</group>".repeat(100_000));
     let lists = format!(r#""value": {}{}"#, "[".repeat(100_000), "]".repeat(100_000));
     let changed = |old: &str, new: &str| MAP.replacen(old, new, 1);
     for (map, causes) in [
-        (changed("orthogonal", "isometric"), &["\"isometric\", and only orthogonal"][..]),
-        (JSON.replace("orthogonal", "hexagonal"), &["\"hexagonal\""]),
+        (changed("orthogonal", "oblique"), &["\"oblique\", which is not orthogonal"][..]),
         (MAP[..400].into(), &["the XML is cut off"]),
         (JSON[..400].into(), &["the JSON is cut off"]),
         (String::new(), &["it is empty"]),
         (TILESET.into(), &["a Tiled tileset and not a map"]),
         (changed("ground.tsx", "gone.tsx"), &["art/gone.tsx"]),
         (changed("tree.png", "gone.png"), &["tileset \"things\"", "art/gone.png"]),
-        (changed("tree.png", "tree.jpg"), &["art/tree.jpg", "not a PNG"]),
+        (changed("tree.png", "tree.svg"), &["art/tree.svg", "not a PNG"]),
         (changed("chest.tx", "ground.tsx"), &["template \"art/ground.tsx\"", "no object"]),
         (changed("../art/ground", "../../ground"), &["ground.tsx", "inside the asset folder"]),
         (changed("1,2,0,", "1,2,"), &["layer \"floor\"", "cut off, with 5 of its 3 x 2 tiles"]),
-        (changed("1,2,0,", "1,2,9,"), &["tile 9 is in none of the tilesets"]),
+        (changed("1,2,0,", "1,2,9,"), &["cell \"2, 0\"", "tile 9 is in none of the tilesets"]),
         (changed("1,2,0,", "1,x,0,"), &["layer \"floor\"", "\"x\""]),
+        (too_many, &["limit of 33554432 tiles"]),
         (compressed("lzma"), &["unknown compression \"lzma\""]),
         (
             changed("width=\"3\" height=\"2\"", "width=\"30000\" height=\"30000\""),
@@ -279,7 +292,7 @@ fn a_bad_file_is_named_with_its_cause_before_much_is_allocated() {
             error.contains("maps/glade.tmx") && causes.iter().all(|cause| error.contains(cause)),
             "{error}"
         );
-        assert!(usage.largest < 32 << 20, "{error}: {usage:?}");
+        assert!(usage.largest < 32 << 20 && usage.allocations < 9000, "{error}: {usage:?}");
     }
     let level = load(files(), MAP).unwrap();
     assert!(

@@ -62,7 +62,7 @@ pub type Game =
 /// Each army of `count` camps round the object `red` or `blue`, or else in the middle of its half of the level.
 pub fn new(level: &Level, count: u32, seed: u64, is_on_autopilot: bool) -> Result<Game> {
     let mut walls = ground::walls(level, FEET | ROUTES)?;
-    let gate = Gate { tiles: ground::door_tiles(level, &walls), health: 1.0 };
+    let gate = Gate { tiles: ground::door_tiles(level), health: 1.0 };
     walls.fill(gate.tiles.iter().copied(), FEET | SIGHT);
 
     let (mut soldiers, mut dice, area) = (Field::new(16.0), Dice(seed), level.bounds());

@@ -17,15 +17,9 @@ pub fn walls(level: &Level, waders: Layers) -> Result<TileMap> {
 }
 
 /// The tiles under the objects of the class `door`.
-pub fn door_tiles(level: &Level, walls: &TileMap) -> Vec<[i32; 2]> {
+pub fn door_tiles(level: &Level) -> Vec<[i32; 2]> {
     let doors = level.objects().filter(|object| object.class == "door");
-    let areas = doors.map(|door| match door.tile {
-        Some(_) => {
-            Bounds::centered(door.position + Vec2::new(0.5, -0.5) * walls.tile_size(), [1.0, 1.0])
-        }
-        None => door.bounds(),
-    });
-    areas.flat_map(|area| walls.tiles_in(area)).collect()
+    doors.flat_map(|door| level.tiles_of_object(door)).collect()
 }
 
 /// How to draw those objects.

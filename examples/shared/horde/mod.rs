@@ -164,7 +164,7 @@ pub fn new(level: &Level, count: u32, seed: u64, is_mortal: bool) -> Result<Game
     let mut routes = FlowField::new().with_clearance(KINDS[2].radius);
     routes.aim(&walls, start);
     routes.finish();
-    let doors = Doors { tiles: ground::door_tiles(level, &walls), are_open: false };
+    let doors = Doors { tiles: ground::door_tiles(level), are_open: false };
     walls.fill(doors.tiles.iter().copied(), Layers::ALL);
     let is_open = |&tile: &[i32; 2]| !walls.solid(tile).intersects(WALKERS);
     let ground = walls.tiles_in(level.bounds()).filter(is_open).map(|tile| walls.bounds_of(tile));

@@ -4,11 +4,13 @@ use crate::files;
 use bevy::asset::{AssetLoader, LoadContext, io::Reader};
 use bevy::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::{ops::Deref, sync::Arc};
+use std::{collections::BTreeMap, ops::Deref, sync::Arc};
 use sward::{AssetError, Level, Sheet};
 
 /// A [`Sheet`], from any of its formats: `asset_server.load("hero.aseprite")`. Give it to
 /// [`Field2d::with_sheet`](crate::Field2d::with_sheet).
+///
+/// `hero.aseprite#hat` is one layer. Either name reads every layer of the file, as labels in Bevy do.
 #[derive(Asset, TypePath, Clone, Debug)]
 pub struct SheetAsset(Arc<Sheet>);
 
@@ -83,14 +85,33 @@ impl AssetLoader for SheetLoader {
         _: &(),
         context: &mut LoadContext<'_>,
     ) -> Result<SheetAsset> {
-        let read = |store: &mut sward::Assets, name: &str| Ok(Sheet::clone(&*store.get(name)?));
-        Ok(files::load(reader, context, read).await?.into())
+        let (whole, layers) = files::load(reader, context, read_layers).await?;
+        layers
+            .into_iter()
+            .for_each(|(name, layer)| _ = context.add_labeled_asset(name, SheetAsset::from(layer)));
+        Ok(whole.into())
     }
 
     /// A typed handle finds this loader whatever the extension, so `png` and `json` are left to others.
     fn extensions(&self) -> &[&str] {
         &["aseprite", "ase"]
     }
+}
+
+/// A sheet, and each layer of an Aseprite file that makes a sheet by itself.
+fn read_layers(
+    store: &mut sward::Assets,
+    name: &str,
+) -> Result<(Sheet, BTreeMap<String, Sheet>), AssetError> {
+    let mut read = |name: &str| Ok(Sheet::clone(&*store.get(name)?));
+    let whole = read(name)?;
+    let is_aseprite =
+        [".ase", ".aseprite"].iter().any(|extension| name.to_lowercase().ends_with(extension));
+    let layers = whole.layer_names().filter(|_| is_aseprite);
+    let layers = layers
+        .filter_map(|layer| Some((layer.to_owned(), read(&format!("{name}#{layer}")).ok()?)))
+        .collect();
+    Ok((whole, layers))
 }
 
 #[derive(TypePath)]
@@ -120,8 +141,9 @@ impl AssetLoader for LevelLoader {
         Ok(first.into())
     }
 
+    /// A path with a label finds its loader by its extension alone, so `world.json#Cave` needs `json` here.
     fn extensions(&self) -> &[&str] {
-        &["tmx", "tmj", "ldtk"]
+        &["tmx", "tmj", "ldtk", "world", "json"]
     }
 }
 

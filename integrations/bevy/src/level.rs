@@ -2,7 +2,7 @@
 
 use crate::LevelAsset;
 use bevy::prelude::*;
-use sward::{DrawList, Level};
+use sward::Level;
 
 /// Draws a level's tile layers once it has loaded, hanging down from its top left at the origin.
 ///
@@ -14,7 +14,7 @@ use sward::{DrawList, Level};
 pub struct Level2d(pub Handle<LevelAsset>);
 
 /// Makes this entity's [`Level2d`] draw its visible objects that have tiles, such as doors and barrels, as well. It is not the
-/// default, since many of those only mark where something is to be spawned. It costs every object.
+/// default, since many of those only mark where something is to be spawned. See [`add_objects`](sward::DrawList::add_objects).
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct DrawObjects;
 
@@ -46,16 +46,6 @@ pub(crate) fn announce(
             .filter(|asset| announced.0.replace(asset.serial()) != Some(asset.serial()))
         {
             commands.trigger(LevelReady { entity, level: Level::clone(asset) });
-        }
-    }
-}
-
-pub(crate) fn add_objects(level: &Level, seconds: f64, list: &mut DrawList<f32>) {
-    let objects =
-        level.layers().iter().filter(|layer| layer.is_visible).flat_map(|layer| &layer.objects);
-    for object in objects.filter(|object| object.is_visible && object.tile.is_some()) {
-        if let Ok((clip, sprite)) = level.sprite_of(object) {
-            list.sprite(&clip, seconds, object.position, sprite);
         }
     }
 }

@@ -1,10 +1,10 @@
 //! The tiles of a layer, in every encoding. They are decoded as a stream, so a small file cannot claim much memory.
 
 use super::reader::Reader;
-use crate::level::error::{LevelError, Result, quoted, refuse};
-use crate::level::limits::Total;
+use crate::level::error::{LevelError, Result, quoted, refuse, within};
+use crate::level::limits::{Total, deeper};
 use crate::level::node::{self, Node};
-use crate::sprite::TileLayer;
+use crate::sprite::{StackedTile, TileLayer};
 use base64::engine::{DecodePaddingMode, Engine, GeneralPurpose, GeneralPurposeConfig};
 use std::io::{self, Read};
 
@@ -20,9 +20,24 @@ pub(super) fn base64(text: &str) -> Result<Vec<u8>> {
         .map_err(|error| LevelError::Invalid(format!("its base64 is damaged: {error}")))
 }
 
+/// A rectangle of tiles: a chunk of an infinite map, or all of a layer.
+struct Block<'a> {
+    node: Node<'a>,
+    /// The encoding and the compression.
+    format: [String; 2],
+    /// Its top left cell.
+    first: [i64; 2],
+    size: [u32; 2],
+}
+
+impl Block<'_> {
+    fn cells(&self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+}
+
 impl Reader<'_, '_> {
-    /// Reads a layer's tiles, which are in chunks in an infinite map, and in one block otherwise.
-    pub(super) fn read_tiles(&mut self, layer: &Node, tiles: &mut TileLayer) -> Result<()> {
+    fn blocks_of<'n>(&self, layer: &Node<'n>) -> Result<Vec<Block<'n>>> {
         let data =
             if let Node::Xml(_) = layer { layer.child("data")? } else { Some(layer.clone()) };
         let Some(data) = data else { refuse!(Invalid, "it has no data") };
@@ -30,74 +45,122 @@ impl Reader<'_, '_> {
         // Old maps can move a layer by whole cells.
         let shift = [layer.whole::<i32>("x")?, layer.whole("y")?]
             .map(|cells| i64::from(cells.unwrap_or(0)));
-        let mut has_chunks = false;
+        let mut blocks = Vec::new();
         for chunk in data.children(&["chunk"], "chunks")? {
-            let chunk = chunk?;
+            let node = chunk?;
             let first = [
-                shift[0] + i64::from(chunk.need::<i32>("x")?),
-                shift[1] + i64::from(chunk.need::<i32>("y")?),
+                shift[0] + i64::from(node.need::<i32>("x")?),
+                shift[1] + i64::from(node.need::<i32>("y")?),
             ];
-            self.read_block(
-                &chunk,
-                &format,
+            blocks.push(Block {
+                format: format.clone(),
                 first,
-                [chunk.need("width")?, chunk.need("height")?],
-                tiles,
-            )?;
-            has_chunks = true;
+                size: [node.need("width")?, node.need("height")?],
+                node,
+            });
         }
         let is_blank = data.raw("data").is_none()
             && data.child("tile")?.is_none()
             && data.content().trim().is_empty();
-        if has_chunks || is_blank && self.size == [0, 0] {
-            return Ok(());
+        if blocks.is_empty() && !(is_blank && self.cells.is_infinite) {
+            let [columns, rows] = if self.cells.is_infinite { [0; 2] } else { self.cells.size };
+            let size =
+                [layer.whole("width")?.unwrap_or(columns), layer.whole("height")?.unwrap_or(rows)];
+            blocks.push(Block { node: data, format, first: shift, size });
         }
-        let size = [
-            layer.whole("width")?.unwrap_or(self.size[0]),
-            layer.whole("height")?.unwrap_or(self.size[1]),
-        ];
-        self.read_block(&data, &format, shift, size, tiles)
+        Ok(blocks)
     }
 
-    /// Reads a rectangle of tiles whose top left cell is `first`. `format` is the encoding and the compression.
-    fn read_block(
-        &mut self,
-        block: &Node,
-        format: &[String; 2],
-        first: [i64; 2],
-        [width, height]: [u32; 2],
-        tiles: &mut TileLayer,
-    ) -> Result<()> {
-        let (width, cells) = (u64::from(width), u64::from(width) * u64::from(height));
-        self.draft.budget.spend(Total::Cells, cells)?;
-        if first.iter().any(|cell| cell.abs() > FURTHEST) {
-            refuse!(
-                TooLarge,
-                "it has tiles at {first:?}, past the limit of {FURTHEST} cells from zero"
-            );
+    /// Refuses a map that has too many tiles before any of them takes memory. They are counted only if there are that many cells. Any
+    /// other fault is left for `read_tiles`, which can say where it is.
+    pub(super) fn check_tile_count(&self, map: &Node) -> Result<()> {
+        let (mut blocks, mut groups) = (Vec::new(), vec![(map.clone(), 0)]);
+        while let Some((group, depth)) = groups.pop() {
+            for layer in group.children(&["layer", "group"], "layers")?.flatten() {
+                match &*layer.kind()? {
+                    "group" => groups.extend(deeper(depth, "groups").map(|depth| (layer, depth))),
+                    "layer" | "tilelayer" => {
+                        blocks.extend(self.blocks_of(&layer).unwrap_or_default())
+                    }
+                    _ => {}
+                }
+            }
         }
-        let mut count = 0;
-        for_each_number(block, format, |number| {
-            if count == cells {
-                refuse!(Invalid, "it has more than its {width} x {height} tiles");
-            }
-            if let Some(tile) = self.tile_of(&self.numbering, number)? {
-                self.draft.budget.spend(Total::Tiles, 1)?;
-                let cell = [first[0] + (count % width) as i64, first[1] + (count / width) as i64]
-                    .map(|cell| cell as i32);
-                let [least, most] = self.used.get_or_insert([cell, cell]);
-                *least = [least[0].min(cell[0]), least[1].min(cell[1])];
-                *most = [most[0].max(cell[0]), most[1].max(cell[1])];
-                tiles.push(cell, tile);
-            }
-            count += 1;
-            Ok(())
-        })?;
-        if count < cells {
-            refuse!(Invalid, "it is cut off, with {count} of its {width} x {height} tiles");
+        let (cells, mut tiles) = (blocks.iter().map(Block::cells).fold(0, u64::saturating_add), 0);
+        self.draft.budget.check(Total::Cells, cells)?;
+        for block in blocks.iter().filter(|_| self.draft.budget.check(Total::Tiles, cells).is_err())
+        {
+            _ = for_each_cell(block, |_, _| {
+                tiles += 1;
+                Ok(())
+            });
+            self.draft.budget.check(Total::Tiles, tiles)?;
         }
         Ok(())
     }
+
+    pub(super) fn read_tiles(&mut self, layer: &Node, tiles: &mut TileLayer) -> Result<()> {
+        for block in self.blocks_of(layer)? {
+            self.draft.budget.spend(Total::Cells, block.cells())?;
+            if block.first.iter().any(|cell| cell.abs() > FURTHEST) {
+                refuse!(
+                    TooLarge,
+                    "it has tiles at {:?}, past the limit of {FURTHEST} cells from zero",
+                    block.first
+                );
+            }
+            for_each_cell(&block, |cell, number| self.place_tile(tiles, cell, number))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn place_tile(&mut self, tiles: &mut TileLayer, cell: [i32; 2], number: u32) -> Result<()> {
+        let tile = self
+            .tile_of(&self.numbering, number)
+            .or_else(|fault| within("cell", &format!("{}, {}", cell[0], cell[1]), || Err(fault)))?;
+        let Some(tile) = tile else { return Ok(()) };
+        self.draft.budget.spend(Total::Tiles, 1)?;
+        let [least, most] = self.used.get_or_insert([cell, cell]);
+        *least = [least[0].min(cell[0]), least[1].min(cell[1])];
+        *most = [most[0].max(cell[0]), most[1].max(cell[1])];
+        // On a hexagonal map, the bit for the diagonal turns a tile by one sixth of a circle, and the next bit by two.
+        match (number >> 29 & 1) + 2 * (number >> 28 & 1) {
+            sixths @ 1.. if self.is_hexagonal => {
+                let ([x, y, _], turn) = (tile.flips(), sixths as f32 * std::f32::consts::FRAC_PI_3);
+                self.draft.budget.spend(Total::Bytes, size_of::<StackedTile>() as u64)?;
+                tiles.stack(
+                    cell,
+                    StackedTile { turn, ..StackedTile::plain(tile.with_flips([x, y, false])) },
+                );
+            }
+            _ => tiles.push(cell, tile),
+        }
+        Ok(())
+    }
+}
+
+/// Gives `visit` each cell of a block that is not empty, and its global tile id.
+fn for_each_cell(block: &Block, mut visit: impl FnMut([i32; 2], u32) -> Result<()>) -> Result<()> {
+    let ([width, height], first, mut count) = (block.size.map(u64::from), block.first, 0);
+    for_each_number(&block.node, &block.format, |number| {
+        if count == block.cells() {
+            refuse!(Invalid, "it has more than its {width} x {height} tiles");
+        }
+        if number != 0 {
+            visit(
+                [first[0] + (count % width) as i64, first[1] + (count / width) as i64]
+                    .map(|cell| cell as i32),
+                number,
+            )?;
+        }
+        count += 1;
+        Ok(())
+    })?;
+    if count < block.cells() {
+        refuse!(Invalid, "it is cut off, with {count} of its {width} x {height} tiles");
+    }
+    Ok(())
 }
 
 /// Gives `visit` each global tile id of a block, row by row.

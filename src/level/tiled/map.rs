@@ -1,24 +1,20 @@
 //! A map and its tree of layers.
 
-use super::reader::Reader;
+use super::{grid, properties, reader::Reader};
+use crate::asset::resolve;
 use crate::level::contents::Level;
-use crate::level::draft::{Draft, is_readable};
-use crate::level::error::{LevelError, Result, quoted, refuse, within};
-use crate::level::layer::{LayerKind, LevelLayer};
+use crate::level::draft::{Cells, Draft, is_readable};
+use crate::level::error::{Result, quoted, refuse, within};
+use crate::level::layer::{LayerKind, LevelLayer, ObjectPictures};
 use crate::level::limits::{Total, deeper};
 use crate::level::node::Node;
 use crate::level::properties::color;
-use crate::sprite::{Blend, Picture, TileLayer};
-use crate::tiles::TileMap;
+use crate::sprite::{Blend, Layout, TileLayer};
 use glam::Vec2;
 use std::collections::HashMap;
 
 /// Tiled keeps an infinite map in blocks of this many cells a side.
 const BLOCK: i32 = 16;
-/// A repeating image is laid this many pixels past each side of the map.
-const OVERHANG: f32 = 4096.0;
-/// The most copies of a repeating image in each direction from its origin.
-const MOST_REPEATS: f32 = 1024.0;
 
 /// What a layer takes from the groups that it is in.
 struct Group {
@@ -30,33 +26,16 @@ struct Group {
 }
 
 pub(in crate::level) fn read<'a>(draft: Draft<'a, '_>, file: &'a str, map: &Node) -> Result<Level> {
-    match (&*map.kind()?, map.text("orientation")?.as_deref()) {
-        ("map" | "", Some("orthogonal")) => {}
-        ("map" | "", Some(other)) => {
-            refuse!(Unsupported, "it is {}, and only orthogonal maps can be read", quoted(other))
-        }
-        (kind @ ("tileset" | "template" | "world"), _) => {
-            refuse!(Invalid, "it is a Tiled {kind} and not a map")
-        }
-        _ => refuse!(Invalid, "it is neither a Tiled map nor an LDtk project"),
-    }
-    let is_infinite = map.flag("infinite")?.unwrap_or(false);
-    let size = if is_infinite { [1, 1] } else { [map.need("width")?, map.need("height")?] };
-    let tile_size =
-        Vec2::new(map.need::<u32>("tilewidth")? as f32, map.need::<u32>("tileheight")? as f32);
-    TileMap::checked(size, tile_size).map_err(LevelError::TooLarge)?;
-    let is_reversed = match map.text("renderorder")?.as_deref() {
-        None | Some("right-down" | "") => [false, false],
-        Some("right-up") => [false, true],
-        Some("left-down") => [true, false],
-        Some("left-up") => [true, true],
-        Some(other) => refuse!(Invalid, "{} is not a render order", quoted(other)),
-    };
+    let cells = grid::cells_of(map)?;
     let mut reader = Reader {
         draft,
         file,
-        size: if is_infinite { [0, 0] } else { size },
-        tile_size,
+        cells,
+        is_hexagonal: map.string("orientation")? == "hexagonal",
+        faults: HashMap::new(),
+        project: project_of(map)?.map(|path| resolve(file, &path)),
+        classes: None,
+        defaults: HashMap::new(),
         parallax_center: map.point(["parallaxoriginx", "parallaxoriginy"], Vec2::ZERO)?,
         used: None,
         numbering: Vec::new(),
@@ -64,12 +43,13 @@ pub(in crate::level) fn read<'a>(draft: Draft<'a, '_>, file: &'a str, map: &Node
         external_tilesets: HashMap::new(),
         templates: HashMap::new(),
     };
+    reader.check_tile_count(map)?;
     reader.numbering = reader.numbering_of(map.children(&["tileset"], "tilesets")?, file)?;
     let layer = LevelLayer { is_visible: true, opacity: 1.0, ..LevelLayer::default() };
     reader.read_layers(map, &Group { layer, tint: [1.0; 4], parallax: Vec2::ONE, depth: 0 })?;
 
     // An infinite map is as large as the blocks that have tiles.
-    let (first, size) = match reader.used.filter(|_| is_infinite) {
+    let (first, size) = match reader.used.filter(|_| cells.is_infinite) {
         Some([first, last]) => {
             let first = first.map(|cell| cell.div_euclid(BLOCK) * BLOCK);
             (
@@ -79,12 +59,12 @@ pub(in crate::level) fn read<'a>(draft: Draft<'a, '_>, file: &'a str, map: &Node
                 }),
             )
         }
-        None => ([0, 0], size),
+        None => ([0, 0], cells.size),
     };
-    let properties = reader.properties(map, file)?;
-    let name = file.rsplit('/').next().unwrap_or(file);
-    let name = name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
-    let level = reader.draft.finish(size, tile_size, first, is_reversed)?;
+    let mut properties = reader.properties(map, file)?;
+    reader.add_defaults(&mut properties, &map.string("class")?, 0)?;
+    let (name, cells) = (stem(file).to_owned(), Cells { first, size, ..cells });
+    let level = reader.draft.finish(cells, grid::bounds_of(&cells))?;
     Ok(Level {
         siblings: vec![name.clone()],
         name,
@@ -92,6 +72,23 @@ pub(in crate::level) fn read<'a>(draft: Draft<'a, '_>, file: &'a str, map: &Node
         properties,
         ..level
     })
+}
+
+/// The name of a file, without its folder and its extension.
+pub(super) fn stem(file: &str) -> &str {
+    let name = crate::asset::last_part(file);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// The map's property `project`, if that names a project. It is read before the others, which may need that project.
+fn project_of(map: &Node) -> Result<Option<String>> {
+    let is_old = map.raw("properties").is_some_and(|value| value.get().starts_with('{'));
+    for node in if is_old { Vec::new() } else { properties::nodes_of(map)? } {
+        if node.string("name")? == "project" {
+            return Ok(Some(node.string("value")?).filter(|path| path.ends_with(".tiled-project")));
+        }
+    }
+    Ok(None)
 }
 
 impl Reader<'_, '_> {
@@ -124,26 +121,25 @@ impl Reader<'_, '_> {
         self.draft
             .budget
             .spend(Total::Bytes, (outer.layer.properties.bytes() + layer.path.len()) as u64)?;
+        self.add_defaults(&mut layer.properties, &layer.class, 0)?;
         layer.properties.inherit(&outer.layer.properties);
         let own_tint = color(&node.string("tintcolor")?)?.unwrap_or([255; 4]);
         let tint =
             [0, 1, 2, 3].map(|channel| outer.tint[channel] * f32::from(own_tint[channel]) / 255.0);
         let parallax = node.point(["parallaxx", "parallaxy"], Vec2::ONE)? * outer.parallax;
-        let blend = match node.text("mode")?.as_deref() {
-            None | Some("normal") => Blend::Alpha,
-            Some("add") => Blend::Additive,
-            Some(other) => refuse!(
-                Unsupported,
-                "it has the blend mode {}, and only normal and add can be drawn",
-                quoted(other)
-            ),
+        let mode = node.string("mode")?;
+        let blend = match mode.as_str() {
+            "" | "normal" => Some(Blend::Alpha),
+            "add" => Some(Blend::Additive),
+            "multiply" => Some(Blend::Multiply),
+            _ => None,
         };
         let (center, shade) =
             (self.parallax_center, [tint[0], tint[1], tint[2], tint[3] * layer.opacity]);
-        let empty = |cell_size, origin| {
+        let empty = |cell_size, origin, shade| {
             Draft::empty_layer(cell_size, origin, shade)
                 .with_parallax(parallax, center)
-                .with_blend(blend)
+                .with_blend(blend.unwrap_or(Blend::Alpha))
         };
         // Read its content. A group is not kept as a layer: it passes its settings to its members.
         match &*node.kind()? {
@@ -154,14 +150,26 @@ impl Reader<'_, '_> {
                 );
             }
             "layer" | "tilelayer" => {
-                let mut tiles = empty(self.tile_size, layer.offset);
+                let mut tiles =
+                    empty(self.cells.tile_size, self.cells.origin + layer.offset, shade);
+                tiles.layout = self.cells.layout;
                 self.read_tiles(node, &mut tiles)?;
                 layer.tiles = Some(tiles);
             }
             "objectgroup" => {
                 layer.kind = LayerKind::Objects;
                 layer.objects = self.objects(node, self.file)?;
+                layer.pictures = Some(ObjectPictures::new(
+                    empty(ObjectPictures::CELL, Vec2::ZERO, [1.0; 4]),
+                    node.string("draworder")? != "index",
+                ));
                 for object in &mut layer.objects {
+                    if let Cells { layout: Layout::Isometric, tile_size, origin, .. } = self.cells {
+                        grid::project(object, tile_size, origin + Vec2::X * tile_size / 2.0);
+                    }
+                    object.look.tint =
+                        [0, 1, 2, 3].map(|channel| object.look.tint[channel] * shade[channel]);
+                    object.look.blend = blend.unwrap_or(Blend::Alpha);
                     object.position += layer.offset;
                     object.is_visible &= layer.is_visible;
                 }
@@ -170,38 +178,34 @@ impl Reader<'_, '_> {
                 layer.kind = LayerKind::Image;
                 // Old maps place it by x and y.
                 layer.offset += node.point(["x", "y"], Vec2::ZERO)?;
-                layer.tiles = self.image_layer(node, layer.offset, empty)?;
+                // A hidden image is often a sketch that only the designer has.
+                let image = self.image_layer(node, |size| empty(size, layer.offset, shade));
+                layer.tiles = if layer.is_visible { image? } else { image.unwrap_or_default() };
             }
             other => refuse!(Unsupported, "it is of the unknown type {}", quoted(other)),
+        }
+        let has_tiles = layer.tiles.iter().any(|tiles| tiles.tiles().next().is_some())
+            || layer.objects.iter().any(|object| object.tile.is_some());
+        if blend.is_none() && layer.is_visible && has_tiles {
+            refuse!(
+                Unsupported,
+                "it has the blend mode {}, and only normal, add and multiply can be drawn",
+                quoted(&mode)
+            );
         }
         self.draft.layers.push(layer);
         Ok(())
     }
 
-    /// Makes an image into a tile layer whose cells are the image's size, so that repeats are more tiles.
     fn image_layer(
         &mut self,
         node: &Node,
-        offset: Vec2,
-        empty: impl Fn(Vec2, Vec2) -> TileLayer,
+        empty: impl FnOnce(Vec2) -> TileLayer,
     ) -> Result<Option<TileLayer>> {
         let Some((texture, [width, height])) = self.image(node, self.file, is_readable)? else {
             return Ok(None);
         };
-        let picture = Picture::new(texture, [0, 0, width, height]);
-        let (size, tile) = (picture.size, self.draft.add_picture(picture)?);
-        let repeats = [node.flag("repeatx")?, node.flag("repeaty")?];
-        let [columns, rows] = [0, 1].map(|axis| {
-            let edges = [-OVERHANG, self.size[axis] as f32 * self.tile_size[axis] + OVERHANG];
-            let [first, last] = edges.map(|edge| {
-                ((edge - offset[axis]) / size[axis]).floor().clamp(-MOST_REPEATS, MOST_REPEATS)
-                    as i32
-            });
-            if repeats[axis] == Some(true) { first..last + 1 } else { 0..1 }
-        });
-        self.draft.budget.spend(Total::Tiles, (columns.len() * rows.len()) as u64)?;
-        let mut tiles = empty(size, offset);
-        rows.for_each(|row| columns.clone().for_each(|column| tiles.push([column, row], tile)));
-        Ok(Some(tiles))
+        let repeats = [node.flag("repeatx")?, node.flag("repeaty")?].map(|flag| flag == Some(true));
+        self.draft.repeating((texture, [0, 0, width, height]), repeats, empty).map(Some)
     }
 }

@@ -4,7 +4,7 @@ use super::reader::{Numbering, Reader};
 use crate::level::error::{Result, quoted, refuse};
 use crate::level::limits::Total;
 use crate::level::node::{Node, bounded};
-use crate::level::object::{LevelObject, ObjectShape};
+use crate::level::object::{LevelObject, Look, ObjectShape};
 use glam::Vec2;
 
 /// The class of an object or a tile. Tiled 1.9 writes it as `class`, and other versions as `type`.
@@ -19,10 +19,11 @@ pub(super) fn blank() -> LevelObject {
 impl Reader<'_, '_> {
     /// A tile's collision shapes. Templates are not followed here, since one could name the tileset again.
     pub(super) fn plain_objects(&mut self, group: &Node, file: &str) -> Result<Vec<LevelObject>> {
-        group
-            .children(&["object"], "objects")?
-            .map(|node| self.object(&node?, blank(), &Vec::new(), file))
-            .collect()
+        let read = |node: Result<Node, _>| {
+            let mut shape = self.object(&node?, blank(), &Vec::new(), file)?;
+            self.add_defaults(&mut shape.properties, &shape.class, 0).map(|()| shape)
+        };
+        group.children(&["object"], "objects")?.map(read).collect()
     }
 
     /// Reads an object. Whatever `node` leaves out is taken from `base`, which is its template or a blank.
@@ -35,7 +36,9 @@ impl Reader<'_, '_> {
     ) -> Result<LevelObject> {
         let mut properties = self.properties(node, file)?;
         properties.inherit(&base.properties);
-        let object = LevelObject {
+        let opacity =
+            node.float("opacity")?.map_or(base.look.tint[3], |opacity| opacity.clamp(0.0, 1.0));
+        let mut object = LevelObject {
             id: node.string("id")?,
             name: node.text("name")?.map_or(base.name, |name| name.into_owned()),
             class: class(node)?.unwrap_or(base.class),
@@ -49,7 +52,10 @@ impl Reader<'_, '_> {
                 .whole::<i64>("gid")?
                 .map_or(Ok(base.tile), |number| self.tile_of(numbering, number as u32))?,
             properties,
+            tags: Vec::new(),
+            look: Look { tint: [1.0, 1.0, 1.0, opacity], ..base.look },
         };
+        object.look.is_drawn_shape = object.tile.is_none();
         self.draft.budget.spend(Total::Bytes, object.bytes() as u64)?;
         Ok(object)
     }

@@ -19,7 +19,8 @@ impl Reader<'_, '_> {
                     .text("template")?
                     .map_or(Ok(blank()), |template| self.template(resolve(file, &template)))?;
                 let object = self.object(&node, base, &numbering, file)?;
-                self.with_tile_defaults(object)
+                let mut object = self.with_tile_defaults(object)?;
+                self.add_defaults(&mut object.properties, &object.class, 0).map(|()| object)
             })
         };
         layer.children(&["object"], "objects")?.map(read).collect()
@@ -45,10 +46,9 @@ impl Reader<'_, '_> {
     /// Gives a tile object its tileset's anchor, and whichever of its tile's size, class and properties
     /// it has not set itself.
     fn with_tile_defaults(&mut self, mut object: LevelObject) -> Result<LevelObject> {
-        let Some(index) = object.tile.map(|tile| tile.index()) else { return Ok(object) };
-        let catalog = &self.draft.catalog;
-        object.anchor =
-            self.anchors[catalog.tilesets.partition_point(|(_, indices)| indices.end <= index)];
+        let Some(tile) = object.tile else { return Ok(object) };
+        let (catalog, index) = (&self.draft.catalog, tile.index());
+        object.anchor = self.anchors[catalog.number_of(tile)];
         let rect = self.draft.pictures.pictures[index as usize].rect;
         object.size = Vec2::select(
             object.size.cmpeq(Vec2::ZERO),

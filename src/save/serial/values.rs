@@ -57,15 +57,16 @@ impl Serialize for TileMap {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match Purpose::current() {
             Purpose::Hashing => self.summary().serialize(serializer),
-            _ => (0_u8, self.to_parts()).serialize(serializer),
+            _ => ((self.split() - 1) as u8, self.to_parts()).serialize(serializer),
         }
     }
 }
 
 impl<'de> Deserialize<'de> for TileMap {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (revision, parts) = <(u8, MapParts)>::deserialize(deserializer)?;
-        let map = Self::from_parts(parts).filter(|_| revision == 0);
+        let (more_splits, parts) = <(u8, MapParts)>::deserialize(deserializer)?;
+        let map =
+            Self::from_parts(parts).and_then(|map| map.with_split(u32::from(more_splits) + 1));
         map.ok_or_else(|| de::Error::custom("impossible TileMap"))
     }
 }

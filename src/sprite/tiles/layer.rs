@@ -1,9 +1,10 @@
 //! A grid of tiles to draw.
 
-use super::{Tile, Tileset};
+use super::tileset::Picture;
+use super::{Layout, Tile, Tileset};
 use crate::geom::{Bounds, point};
 use crate::sprite::art::{Blend, Material};
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
 /// Tiles on an endless grid, for [`DrawList::add_tiles`](crate::DrawList::add_tiles). It is only a picture: walls are a
@@ -28,6 +29,7 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 pub struct TileLayer {
     pub(crate) tileset: Tileset,
     pub(crate) cell_size: Vec2,
+    pub(crate) layout: Layout,
     pub(crate) origin: Vec2,
     pub(crate) scale: f32,
     /// `None` is sorted by y.
@@ -39,6 +41,10 @@ pub struct TileLayer {
     pub(crate) parallax_center: Vec2,
     /// Whether columns, and rows, are drawn from last to first.
     pub(crate) is_reversed: [bool; 2],
+    /// Whether the tile in cell `[0, 0]` is in every column, and in every row.
+    pub(crate) repeats: [bool; 2],
+    /// What is outside this is cut off.
+    pub(crate) clip: Option<Bounds>,
     /// Each row's tiles, sorted by column, so that a view costs one search for each of its rows. Empty rows
     /// and empty cells take no memory.
     ///
@@ -65,15 +71,54 @@ pub(crate) struct Placed {
     bits: u32,
 }
 
+impl Placed {
+    pub fn in_column(self, column: i32) -> Self {
+        Self { column, ..self }
+    }
+}
+
 /// The bit that a [`Tile`] leaves free between its flips and its index.
 const STACKED: u32 = 1 << 3;
 
-/// A tile from a level file that shares its cell, is offset from it or is see-through.
+/// A tile from a level file that shares its cell, or differs in some way from a plain one.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StackedTile {
     pub tile: Tile,
     pub offset: Vec2,
-    pub alpha: u8,
+    /// The size of an object. Its middle is then `offset` from the bottom left of the cell.
+    pub size: Option<Vec2>,
+    /// Radians, after its flips.
+    pub turn: f32,
+    pub tint: [u8; 4],
+    /// How much further down than its cell it stands, for sorting by y.
+    pub foot: f32,
+}
+
+impl StackedTile {
+    #[inline]
+    pub fn plain(tile: Tile) -> Self {
+        Self { tile, offset: Vec2::ZERO, size: None, turn: 0.0, tint: [255; 4], foot: 0.0 }
+    }
+
+    /// Where its middle is from the bottom left of its cell, and its size before any turn.
+    #[inline]
+    pub fn placed(&self, picture: &Picture) -> (Vec2, Vec2) {
+        let (center, size) = self.size.map_or_else(
+            || picture.placed_in(picture.size, self.tile.flips()[2]),
+            |size| (Vec2::ZERO, size),
+        );
+        (center + self.offset, size)
+    }
+
+    /// Half the size of an upright box that holds it, if it is drawn at `size`.
+    #[inline]
+    pub fn extent(&self, size: Vec2) -> Vec2 {
+        match self.tile.flips()[2] {
+            _ if self.turn != 0.0 => Vec2::splat(size.length() / 2.0),
+            true => Vec2::new(size.y, size.x).abs() / 2.0,
+            false => size.abs() / 2.0,
+        }
+    }
 }
 
 impl TileLayer {
@@ -100,6 +145,9 @@ impl TileLayer {
             parallax: Vec2::ONE,
             parallax_center: Vec2::ZERO,
             is_reversed: [false; 2],
+            repeats: [false; 2],
+            clip: None,
+            layout: Layout::Square,
             rows: BTreeMap::new(),
             stacked: Vec::new(),
             reach: Bounds::NOTHING,
@@ -171,7 +219,7 @@ impl TileLayer {
     /// tiles to its right in that row.
     pub fn set(&mut self, [column, row]: [i32; 2], tile: impl Into<Option<Tile>>) {
         let tile = tile.into();
-        tile.inspect(|&tile| self.make_room_for(tile, Vec2::ZERO));
+        tile.inspect(|&tile| self.make_room_for(StackedTile::plain(tile)));
         if Arc::strong_count(&self.stamp) > 1 {
             self.stamp = Arc::default();
         }
@@ -192,14 +240,31 @@ impl TileLayer {
         })
     }
 
-    /// What a cell covers.
+    /// What a cell covers, or on an isometric or hexagonal map the box round that.
     #[inline]
-    pub fn bounds_of(&self, [column, row]: [i32; 2]) -> Bounds {
-        let corner = Vec2::new(column as f32, row as f32);
-        Bounds::new(
-            self.origin + corner * self.cell_size,
-            self.origin + (corner + 1.0) * self.cell_size,
-        )
+    pub fn bounds_of(&self, cell: [i32; 2]) -> Bounds {
+        let corner = self.origin.as_dvec2() + self.corner_of(cell);
+        Bounds::new(corner.as_vec2(), (corner + self.cell_size.as_dvec2()).as_vec2())
+    }
+
+    /// The cell under a position, in any orientation. It takes no account of parallax.
+    pub fn cell_at(&self, position: impl Into<[f32; 2]>) -> [i32; 2] {
+        self.layout
+            .cell_at(self.cell_size.as_dvec2(), point(position).as_dvec2() - self.origin.as_dvec2())
+    }
+
+    /// The top left of the box round a cell, from the origin.
+    #[inline]
+    pub(crate) fn corner_of(&self, cell: [i32; 2]) -> DVec2 {
+        self.layout.corner(self.cell_size.as_dvec2(), cell)
+    }
+
+    /// The y by which a tile in a cell is sorted, from the origin. A row that is beside a diamond or a hexagon is in front of it as soon
+    /// as it is below its middle.
+    #[inline]
+    pub(crate) fn foot_of(&self, cell: [i32; 2], tile: &StackedTile) -> f64 {
+        let share = if self.layout == Layout::Square { 1.0 } else { 0.5 };
+        self.corner_of(cell).y + f64::from(share * self.cell_size.y) + f64::from(tile.foot)
     }
 
     /// A tile's place in the order of drawing, and its details. Plain tiles come after all stacked ones.
@@ -207,22 +272,19 @@ impl TileLayer {
     pub(crate) fn unpack(&self, placed: Placed) -> (u32, StackedTile) {
         let number = placed.bits >> Tile::INDEX_SHIFT;
         match placed.bits & STACKED {
-            0 => {
-                (u32::MAX, StackedTile { tile: Tile(placed.bits), offset: Vec2::ZERO, alpha: 255 })
-            }
+            0 => (u32::MAX, StackedTile::plain(Tile(placed.bits))),
             _ => (number, self.stacked[number as usize]),
         }
     }
 
-    /// Widens `reach` to hold this tile, however it is flipped.
+    /// Widens `reach` to hold this tile.
     #[inline]
-    fn make_room_for(&mut self, tile: Tile, offset: Vec2) {
-        if let Some(picture) = self.tileset.0.pictures.get(tile.index() as usize) {
-            let [corner, size] = [offset + picture.offset, Vec2::splat(picture.size.max_element())];
-            self.reach = Bounds::new(
-                self.reach.min.min(corner - size * Vec2::Y),
-                self.reach.max.max(corner + size * Vec2::X),
-            );
+    fn make_room_for(&mut self, tile: StackedTile) {
+        if let Some(picture) = self.tileset.0.pictures.get(tile.tile.index() as usize) {
+            let (center, size) = tile.placed(picture);
+            let half = tile.extent(size);
+            self.reach =
+                Bounds::new(self.reach.min.min(center - half), self.reach.max.max(center + half));
         }
     }
 }
@@ -237,23 +299,51 @@ impl TileLayer {
     }
 
     /// As [`push`](Self::push), for a tile that is drawn over those stacked so far.
-    pub(crate) fn stack(&mut self, cell: [i32; 2], tile: Tile, offset: Vec2, alpha: u8) {
+    pub(crate) fn stack(&mut self, cell: [i32; 2], tile: StackedTile) {
         self.push(cell, Tile(Tile::new(self.stacked.len() as u32).0 | STACKED));
-        self.stacked.push(StackedTile { tile, offset, alpha });
+        self.stacked.push(tile);
+    }
+
+    /// As [`tiles`](Self::tiles), with all that is known of each.
+    pub(crate) fn stacked_tiles(&self) -> impl Iterator<Item = ([i32; 2], StackedTile)> {
+        self.rows.iter().flat_map(move |(&row, tiles)| {
+            tiles.iter().map(move |&placed| ([placed.column, row], self.unpack(placed).1))
+        })
+    }
+
+    /// Gives each tile the [`foot`](StackedTile::foot) that `foot_of` says.
+    pub(crate) fn set_feet(&mut self, mut foot_of: impl FnMut([i32; 2], Tile) -> f32) {
+        for (&row, placed) in self
+            .rows
+            .iter_mut()
+            .flat_map(|(row, tiles)| tiles.iter_mut().map(move |placed| (row, placed)))
+        {
+            if placed.bits & STACKED != 0 {
+                let own = &mut self.stacked[(placed.bits >> Tile::INDEX_SHIFT) as usize];
+                own.foot = foot_of([placed.column, row], own.tile);
+            } else if let foot = foot_of([placed.column, row], Tile(placed.bits))
+                && foot != 0.0
+            {
+                let tile = Tile(std::mem::replace(
+                    &mut placed.bits,
+                    Tile::new(self.stacked.len() as u32).0 | STACKED,
+                ));
+                self.stacked.push(StackedTile { foot, ..StackedTile::plain(tile) });
+            }
+        }
     }
 
     /// Sets the tileset and sorts the rows. Cell `first` becomes `[0, 0]`, and stays where it is in the world.
     pub(crate) fn finish(&mut self, tileset: &Tileset, first: [i32; 2], is_reversed: [bool; 2]) {
         self.tileset = tileset.clone();
-        self.origin = self.bounds_of(first).min;
+        self.origin += (self.corner_of(first) - self.corner_of([0, 0])).as_vec2();
         self.is_reversed = is_reversed;
         for (row, mut tiles) in std::mem::take(&mut self.rows) {
             tiles.sort_by_key(|placed| placed.column);
             tiles.shrink_to_fit();
             for placed in &mut tiles {
                 placed.column -= first[0];
-                let StackedTile { tile, offset, .. } = self.unpack(*placed).1;
-                self.make_room_for(tile, offset);
+                self.make_room_for(self.unpack(*placed).1);
             }
             self.rows.insert(row - first[1], tiles);
         }

@@ -25,6 +25,18 @@ impl Tile {
         Self(self.0 & !7 | u32::from(x) | u32::from(y) << 1 | u32::from(diagonal) << 2)
     }
 
+    /// The flips as the signs of a scale, and the radians by which the picture is turned after that.
+    #[inline]
+    pub(crate) fn signs_and_turn(self) -> (Vec2, f32) {
+        let [x, y] = [1, 2].map(|bit| if self.0 & bit != 0 { -1.0 } else { 1.0 });
+        // A mirror in the diagonal is a mirror in y and then a quarter turn.
+        if self.flips()[2] {
+            (Vec2::new(y, -x), std::f32::consts::FRAC_PI_2)
+        } else {
+            (Vec2::new(x, y), 0.0)
+        }
+    }
+
     /// Its place in its tileset.
     #[inline]
     pub fn index(self) -> u32 {
@@ -65,9 +77,12 @@ pub(crate) struct Picture {
     pub texture: u32,
     /// Empty for a tile with no picture.
     pub rect: [u16; 4],
-    /// How large it is drawn, and how far its bottom left is from that of its cell.
+    /// The box that it is stretched to, on the bottom left of its cell.
     pub size: Vec2,
+    /// How far it is moved from there, in its own pixels.
     pub offset: Vec2,
+    /// Whether it is fitted into the middle of that box instead.
+    pub keeps_proportions: bool,
     /// Its part of [`Pictures::frames`].
     frames: Range<u32>,
 }
@@ -81,8 +96,25 @@ impl Picture {
             rect: rect.map(|value| value as u16),
             size,
             offset: Vec2::ZERO,
+            keeps_proportions: false,
             frames: 0..0,
         }
+    }
+
+    #[inline]
+    pub fn pixels(&self) -> Vec2 {
+        Vec2::new(self.rect[2].into(), self.rect[3].into())
+    }
+
+    /// Where its middle is from the bottom left of a box of `size`, and how large it is drawn there before any turn.
+    #[inline]
+    pub fn placed_in(&self, size: Vec2, is_diagonal: bool) -> (Vec2, Vec2) {
+        let pixels = self.pixels().max(Vec2::ONE);
+        let drawn =
+            if self.keeps_proportions { pixels * (size / pixels).min_element() } else { size };
+        let half =
+            if is_diagonal { Vec2::new(size.y, -size.x) } else { Vec2::new(size.x, -size.y) } / 2.0;
+        (self.offset * drawn / pixels + half, drawn)
     }
 }
 

@@ -4,10 +4,17 @@ use crate::geom::Bounds;
 use crate::kernel::sort;
 use crate::sprite::art::{BatchKey, Instance, Pace};
 use crate::sprite::kept::{Animation, Arrangement, Cycle, Detail, Layer, Picture, Table};
-use crate::sprite::tiles::{Placed, StackedTile, TileLayer, Tileset};
+use crate::sprite::tiles::{Layout, Placed, TileLayer, Tileset};
 use crate::work::{Counter, span};
 use glam::{DVec2, Vec2};
-use std::{collections::HashMap, f32::consts::FRAC_PI_2, ops::Range, sync::Arc};
+use std::{
+    collections::HashMap,
+    ops::{Range, RangeInclusive},
+    sync::Arc,
+};
+
+/// The most copies of a repeating picture along one side of the view.
+const MOST_REPEATS: i32 = 1024;
 
 /// The tiles in view are listed again when the layer changes or the view reaches other cells. Each that was in view before keeps its
 /// slot, so only the new and the edited ones are sent.
@@ -67,13 +74,41 @@ impl Animations {
 
 /// A number that grows in the order of drawing, and is different for each tile of a layer.
 fn sequence(layer: &TileLayer, row: i32, placed: Placed) -> u128 {
-    let along = |cell: i32, axis: usize| if layer.is_reversed[axis] { !cell } else { cell };
-    let depth = if layer.depth.is_none() { row } else { 0 };
-    let [depth, row, column] =
-        [depth, along(row, 1), along(placed.column, 0)].map(|part| part.cast_unsigned() ^ 1 << 31);
-    [depth, layer.unpack(placed).0, row, column]
-        .into_iter()
-        .fold(0, |all, part| all << 32 | u128::from(part))
+    let (cell, (number, tile)) = ([placed.column, row], layer.unpack(placed));
+    let depth =
+        if layer.depth.is_none() { sort::rank(layer.foot_of(cell, &tile) as f32) } else { 0 };
+    let along = [0, 1].map(|axis| if layer.is_reversed[axis] { !cell[axis] } else { cell[axis] });
+    let [line, place] =
+        layer.layout.line_and_place(along).map(|part| part.cast_unsigned() ^ 1 << 31);
+    let parts = if layer.layout == Layout::Square {
+        [depth, number, line, place]
+    } else {
+        [depth, line, place, number]
+    };
+    parts.into_iter().fold(0, |all, part| all << 32 | u128::from(part))
+}
+
+/// The middle ones of `cells`, if those are too many.
+fn repeats_among(cells: RangeInclusive<i32>) -> RangeInclusive<i32> {
+    let middle = cells.start().midpoint(*cells.end());
+    middle.saturating_sub(MOST_REPEATS / 2).max(*cells.start())
+        ..=middle.saturating_add(MOST_REPEATS / 2).min(*cells.end())
+}
+
+/// Cuts an upright tile down to the texels that are in `clip`, and says whether any are.
+fn crop(instance: &mut Instance, clip: Bounds) -> bool {
+    for axis in 0..2 {
+        let length = f32::from(instance.rect[axis + 2]);
+        let texel = |edge: Vec2| {
+            (edge[axis] - instance.position[axis]) / instance.scale[axis] + instance.pivot[axis]
+        };
+        let [one, other] =
+            [clip.min, clip.max].map(|edge| texel(edge).round().clamp(0.0, length) as u16);
+        instance.rect[axis] += one.min(other);
+        instance.rect[axis + 2] = one.abs_diff(other);
+        instance.pivot[axis] -= f32::from(one.min(other));
+    }
+    instance.rect[2].min(instance.rect[3]) > 0
 }
 
 impl VisibleTiles {
@@ -131,24 +166,46 @@ impl VisibleTiles {
     fn find(&mut self, layer: &TileLayer) {
         self.found.clear();
         let (cells, ..) = self.place;
-        let reach = [layer.reach.min, layer.reach.max]
-            .map(|corner| corner * layer.scale / layer.cell_size + Vec2::Y);
-        let [first, last] = [(cells.min - reach[1]).floor(), (cells.max - reach[0]).ceil()]
-            .map(|cell| cell.as_ivec2());
-        if cells.is_empty() || layer.reach.is_empty() || first.y > last.y {
+        if cells.is_empty() || layer.reach.is_empty() {
             return;
         }
-        for (&row, tiles) in layer.rows.range(first.y..=last.y) {
-            let tiles = &tiles[tiles.partition_point(|placed| placed.column < first.x)..];
+        let size = layer.cell_size.as_dvec2();
+        let corners =
+            [(cells.min, layer.reach.max), (cells.max, layer.reach.min)].map(|(edge, reach)| {
+                edge.as_dvec2() * size - (reach * layer.scale).as_dvec2() - size * DVec2::Y
+            });
+        let rows = layer.layout.rows(size, corners);
+        let columns = |row| layer.layout.columns(size, corners, row);
+        if layer.repeats != [false; 2] {
+            let Some(&tile) = layer.rows.get(&0).and_then(|tiles| tiles.first()) else { return };
+            let [columns, rows] = [(columns(0), 0), (rows, 1)].map(|(cells, axis)| {
+                if layer.repeats[axis] { repeats_among(cells) } else { 0..=0 }
+            });
+            return self.found.extend(
+                rows.flat_map(|row| {
+                    columns.clone().map(move |column| (row, tile.in_column(column)))
+                }),
+            );
+        }
+        for (&row, tiles) in Some(rows)
+            .filter(|rows| !rows.is_empty())
+            .into_iter()
+            .flat_map(|rows| layer.rows.range(rows))
+        {
+            let (first, last) = columns(row).into_inner();
+            let tiles = &tiles[tiles.partition_point(|placed| placed.column < first)..];
             self.found.extend(
                 tiles
                     .iter()
-                    .take_while(|placed| placed.column <= last.x)
+                    .take_while(|placed| placed.column <= last)
                     .map(|&placed| (row, placed)),
             );
         }
         // They were found row by row, which is the order of drawing unless the level file asked for another.
-        if !layer.stacked.is_empty() || layer.is_reversed != [false; 2] {
+        if !layer.stacked.is_empty()
+            || layer.is_reversed != [false; 2]
+            || layer.layout != Layout::Square
+        {
             self.found.sort_unstable_by_key(|&(row, placed)| sequence(layer, row, placed));
         }
     }
@@ -167,19 +224,19 @@ impl VisibleTiles {
         let (cells, drift, origin) = self.place;
         let corner = |cell: DVec2| (origin + cell * layer.cell_size.as_dvec2()).as_vec2();
         let [least, most] = [cells.min, cells.max].map(|cell| corner(cell.as_dvec2()));
+        let moved = |corner: Vec2| (corner.as_dvec2() - layer.origin.as_dvec2() + origin).as_vec2();
+        let clip = layer.clip.map(|clip| Bounds::new(moved(clip.min), moved(clip.max)));
         for &(row, placed) in &self.found {
-            let StackedTile { tile, offset, alpha } = layer.unpack(placed).1;
+            let (cell, stacked) = ([placed.column, row], layer.unpack(placed).1);
+            let tile = stacked.tile;
             let Some(picture) = tileset.pictures.get(tile.index() as usize) else { continue };
 
             // Place the picture on the bottom left of its cell, and skip it if that is out of view.
-            let [flips_x, flips_y, is_diagonal] = tile.flips();
-            let half =
-                if is_diagonal { Vec2::new(picture.size.y, picture.size.x) } else { picture.size }
-                    * layer.scale
-                    / 2.0;
-            let foot = corner(DVec2::new(placed.column.into(), f64::from(row) + 1.0));
-            let center =
-                foot + (offset + picture.offset) * layer.scale + Vec2::new(half.x, -half.y);
+            let (center, size) = stacked.placed(picture);
+            let half = stacked.extent(size) * layer.scale;
+            let bottom_left =
+                origin + layer.corner_of(cell) + DVec2::Y * f64::from(layer.cell_size.y);
+            let center = bottom_left.as_vec2() + center * layer.scale;
             if !((center + half).cmpgt(least).all() && (center - half).cmplt(most).all()) {
                 continue;
             }
@@ -193,24 +250,30 @@ impl VisibleTiles {
                 Some(_) => &tileset.pictures[frames[0].0 as usize],
                 None => tileset.shown(picture, now, &mut self.lasts),
             };
-            let pixels = Vec2::new(shown.rect[2].into(), shown.rect[3].into());
+            let pixels = shown.pixels();
             if pixels.min_element() == 0.0 {
                 continue;
             }
-            let [x, y] = [flips_x, flips_y].map(|is_flipped| if is_flipped { -1.0 } else { 1.0 });
-            // A mirror in the diagonal is a mirror in y and then a quarter turn.
-            let (flips, rotation) =
-                if is_diagonal { (Vec2::new(y, -x), FRAC_PI_2) } else { (Vec2::new(x, y), 0.0) };
+            let (signs, turn) = tile.signs_and_turn();
+            let times = |channel: usize| {
+                (u32::from(layer.tint[channel]) * u32::from(stacked.tint[channel]) + 127) / 255
+            };
             let mut instance = Instance {
-                position: center * Vec2::new(1.0, down),
-                scale: picture.size * layer.scale / pixels * flips * Vec2::new(1.0, down),
-                rotation: rotation * down,
+                position: center,
+                scale: size * layer.scale / pixels * signs,
+                rotation: (turn + stacked.turn) * down,
                 pivot: pixels / 2.0,
                 rect: shown.rect,
-                tint: layer.tint,
+                tint: [0, 1, 2, 3].map(|channel| times(channel) as u8),
                 ..Instance::default()
             };
-            instance.tint[3] = ((u32::from(layer.tint[3]) * u32::from(alpha) + 127) / 255) as u8;
+            if clip.is_some_and(|clip| {
+                instance.rotation == 0.0 && cycle.is_none() && !crop(&mut instance, clip)
+            }) {
+                continue;
+            }
+            instance.position.y *= down;
+            instance.scale.y *= down;
 
             // Give its texture a batch id, if it is the first tile to use that.
             let batch = &mut self.batch_of[shown.texture as usize];
@@ -242,7 +305,9 @@ impl VisibleTiles {
                 &instance,
                 played.unwrap_or(Animation::Still((&instance).into())),
             );
-            self.next.push(sort::key(sort::rank(foot.y + drift), 0), slot as usize, *batch - 1);
+            // The foot is rounded as in `sequence`, so that the two orders agree.
+            let foot = (origin.y + f64::from(layer.foot_of(cell, &stacked) as f32)) as f32;
+            self.next.push(sort::key(sort::rank(foot + drift), 0), slot as usize, *batch - 1);
         }
         self.free.extend(before.map(|(_, slot)| slot));
     }

@@ -42,11 +42,10 @@ impl Default for Rules {
 impl Rules {
     /// How many tiles a body takes up, across and down.
     pub fn block(self, map: &TileMap) -> [i32; 2] {
-        (2.0 * self.clearance / map.tile_size)
-            .ceil()
-            .clamp(Vec2::ONE, Vec2::splat(WIDEST))
-            .to_array()
-            .map(|tiles| tiles as i32)
+        // A fine map has gaps that no body fits, and its routes must not lead into those.
+        let usual = Vec2::splat((map.split() / 2) as f32);
+        let tiles = if self.clearance > 0.0 { 2.0 * self.clearance / map.tile_size } else { usual };
+        tiles.ceil().clamp(Vec2::ONE, Vec2::splat(WIDEST)).to_array().map(|tiles| tiles as i32)
     }
 
     /// The top left of node `[0, 0]`.

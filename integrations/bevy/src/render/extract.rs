@@ -79,7 +79,10 @@ impl Scene<'_, '_> {
         if let Some(level) = entity.get::<Level2d>().and_then(|level| self.levels.get(&level.0)) {
             list.add_level(level, self.time.elapsed_secs_f64());
             if entity.contains::<DrawObjects>() {
-                crate::level::add_objects(level, self.time.elapsed_secs_f64(), list);
+                level
+                    .layers()
+                    .iter()
+                    .for_each(|layer| _ = list.add_objects(layer, self.time.elapsed_secs_f64()));
             }
         }
         list.interpolate(if entity.contains::<ManualStep>() {

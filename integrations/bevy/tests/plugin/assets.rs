@@ -101,12 +101,53 @@ fn a_label_picks_a_level_of_an_ldtk_project() {
         { "identifier": "Shaft", "pxWid": 8, "pxHei": 32, "externalRelPath": "Shaft.ldtkl", "layerInstances": null }] }"#;
     let shaft = r#"{ "identifier": "Shaft", "pxWid": 8, "pxHei": 32, "layerInstances": [] }"#;
     files.insert_asset_text(Path::new("world.ldtk"), project);
+    files.insert_asset_text(Path::new("world.json"), project);
     files.insert_asset_text(Path::new("Shaft.ldtkl"), shaft);
-    for (label, corner) in [("#Shaft", [8.0, -32.0]), ("", [16.0, -8.0]), ("#Cave", [16.0, -8.0])] {
-        let handle = stage.server().load::<LevelAsset>(format!("memory://world.ldtk{label}"));
+    for (label, corner) in [
+        ("ldtk#Shaft", [8.0, -32.0]),
+        ("ldtk", [16.0, -8.0]),
+        ("ldtk#Cave", [16.0, -8.0]),
+        ("json#Shaft", [8.0, -32.0]),
+    ] {
+        let handle = stage.server().load::<LevelAsset>(format!("memory://world.{label}"));
         stage.until(|world| world.resource::<Assets<LevelAsset>>().contains(&handle));
         let level = stage.app.world().resource::<Assets<LevelAsset>>().get(&handle).unwrap();
         assert_eq!(level.bounds().to_bevy(), Rect::from_corners(Vec2::ZERO, corner.into()));
+    }
+}
+
+/// An Aseprite file of one pixel, with a red layer called body under a blue one called hat.
+fn two_layers() -> Vec<u8> {
+    let words =
+        |values: &[u16]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
+    let sized = |body: Vec<u8>| [(body.len() as u32 + 4).to_le_bytes().to_vec(), body].concat();
+    let layer = |name: &str| {
+        sized([words(&[0x2004, 1, 0, 0, 0, 0, 0, 255, 0, name.len() as u16]), name.into()].concat())
+    };
+    let cel = |layer, color: [u8; 4]| {
+        sized(
+            [words(&[0x2005, layer, 0, 0]), vec![255], vec![0; 9], words(&[1, 1]), color.into()]
+                .concat(),
+        )
+    };
+    let frame = sized(
+        [words(&[0xf1fa, 4, 100, 0, 4, 0]), layer("body"), layer("hat"), cel(0, RED), cel(1, BLUE)]
+            .concat(),
+    );
+    let mut header = words(&[0xa5e0, 1, 1, 1, 32, 1, 0]);
+    header.resize(124, 0);
+    sized([header, frame].concat())
+}
+
+#[test]
+fn a_label_picks_a_layer_of_an_aseprite_file() {
+    let (mut stage, files) = stage_with_files();
+    files.insert_asset(Path::new("hero.aseprite"), two_layers());
+    for (label, color) in [("#body", RED), ("", BLUE)] {
+        let handle = stage.server().load::<SheetAsset>(format!("memory://hero.aseprite{label}"));
+        stage.until(|world| world.resource::<Assets<SheetAsset>>().contains(&handle));
+        let sheet = stage.app.world().resource::<Assets<SheetAsset>>().get(&handle).unwrap();
+        assert!(sheet.texture().rgba().unwrap().as_chunks().0.contains(&color));
     }
 }
 
