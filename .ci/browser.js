@@ -1,9 +1,10 @@
-// Plays the web build in headless Chromium. It writes what it saw to target/web-check.
+// Plays the web build in headless Chromium, and starts it in Firefox. It writes what it saw to target/web-check.
 
 const assert = require("node:assert/strict");
-const { execFileSync, execSync } = require("node:child_process");
+const { execFileSync, execSync, spawn } = require("node:child_process");
 const fs = require("node:fs");
 const http = require("node:http");
+const os = require("node:os");
 const path = require("node:path");
 const { after, before, test } = require("node:test");
 const { chromium } = require("playwright-core");
@@ -12,7 +13,20 @@ const OUT = "target/web-check";
 const DESKTOP = { viewport: { width: 800, height: 450 } };
 const PHONE = { viewport: { width: 390, height: 720 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
+// Playwright cannot drive Debian's Firefox, so with `relay` in its address the page sends what it says back here.
+const RELAY = `<script>
+  const relay = (line) => fetch("said?" + encodeURIComponent(line));
+  for (const name of ["info", "log", "error"]) console[name] = relay;
+  addEventListener("error", (event) => relay("failed: " + event.message));
+  const shown = say;
+  say = (sentence) => relay("failed: " + sentence) && shown(sentence);
+</script>`;
 const server = http.createServer((request, response) => {
+  if (request.url.startsWith("/said?")) return server.emit("said", decodeURIComponent(request.url.slice(6))), response.end();
+  if (request.url.endsWith("&relay")) {
+    const page = fs.readFileSync("target/web/index.html", "utf8").replace('<script src="gl.js"', (tag) => RELAY + tag);
+    return response.writeHead(200, { "Content-Type": "text/html" }).end(page);
+  }
   const file = path.join("target/web", path.basename(decodeURIComponent(request.url.split("?")[0])) || "index.html");
   if (!fs.existsSync(file)) return response.writeHead(404).end();
   response.writeHead(200, { "Content-Type": TYPES[path.extname(file)] ?? "application/octet-stream" }).end(fs.readFileSync(file));
@@ -34,8 +48,8 @@ after(async () => {
 });
 
 // A visitor with a fresh profile. The games answer on the console.
-async function visit(t, device) {
-  const context = await browser.newContext(device);
+async function visit(t, device, beside) {
+  const context = beside?.page.context() ?? (await browser.newContext(device));
   t.after(() => context.close());
   const page = await context.newPage();
   page.setDefaultTimeout(60_000);
@@ -84,13 +98,36 @@ async function touchScreen({ page, play }) {
   };
 }
 
-for (const [game, flags] of [["grass", ""], ["horde", "&enemies=5000"]]) {
+const HASHES = fs.readFileSync("tests/fixtures/hashes.txt", "utf8");
+for (const [game, flags] of [["grass", "&ticks=600"], ["horde", "&ticks=600&enemies=5000"], ["battle", "&ticks=1500&enemies=1000"]]) {
   test(`${game} gives its native hash, and times its ticks`, async (t) => {
     const { open, errors } = await visit(t, { viewport: { width: 240, height: 180 } });
-    const line = JSON.parse(await open(`?game=${game}&ticks=600${flags}`, "{"));
-    assert(fs.readFileSync("tests/fixtures/hashes.txt", "utf8").includes(`${game} ${line.hash}\n`), line.hash);
+    const line = JSON.parse(await open(`?game=${game}${flags}`, "{"));
+    assert(HASHES.includes(`${game} ${line.hash}\n`), line.hash);
     assert(line.tick_ns > 0);
     assert.deepEqual(errors, []);
+  });
+
+  test(`${game} starts and plays in Firefox`, { timeout: 120_000 }, async (t) => {
+    const profile = fs.mkdtempSync(path.join(os.tmpdir(), "sward-firefox-"));
+    // It is told to use a proxy that is this test's own server, so that it calls on no other host.
+    const { port } = server.address();
+    const settings = { "webgl.force-enabled": true, "network.proxy.type": 1, "network.proxy.ssl": "127.0.0.1", "network.proxy.ssl_port": port,
+      "network.proxy.http": "127.0.0.1", "network.proxy.http_port": port, "network.proxy.failover_direct": false };
+    fs.writeFileSync(`${profile}/user.js`, Object.entries(settings).map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});`).join("\n"));
+    const few = `${flags.replace(/ticks=\d+/, "ticks=60")}`;
+    const address = `http://127.0.0.1:${port}/?game=${game}${few}&relay`;
+    const firefox = spawn("firefox-esr", ["--no-remote", "--profile", profile, "--width=400", "--height=400", address], {
+      detached: true, stdio: "ignore", env: { ...process.env, HOME: profile },
+    });
+    t.after(() => {
+      process.kill(-firefox.pid, "SIGKILL");
+      server.removeAllListeners("said");
+      fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+    });
+    const line = await new Promise((heard) => server.on("said", (line) => /^(\{|failed)/.test(line) && heard(line)));
+    const native = execFileSync(`target/release/examples/${game}`, ["--headless", "--json", ...few.split("&").slice(1).map((flag) => `--${flag}`)]);
+    assert(line.includes(JSON.parse(native).hash), line);
   });
 }
 
@@ -159,8 +196,9 @@ test("keys, the wheel and the mouse", async (t) => {
   assert.deepEqual(errors, []);
 });
 
-test("a save outlasts the page", async (t) => {
-  const { page, errors, open, press, play, totals } = await visit(t, DESKTOP);
+test("a save outlasts the page, and reaches another tab", async (t) => {
+  const visitor = await visit(t, DESKTOP);
+  const { page, errors, open, press, play, totals } = visitor;
   const save = () => page.keyboard.press("k");
   await open("");
   await press("j", "nothing is saved");
@@ -173,6 +211,15 @@ test("a save outlasts the page", async (t) => {
   await press("p", "paused");
   await press("j", "loaded");
   assert.deepEqual(await totals(save), saved);
+
+  const other = await visit(t, DESKTOP, visitor);
+  await other.open("?tufts=1000");
+  await other.press("p", "paused");
+  const later = await other.totals(() => other.page.keyboard.press("k"));
+  await other.page.close();
+  await page.bringToFront();
+  await press("j", "loaded");
+  assert.deepEqual(await totals(save), later);
   assert.deepEqual(errors, []);
 });
 
@@ -182,6 +229,19 @@ test("a browser that stores nothing says so", async (t) => {
   await open("?tufts=1000");
   await press("k", "the browser would not store");
   await press("j", "loaded");
+
+  await page.addInitScript(() => (indexedDB.open = () => ({})));
+  await open("?tufts=1000");
+  await press("j", "the browser would not open");
+});
+
+test("a key works after a click on the top bar, or Tab", async (t) => {
+  const { page, open, press } = await visit(t, DESKTOP);
+  await open("?tufts=1000");
+  await page.mouse.click(700, 15);
+  await press("p", "paused");
+  await page.keyboard.press("Tab");
+  await press("p", "playing");
 });
 
 test("a phone can walk, cut, burn, zoom, compare and save", async (t) => {
@@ -212,11 +272,17 @@ test("a phone can walk, cut, burn, zoom, compare and save", async (t) => {
 
   await answer(() => page.tap("nav a[href$=horde]"), "ready");
   await touch([[100, 400]], [[140, 400]], 10);
-  await answer(() => tap([250, 624]), "paused");
+  await answer(() => tap([342, 683]), "The door is open");
+  await answer(() => page.mouse.click(250, 624), "paused");
   await picture("phone-horde");
   await page.setViewportSize({ width: 720, height: 390 });
   await play(3);
   await picture("phone-sideways");
+
+  await answer(() => page.tap("nav a[href$=battle]"), "ready");
+  await play(3);
+  await answer(() => tap([360, 300]), "sent");
+  await picture("phone-battle", 20_000);
   assert.deepEqual(errors, []);
 });
 
@@ -232,7 +298,8 @@ test("a start that fails says why, after a sign of loading", async (t) => {
   await failing("grass.wasm", (route) => says("Loading").then(() => route.abort()), "could not be downloaded");
   await picture("failed", 0);
   await failing("grass.wasm", (route) => route.fulfill({ status: 404 }), "HTTP status 404");
-  await failing("grass.wasm", (route) => route.fulfill({ body: "not a game" }), "cannot run the game");
+  await failing("grass.wasm", (route) => route.fulfill({ body: "<!doctype html>" }), "server sent something else");
+  await failing("grass.wasm", (route) => route.fulfill({ body: fs.readFileSync("target/web/grass.wasm").subarray(0, 9999) }), "cut off or damaged");
   await failing("gl.js", (route) => route.abort(), "could not be downloaded");
   await go("?tufts=many");
   await says("--tufts takes a whole number");

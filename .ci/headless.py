@@ -34,6 +34,14 @@ class Headless(unittest.TestCase):
         self.assertEqual(runs, [runs[0]] * 3)
         self.assertNotEqual(runs[0]["hash"], HASHES["bullets"])
 
+    def test_careless_play_dies_within_two_minutes_and_good_play_lasts_longer(self):
+        # A phone's horde is the smallest of the default ones, and so the easiest. SWARD_ENEMIES sets another.
+        flags = ("horde", "--headless", "--enemies", os.environ.get("SWARD_ENEMIES", 10_000), "--tactic")
+        careless = [totals(*flags, tactic, "--ticks", 121 * 60)["ticks"] for tactic in ("stand", "charge")]
+        self.assertTrue(all(30 * 60 <= ticks <= 120 * 60 for ticks in careless), careless)
+        longer = max(careless) * 5 // 4
+        self.assertEqual(totals(*flags, "cover", "--ticks", longer)["ticks"], longer)
+
     def test_the_horde(self):
         self.assertEqual(totals("horde", "--headless", "--enemies", 5000, cwd=self.folder)["hash"], HASHES["horde"])
         line = totals("horde", "--headless", "--ticks", 900, "--level", ROOT / "assets/horde.tmx", cwd=self.folder)

@@ -6,7 +6,7 @@ targets=(wasm32-unknown-unknown x86_64-pc-windows-msvc aarch64-apple-darwin aarc
 mkdir -p "$tools"
 
 packages=(xvfb xauth xdotool x11-xserver-utils libgl1 libgl1-mesa-dri libx11-6 libxi6
-    libxkbcommon0 libxkbcommon-x11-0 libxcursor1 libvulkan1 mesa-vulkan-drivers libasound2 chromium tiled
+    libxkbcommon0 libxkbcommon-x11-0 libxcursor1 libvulkan1 mesa-vulkan-drivers libasound2 chromium firefox-esr tiled
     qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 command -v npm >/dev/null || packages+=(npm)
 command -v python3 >/dev/null || packages+=(python3)

@@ -2,7 +2,7 @@
 # ahead of it has a function `build_NAME` too.
 
 clippy() { cargo clippy "$@" -- -D warnings; }
-on_display() { timeout 600 xvfb-run -a -s '-screen 0 2560x1440x24 -nolisten tcp -noreset' "$@"; }
+on_display() { timeout 900 xvfb-run -a -s '-screen 0 2560x1440x24 -nolisten tcp -noreset' "$@"; }
 
 # Runs a command, which must succeed and print a line that matches the pattern.
 printing() {
@@ -87,7 +87,7 @@ build_browser() {
 }
 step_browser() {
     build_browser
-    NODE_PATH="$tools/node_modules" timeout 900 node --test-reporter=spec .ci/browser.js
+    on_display env NODE_PATH="$tools/node_modules" node --test-reporter=spec .ci/browser.js
 }
 
 test_on_arm() {

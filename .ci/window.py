@@ -139,7 +139,8 @@ class Examples(Window):
 
     def test_the_horde(self):
         self.play("horde", "--enemies", 20_000)
-        xdotool("key", "e", "z", "z", "x", "p", "sleep", 2, "key", "p")
+        self.press("e", "The door is open")
+        xdotool("key", "g", "z", "z", "x", "p", "sleep", 2, "key", "p")
         hold("d", seconds=2)
         line = self.totals()
         self.assertTrue(line["ticks"] > 10 and line["live"] == 20_000 and line["in_walls"] == 0, line)

@@ -12,9 +12,11 @@ use macroquad::prelude::*;
 use shared::{battle, horde, support};
 use std::path::PathBuf;
 use support::cli::{self, Result, RunFlags};
-use support::hud::{self, MARGIN};
+use support::hud::{self, Panels};
 use support::times::{Meter, TickTimes};
-use support::{canvas, controls::Controls, files, picture::Picture, report, window, zoom::Zoom};
+use support::{
+    canvas, controls::Controls, files, picture::Picture, report, touch::Button, window, zoom::Zoom,
+};
 use sward::{Handle, Level, Overlay, Save, Schedule, prelude::*};
 
 const BACKGROUND: [u8; 4] = [22, 30, 34, 255];
@@ -23,6 +25,15 @@ const ZOOM: f32 = 0.5;
 /// In pixels of the window a second.
 const PAN_SPEED: f32 = 700.0;
 const KEYS: &str = "[drag] pick  [right click] send  [F] attack  [WASD] look  [wheel]/[Z]/[X] zoom  [G] overlay  [P] pause  [R] restart";
+const BUTTONS: &[Button] = &[
+    Button::new("attack", KeyCode::F).large(),
+    Button::new("+", KeyCode::X),
+    Button::new("-", KeyCode::Z),
+    Button::new("pause", KeyCode::P),
+    Button::new("restart", KeyCode::R),
+];
+/// A tap picks the squads within this many pixels of it.
+const FINGER: f32 = 22.0;
 const USAGE: &str = "\
 Command the red army against the blue one. The keys are shown on screen.
 
@@ -94,6 +105,17 @@ impl Session {
         Ok(())
     }
 
+    /// A tap on a squad that is not picked picks it, and any other sends those that are.
+    fn tap(&mut self, at: Vec2, reach: f32) -> Result {
+        let area = Bounds::centered(at, Vec2::splat(2.0 * reach));
+        let has_others = self
+            .get::<Field<Soldier>>()
+            .query((TEAMS[0], area))
+            .iter()
+            .any(|(_, soldier)| !self.picked[usize::from(*soldier.squad)]);
+        if has_others { self.pick(area) } else { self.send(at) }
+    }
+
     fn send(&mut self, goal: Vec2) -> Result {
         let (routes, command) = self.game.view::<(&mut FlowFields, &mut Command)>()?;
         (0..)
@@ -105,15 +127,22 @@ impl Session {
         Ok(())
     }
 
-    /// Fills both lists, but for the keys. `drag` is a box that the player is drawing.
-    fn draw(&mut self, view: Bounds, screen: Bounds, alpha: f32, drag: Option<Bounds>) -> Result {
+    /// Fills both lists. With no `controls` it lists the keys. `drag` is a box that the player is drawing.
+    fn draw(
+        &mut self,
+        view: Bounds,
+        (screen, controls): (Bounds, Option<&Controls>),
+        alpha: f32,
+        drag: Option<Bounds>,
+    ) -> Result {
         self.art.draw(&mut self.game, &self.level, &mut self.list, view, alpha)?;
         let [red, blue] = battle::strengths(self.get());
         let goals = (0..)
             .zip(self.picked)
             .filter(|squad| squad.1)
             .filter_map(|(squad, _)| self.game.get::<FlowFields>()?.goal(squad));
-        let (font, list, room) = (&self.art.font, self.hud.begin(screen), screen.expand(-MARGIN));
+        let panels = &mut Panels::begin(&self.art.font, &mut self.hud, screen);
+        let (font, list) = (panels.font, &mut *panels.list);
         let on_screen = |at: Vec2| (at - view.min) / view.size() * screen.size();
         goals.for_each(|goal| _ = font.panel(list, on_screen(goal), Vec2::splat(0.5), "[x]"));
         drag.inspect(|drag| {
@@ -123,17 +152,32 @@ impl Session {
                 [255, 240, 176, 60],
             )
         });
-        let tick = self.tick_time.seconds().unwrap_or_default() * 1e3;
-        font.panel_in(
-            list,
-            room,
+        match controls {
+            Some(controls) => controls.draw(panels, KEYS),
+            None => panels.add_keys(KEYS),
+        }
+        panels.add_first(
             Vec2::ZERO,
-            &format!("[red] {red:>9}\n[blue]{blue:>9}\n[tick]{tick:>6.2} ms"),
+            &[format!(
+                "[red] {red:>9}\n[blue]{blue:>9}\n[tick]{:>6} ms",
+                self.tick_time.text(1e3, 2)
+            )],
         );
         if red.min(blue) == 0 {
             let sign = ["Both have fallen.", "Blue has won.", "Red has won."]
                 [usize::from(blue > 0) + 2 * usize::from(red > 0)];
-            font.panel_in(list, room, vec2(0.5, 0.35), sign);
+            panels.add(vec2(0.5, 0.3), sign);
+        }
+        if let Some(controls) = controls.filter(|controls| controls.is_touch()) {
+            panels.add(
+                Vec2::X,
+                if self.picked.contains(&true) {
+                    "[tap] where to send them"
+                } else {
+                    "[tap] a red squad"
+                },
+            );
+            controls.add_hint(panels);
         }
         Ok(())
     }
@@ -158,8 +202,7 @@ impl Session {
         let size = vec2(width as f32, height as f32);
         let (view, screen) =
             (Bounds::centered(self.level.bounds().center(), size / ZOOM), hud::screen(size, false));
-        self.draw(view, screen, 1.0, None)?;
-        hud::key_bar(&self.art.font, &mut self.hud, screen, KEYS);
+        self.draw(view, (screen, None), 1.0, None)?;
         self.flags.write_screenshot(|| {
             let mut picture = Picture::new(width, height, BACKGROUND);
             canvas::paint(&mut picture, &mut self.list, view);
@@ -173,8 +216,11 @@ impl Session {
         let (mut painter, mut clock, fresh) = (Painter::new(), Clock::default(), self.game.clone());
         // A machine that cannot keep up plays slowly, and not in jerks.
         clock.set_max_ticks(3);
-        let (mut controls, mut zoom, area) =
-            (Controls::new(&[]), Zoom::new(ZOOMS, ZOOM), self.level.bounds());
+        let (mut controls, mut zoom, area) = (
+            Controls::new(BUTTONS).with_drag("look"),
+            Zoom::new(ZOOMS, if window::size().x < 800.0 { ZOOMS[0] } else { ZOOM }),
+            self.level.bounds(),
+        );
         let (mut center, mut drag_start, mut ticks_left) = (area.center(), None, self.flags.ticks);
         let mut shows_overlay = false;
         report("ready");
@@ -208,6 +254,9 @@ impl Session {
                     _ => {}
                 }
             }
+            for &at in controls.taps() {
+                self.tap(view.min + at / window::size() * view.size(), FINGER / zoom.get())?;
+            }
             for _ in 0..ticks_left.unwrap_or(u64::MAX).min(clock.advance(get_frame_time()).into()) {
                 self.tick()?;
                 ticks_left = ticks_left.map(|left| left - 1);
@@ -215,11 +264,11 @@ impl Session {
             let (screen, mouse) = (controls.screen(), window::mouse(view));
             self.draw(
                 view,
-                screen,
+                (screen, Some(&controls)),
                 clock.alpha(),
                 drag_start.map(|start| Bounds::new(mouse.min(start), mouse.max(start))),
             )?;
-            controls.draw(&self.art.font, &mut self.hud, KEYS);
+
             if shows_overlay {
                 self.list.add_overlay(
                     self.game.view::<(&Field<Soldier>, &TileMap, &FlowFields)>()?,
@@ -231,7 +280,12 @@ impl Session {
             window::paint(&mut painter, &mut self.hud, screen)?;
             if ticks_left == Some(0) || window::wants_to_quit() {
                 self.flags.write_screenshot(window::screenshot)?;
-                return self.report();
+                self.report()?;
+                // A page has nowhere to exit to, so the player takes over.
+                if !cfg!(target_family = "wasm") {
+                    return Ok(());
+                }
+                ticks_left = None;
             }
             next_frame().await;
         }
@@ -250,8 +304,7 @@ fn run() -> Result {
     })?
     .or_headless("battle.png");
     let (mut assets, name) = match file {
-        // The player chose this map, so its tilesets may be anywhere on that disk.
-        Some(file) => files::store_for(&file, std::path::absolute(&file)?.ancestors().last())?,
+        Some(file) => files::store_for_any(&file)?,
         None => (art::embedded(), art::LEVEL.into()),
     };
     let session = Session::new(assets.get(&name)?, count, flags)?;

@@ -6,16 +6,15 @@ mod shared {
 }
 
 use horde::art::{self, Art};
-use horde::{Autopilot, Enemy, FULL_HEALTH, Game, Hero, Input, Player, Spawner, measure, rules};
+use horde::hud::{BUTTONS, Costs, KEYS, LAST_WORDS};
+use horde::{Autopilot, Doors, Enemy, Game, Hero, Input, Player, Spawner, Tactic, measure, rules};
 use macroquad::prelude::*;
 use shared::{horde, support};
-use std::{fmt::Write, path::PathBuf};
+use std::path::PathBuf;
 use support::cli::{self, Result, RunFlags};
-use support::hud::{self, MARGIN};
-use support::times::{Meter, TickTimes};
-use support::{
-    canvas, controls::Controls, files, picture::Picture, report, touch::Button, window, zoom::Zoom,
-};
+use support::hud::{self, Panels};
+use support::times::{Meter, TickTimes, now};
+use support::{canvas, controls::Controls, files, picture::Picture, report, window, zoom::Zoom};
 use sward::{Handle, Hooks, Level, Material, Overlay, Save, Schedule, prelude::*};
 
 /// So that the hero can be found in a crowd.
@@ -28,14 +27,6 @@ vec4 fragment(Fragment own) {
 const BACKGROUND: [u8; 4] = [22, 30, 34, 255];
 const ZOOMS: &[f32] = &[0.25, 0.5, 0.75, 1.0, 2.0, 3.0, 4.0];
 const ZOOM: f32 = 2.0;
-const KEYS: &str = "[WASD] walk  [hold click] aim  [E] door  [wheel]/[Z]/[X] zoom  [G] overlay  [P] pause  [R] restart";
-const BUTTONS: &[Button] = &[
-    Button::new("door", KeyCode::E).large(),
-    Button::new("+", KeyCode::X),
-    Button::new("-", KeyCode::Z),
-    Button::new("pause", KeyCode::P),
-    Button::new("restart", KeyCode::R),
-];
 const USAGE: &str = "\
 Hold out against a horde. The keys are shown on screen.
 
@@ -44,6 +35,7 @@ Hold out against a horde. The keys are shown on screen.
                      collision. It may have the tiles `water` and `grass`, and the objects `start` and `door`
   --seed S           which horde (1)
   --ticks T          play on autopilot for T ticks, unable to die, then exit
+  --tactic NAME      the autopilot's: stand, charge or cover. It can then die, which ends the run
   --headless         play with no window (600 ticks, unless --ticks)
   --screenshot FILE  write a PNG of the last frame
   --threads K        how many threads (one per core)
@@ -59,10 +51,7 @@ struct Session {
     list: DrawList,
     hud: DrawList,
     times: TickTimes,
-    tick_time: Meter,
-    /// Each system's part of the tick. On the web a schedule has no clock to tell that by.
-    phases: Vec<(String, Meter)>,
-    list_time: Meter,
+    costs: Costs,
     in_walls: u64,
 }
 
@@ -75,9 +64,12 @@ impl Session {
         Ok(Self {
             art: Art::dress(&mut game, &level)?,
             autopilot: Autopilot::new(flags.seed),
-            phases: names
-                .map(|name| (name.rsplit("::").next().unwrap_or(name).into(), Meter::default()))
-                .collect(),
+            costs: Costs {
+                phases: names
+                    .map(|name| (name.rsplit("::").next().unwrap_or(name).into(), Meter::default()))
+                    .collect(),
+                ..Costs::default()
+            },
             flags,
             level,
             game,
@@ -85,8 +77,7 @@ impl Session {
             list: DrawList::new(),
             hud: DrawList::new(),
             times: TickTimes::default(),
-            tick_time: Meter::default(),
-            list_time: Meter::default(),
+
             in_walls: 0,
         })
     }
@@ -95,12 +86,17 @@ impl Session {
         self.game.get().expect("it is one of the resources")
     }
 
+    /// The game then stands still, with its time and its score.
+    fn is_over(&self) -> bool {
+        self.get::<Player>().is_dead()
+    }
+
     /// With no input, the autopilot gives it.
     fn tick(&mut self, input: Option<Input>) -> Result {
         let input = input.map_or_else(|| self.autopilot.input(&mut self.game), Ok)?;
         *self.game.view::<(&mut Input,)>()?.0 = input;
-        self.times.time(|| self.tick_time.time(|| self.schedule.run(&mut self.game)))?;
-        for ((_, meter), (_, time)) in self.phases.iter_mut().zip(self.schedule.timings()) {
+        self.times.time(|| self.costs.tick.time(|| self.schedule.run(&mut self.game)))?;
+        for ((_, meter), (_, time)) in self.costs.phases.iter_mut().zip(self.schedule.timings()) {
             meter.add(time.as_secs_f64());
         }
         if self.flags.json {
@@ -111,63 +107,14 @@ impl Session {
 
     /// Fills the game's list for a window of `size`, and gives its view.
     fn draw(&mut self, size: Vec2, zoom: f32, alpha: f32) -> Result<Bounds> {
-        self.list_time.time(|| {
+        self.costs.list.time(|| {
             let view =
                 self.art.draw(&mut self.game, &self.level, &mut self.list, size / zoom, alpha);
             // This does the merging, which belongs to the time of the list.
             self.list.batch_count();
+            self.costs.sprites = self.list.len();
             view
         })
-    }
-
-    fn figures(&self, is_brief: bool) -> String {
-        let (enemies, sprites) = (self.get::<Field<Enemy>>().len(), self.list.len());
-        let mut figures = format!("[enemies]{enemies:>12}\n[sprites]{sprites:>12}");
-        let phases = self.phases.iter().filter(|_| !is_brief);
-        let meters = std::iter::once(("tick".to_owned(), &self.tick_time))
-            .chain(phases.map(|(name, meter)| (format!(" {name}"), meter)))
-            .chain([("draw list".to_owned(), &self.list_time)]);
-        for (name, meter) in meters {
-            if let Some(seconds) = meter.seconds() {
-                write!(figures, "\n[{name:<10}]{:>6.2} ms", seconds * 1e3)
-                    .expect("a string takes any text");
-            }
-        }
-        figures
-    }
-
-    /// Fills the other list with all but the controls. `zoom` is in units of `screen`.
-    fn fill_hud(&mut self, screen: Bounds, zoom: f32, is_paused: bool) {
-        let (player, killed) = (self.get::<Player>().clone(), self.get::<Spawner>().killed);
-        let figures = self.figures(hud::is_small(screen));
-        let (font, mut room) = (&self.art.font, screen.expand(-MARGIN));
-        let list = self.hud.begin(screen);
-        let seconds = player.ticks / 60;
-        let score = format!(
-            "[level] {}  [gems] {}  [slain] {killed}  {}:{:02}",
-            player.level(),
-            player.gems,
-            seconds / 60,
-            seconds % 60
-        );
-        let score = font.panel_in(list, room, Vec2::X, &score);
-        if hud::is_small(screen) {
-            room.min.y = score.max.y + 2.0;
-        }
-        font.panel_in(list, room, Vec2::ZERO, &figures);
-        let bar = Bounds::centered(screen.center() + Vec2::Y * (6.0 * zoom + 5.0), [20.0, 2.0]);
-        font.fill(list, bar.expand(1.0), [24, 16, 30, 220]);
-        font.fill(
-            list,
-            Bounds::new(bar.min, bar.min + bar.size() * vec2(player.health / FULL_HEALTH, 1.0)),
-            [120, 230, 110, 255],
-        );
-        let sign = if player.is_dead() {
-            Some("The horde has you. [Restart] to try again.")
-        } else {
-            is_paused.then_some("Paused")
-        };
-        sign.inspect(|sign| _ = font.panel_in(list, screen.expand(-MARGIN), vec2(0.5, 0.35), sign));
     }
 
     fn report(&self) -> Result {
@@ -189,12 +136,14 @@ impl Session {
     }
 
     fn run_headless(mut self) -> Result {
-        (0..self.flags.ticks.unwrap_or(600)).try_for_each(|_| self.tick(None))?;
+        (0..self.flags.ticks.unwrap_or(600))
+            .try_for_each(|_| if self.is_over() { Ok(()) } else { self.tick(None) })?;
         let [width, height] = window::SIZE;
         let size = vec2(width as f32, height as f32);
         let (view, screen) = (self.draw(size, ZOOM, 1.0)?, hud::screen(size, false));
-        self.fill_hud(screen, ZOOM / hud::SCALE, false);
-        hud::key_bar(&self.art.font, &mut self.hud, screen, KEYS);
+        let panels = &mut Panels::begin(&self.art.font, &mut self.hud, screen);
+        panels.add_keys(KEYS);
+        horde::hud::add(panels, &self.game, &self.costs, ZOOM / hud::SCALE, None);
         self.flags.write_screenshot(|| {
             let mut picture = Picture::new(width, height, BACKGROUND);
             canvas::paint(&mut picture, &mut self.list, view);
@@ -209,14 +158,17 @@ impl Session {
         let outline = Material::new("outline").with_padding(1);
         painter.compile(&outline, Hooks::new().with_fragment(OUTLINE))?;
         self.game.view::<(&mut Field<Hero>,)>()?.0.set_material(&outline);
-        let fresh = self.game.clone();
+        let mut fresh = self.game.clone();
+        fresh.view::<(&mut Player,)>()?.0.is_mortal =
+            cfg!(target_family = "wasm") || self.flags.ticks.is_none();
         // A machine that cannot keep up plays slowly, and not in jerks.
         clock.set_max_ticks(3);
         let mut zoom =
             Zoom::new(ZOOMS, if window::size().min_element() < 440.0 { 1.0 } else { ZOOM });
         let (mut controls, mut ticks_left, mut uses_door) =
             (Controls::new(BUTTONS), self.flags.ticks, false);
-        let mut shows_overlay = false;
+        let (mut shows_overlay, mut sign) = (false, None);
+        let mut notice = ("They grow stronger.  Put your back to a wall.", now() + 6.0);
         report("ready");
         loop {
             controls.poll();
@@ -226,17 +178,25 @@ impl Session {
                 report(if clock.is_paused() { "paused" } else { "playing" });
             }
             zoom.change(controls.zoom_steps(), controls.notches());
-            if controls.is_pressed(KeyCode::R) {
+            let takes_offer = controls.is_pressed(KeyCode::Enter)
+                || controls.is_pressed(KeyCode::KpEnter)
+                || sign.is_some_and(|sign| controls.is_chosen(sign));
+            if controls.is_pressed(KeyCode::R) || self.is_over() && takes_offer {
                 self.game.clone_from(&fresh);
+                clock.set_paused(false);
+                report("a new game");
             }
             // Kept until a tick takes it, since a frame may have none.
-            uses_door |= controls.is_pressed(KeyCode::E) && !clock.is_paused();
-            let aim = if is_mouse_button_down(MouseButton::Left) {
+            uses_door |= controls.is_pressed(KeyCode::E) && !clock.is_paused() && !self.is_over();
+            let aim = if controls.is_mouse_down(MouseButton::Left) {
                 Vec2::from(mouse_position()) - window::size() / 2.0
             } else {
                 Vec2::ZERO
             };
             for _ in 0..ticks_left.unwrap_or(u64::MAX).min(clock.advance(get_frame_time()).into()) {
+                if self.is_over() {
+                    break;
+                }
                 let input = Input {
                     steer: controls.steering(),
                     aim,
@@ -244,11 +204,38 @@ impl Session {
                 };
                 self.tick(ticks_left.is_none().then_some(input))?;
                 ticks_left = ticks_left.map(|left| left - 1);
+                if input.uses_door {
+                    let Doors { tiles, are_open } = self.get();
+                    let state = if *are_open { "The door is open." } else { "The door is shut." };
+                    notice = (
+                        if tiles.is_empty() { "This level has no door." } else { state },
+                        now() + 2.0,
+                    );
+                    report(notice.0);
+                }
+                if self.is_over() {
+                    report("the horde has you");
+                }
             }
             let (size, screen) = (window::size(), controls.screen());
-            let view = self.draw(size, zoom.get(), clock.alpha())?;
-            self.fill_hud(screen, zoom.get() * screen.max.x / size.x, clock.is_paused());
-            controls.draw(&self.art.font, &mut self.hud, KEYS);
+            let view =
+                self.draw(size, zoom.get(), if self.is_over() { 1.0 } else { clock.alpha() })?;
+            let texts = [
+                (self.is_over(), LAST_WORDS),
+                (clock.is_paused(), "Paused"),
+                (now() < notice.1, notice.0),
+            ];
+            let text = texts.into_iter().find(|text| text.0).map(|text| text.1);
+            let panels = &mut Panels::begin(&self.art.font, &mut self.hud, screen);
+            controls.draw(panels, KEYS);
+            sign = horde::hud::add(
+                panels,
+                &self.game,
+                &self.costs,
+                zoom.get() * screen.max.x / size.x,
+                text,
+            );
+            controls.add_hint(panels);
             if shows_overlay {
                 self.list.add_overlay(
                     self.game.view::<(&Field<Enemy>, &Field<Hero>, &TileMap, &FlowField)>()?,
@@ -258,7 +245,8 @@ impl Session {
             clear_background(BACKGROUND.into());
             window::paint(&mut painter, &mut self.list, view)?;
             window::paint(&mut painter, &mut self.hud, screen)?;
-            if ticks_left == Some(0) || window::wants_to_quit() {
+            if ticks_left.is_some_and(|left| left == 0 || self.is_over()) || window::wants_to_quit()
+            {
                 self.flags.write_screenshot(window::screenshot)?;
                 self.report()?;
                 // A page has nowhere to exit to, so the player takes over.
@@ -266,6 +254,7 @@ impl Session {
                     return Ok(());
                 }
                 (ticks_left, self.flags.json) = (None, false);
+                self.game.view::<(&mut Player,)>()?.0.is_mortal = true;
             }
             next_frame().await;
         }
@@ -273,10 +262,28 @@ impl Session {
 }
 
 fn run() -> Result {
-    let (mut enemies, mut file) = (50_000, None);
+    let (mut enemies, mut file, mut tactic) = (50_000, None, None);
     let flags = RunFlags::parse(USAGE, |name, parser| {
         match name {
             "enemies" => enemies = cli::number(parser, "--enemies", 0..=2_000_000)?,
+            "tactic" => {
+                let (name, known) = (
+                    parser.value()?,
+                    [
+                        ("stand", Tactic::Stand),
+                        ("charge", Tactic::Charge),
+                        ("cover", Tactic::Cover),
+                    ],
+                );
+                let found = known.into_iter().find(|known| name == known.0);
+                tactic = Some(
+                    found
+                        .ok_or_else(|| {
+                            format!("--tactic takes stand, charge or cover, not {name:?}")
+                        })?
+                        .1,
+                );
+            }
             "level" => file = Some(PathBuf::from(parser.value()?)),
             _ => return Ok(false),
         }
@@ -284,11 +291,14 @@ fn run() -> Result {
     })?
     .or_headless("horde.png");
     let (mut assets, name) = match file {
-        // The player chose this map, so its tilesets may be anywhere on that disk.
-        Some(file) => files::store_for(&file, std::path::absolute(&file)?.ancestors().last())?,
+        Some(file) => files::store_for_any(&file)?,
         None => (art::embedded(), art::LEVEL.into()),
     };
-    let session = Session::new(assets.get(&name)?, enemies, flags)?;
+    let mut session = Session::new(assets.get(&name)?, enemies, flags)?;
+    if let Some(tactic) = tactic {
+        session.autopilot.tactic = tactic;
+        session.game.view::<(&mut Player,)>()?.0.is_mortal = true;
+    }
     if session.flags.headless {
         return session.run_headless();
     }

@@ -224,7 +224,7 @@ async fn show(mut assets: Assets, file: String, mut level: Handle<Level>) -> Res
             "{}  [drag] or [WASD] move  [wheel] zoom  [O] outlines  [G] walls{next}",
             level.name()
         );
-        controls.draw(&font, hud.begin(screen), &keys);
+        support::hud::key_bar(&font, hud.begin(screen), screen, &keys);
         window::paint(&mut painter, &mut hud, screen)?;
         next_frame().await;
     }

@@ -167,7 +167,7 @@ async fn play(flags: RunFlags) -> Result {
         clear_background(Color::from_hex(0x37703f));
         window::paint(&mut painter, &mut list, view)?;
         let screen = controls.screen();
-        controls.draw(&font, hud.begin(screen), "[point] outline  [N] night");
+        support::hud::key_bar(&font, hud.begin(screen), screen, "[point] outline  [N] night");
         window::paint(&mut painter, &mut hud, screen)?;
         if window::wants_to_quit() || flags.ticks.is_some_and(|ticks| frame >= ticks) {
             break;

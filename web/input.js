@@ -6,11 +6,21 @@ function mendInput() {
   // Shortcuts, function keys and Tab are the browser's.
   before("keydown", (event) => {
     if (event.ctrlKey || event.altKey || event.metaKey || /^(F\d+|Tab)$/.test(event.key)) event.stopPropagation();
-    else if (!event.target.closest?.("a")) canvas.focus();
+    else if (event.target !== canvas && event.key !== "Shift" && !(event.key === "Enter" && event.target.closest?.("a"))) {
+      // gl.js listens only on the canvas, so a key that went elsewhere is sent there again.
+      event.preventDefault();
+      canvas.focus();
+      canvas.dispatchEvent(new KeyboardEvent("keydown", event));
+    }
     // macOS reports no release while Command is down.
     if (event.key === "Meta") wasm_exports.focus(false);
   });
   canvas.addEventListener("blur", () => wasm_exports.focus(false));
+
+  // While the focus is outside the page, no key can reach it.
+  const hint = () => (document.querySelector("#unfocused").hidden = document.hasFocus() || isTouchScreen);
+  for (const type of ["focus", "blur"]) addEventListener(type, hint);
+  hint();
 
   // So that a release is heard wherever it happens.
   canvas.addEventListener("pointerdown", (event) => {

@@ -3,10 +3,11 @@
 
 const query = new URLSearchParams(location.search);
 const isTouchScreen = matchMedia("(pointer: coarse)").matches;
-const game = query.get("game") === "horde" ? "horde" : "grass";
-// The flags that it takes, with their defaults here. The horde has one thread, and perhaps a phone's.
+const game = ["horde", "battle"].find((name) => name === query.get("game")) ?? "grass";
+// The flags that it takes, with their defaults here. A crowd has one thread, and perhaps a phone's.
 const FLAGS = {
   grass: { tufts: null, seed: null, ticks: null },
+  battle: { enemies: isTouchScreen ? 3000 : 8000, seed: null, ticks: null },
   horde: { enemies: isTouchScreen ? 10000 : 25000, seed: null, ticks: null },
 }[game];
 
@@ -26,24 +27,35 @@ function fail(sentence) {
 function flagLines() {
   const values = Object.entries(FLAGS).map(([name, usual]) => [name, query.get(name) ?? usual]);
   const flags = values.filter(([, value]) => value !== null).map(([name, value]) => `--${name}=${value}`);
-  return [...flags, ...(query.has("ticks") ? ["--json"] : [])].join("\n");
+  return [...flags, ...(query.has("ticks") ? ["--json"] : []), ...(game === "grass" && query.has("endless") ? ["--endless"] : [])].join("\n");
 }
 
-function pageImports(save) {
+function pageImports() {
   const memory = (address, length) => new Uint8Array(wasm_memory.buffer, address, length);
   const copyOut = (bytes, address, room) => {
     if (bytes.length <= room) memory(address, room).set(bytes);
     return bytes.length;
   };
-  let stored = 0;
+  // `unstored` is a save that the store would not take, and is newer than any that it has.
+  let [stored, loaded, save, unstored, writing] = [0, 0, null, null, Promise.resolve()];
   return {
     // Ten times as fine as gl.js's own clock, at best.
     now: () => performance.now() / 1000,
     page_flags: (address, room) => copyOut(new TextEncoder().encode(flagLines()), address, room),
+    page_load_save() {
+      const read = writing.then(() => unstored ?? readSave(game));
+      read.then((bytes) => ([save, loaded] = [bytes ?? new Uint8Array(), 1]), () => (loaded = 2));
+    },
+    page_take_loaded() {
+      const outcome = loaded;
+      loaded = 0;
+      return outcome;
+    },
     page_save: (address, room) => copyOut(save, address, room),
     page_store_save(address, length) {
-      save = memory(address, length).slice();
-      writeSave(game, save).then(() => (stored = 1), () => (stored = 2));
+      const bytes = memory(address, length).slice();
+      const written = writing.then(() => writeSave(game, bytes));
+      writing = written.then(() => ([stored, unstored] = [1, null]), () => ([stored, unstored] = [2, bytes]));
     },
     page_take_stored() {
       const outcome = stored;
@@ -92,17 +104,21 @@ async function start() {
   if (!document.createElement("canvas").getContext("webgl")) {
     return fail("This game needs WebGL, which this browser lacks or has switched off.");
   }
-  const [bytes, save] = await Promise.all([
-    orFail(download(), "The game could not be downloaded. Reload the page to try again."),
-    // It plays with no store, and says so when it cannot save.
-    readSave(game).catch(() => undefined),
-  ]);
+  const bytes = await orFail(download(), "The game could not be downloaded. Reload the page to try again.");
   if (hasFailed) return;
+  if (new TextDecoder().decode(bytes.slice(0, 4)) !== "\0asm") {
+    return fail(`The server sent something else in place of ${game}.wasm, such as an error page. The browser is not at fault.`);
+  }
   const compile = async () => WebAssembly.compile(bytes);
-  const module = await orFail(compile(), "This browser cannot run the game, which needs WebAssembly with SIMD.");
+  // This is the smallest module with a vector in it.
+  const probe = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123]);
+  const cause = window.WebAssembly?.validate(probe)
+    ? `${game}.wasm is cut off or damaged. Reload the page to try again.`
+    : "This browser cannot run the game, which needs WebAssembly with SIMD.";
+  const module = await orFail(compile(), cause);
   if (hasFailed) return;
 
-  Object.assign(importObject.env, pageImports(save ?? new Uint8Array()));
+  Object.assign(importObject.env, pageImports());
   add_missing_functions_stabs(module);
   wasm_exports = (await WebAssembly.instantiate(module, importObject)).exports;
   wasm_memory = wasm_exports.memory;

@@ -3,15 +3,32 @@
 use crate::game::{Game, hero::Input};
 use crate::meadow::{Grass, Tuft};
 use crate::support::font::{CELL, Font};
-use crate::support::hud::{self, MARGIN};
+use crate::support::hud::Panels;
 use crate::support::times::Meter;
-use std::fmt::Write;
+use crate::support::touch::Button;
+use macroquad::input::KeyCode;
+
 use sward::{Bounds, DrawList, Field, Overlay, State, Vec2};
 
 pub const KEYS: &str = "\
 [WASD] walk  [Space]/[click] sword  [F]/[right click] fire  [wheel]/[Z]/[X] zoom  [P] pause  [T] slow  [H] hide  \
 [O] per-object  [G] cells  [I] instancing  [L] level  hold [R] rewind  [K] save  [J] load  [M] mute";
 
+pub const BUTTONS: &[Button] = &[
+    Button::new("cut", KeyCode::Space).large(),
+    Button::new("burn", KeyCode::F).large(),
+    Button::new("+", KeyCode::X),
+    Button::new("-", KeyCode::Z),
+    Button::new("compare", KeyCode::O),
+    Button::new("pause", KeyCode::P).rare(),
+    Button::new("slow", KeyCode::T).rare(),
+    Button::new("rewind", KeyCode::R).rare(),
+    Button::new("cells", KeyCode::G).rare(),
+    Button::new("save", KeyCode::K).rare(),
+    Button::new("load", KeyCode::J).rare(),
+    Button::new("level", KeyCode::L).rare(),
+    Button::new("mute", KeyCode::M).rare(),
+];
 /// Of all but `Idle`.
 const STATE_COLORS: [[u8; 4]; 7] = [
     [90, 200, 255, 255],
@@ -35,101 +52,78 @@ pub struct Costs {
     pub batches: usize,
 }
 
-pub struct Hud {
-    pub list: DrawList,
-    pub font: Font,
-    text: String,
-    /// What is left of the screen for the next panel at the top left.
-    room: Bounds,
+/// Adds the figures, with as many lines as there is room for.
+pub fn add_figures(panels: &mut Panels, game: &Game, costs: &Costs) -> Option<Bounds> {
+    let Costs { tick, grass, list, paint, sprites, batches } = costs;
+    let time = |name: &str, meter: &Meter| format!("[{name:<7}]{:>7} us", meter.text(1e6, 0));
+    // Each line has a rank. Those of the highest are the first to be left out.
+    let mut lines =
+        vec![(1, format!("[{}]", if game.is_per_object() { "per-object" } else { "in bulk" }))];
+    lines.push((2, format!("[tufts]{:>12}", game.get::<Field<Tuft>>().len())));
+    for (state, rows) in Grass::ALL.iter().zip(game.rows_per_state()) {
+        lines.push((
+            if matches!(state, Grass::Cut | Grass::Burning) { 0 } else { 3 },
+            format!("{:<10}{rows:>7}", state.label()),
+        ));
+    }
+    lines.extend([
+        (3, format!("[batches]{batches:>10}")),
+        (3, format!("[assets]{:>8} kB", game.assets.stats().bytes / 1000)),
+    ]);
+    lines.extend([(2, format!("[sprites]{sprites:>10}")), (0, time("tick", tick))]);
+    lines.extend((!cfg!(target_family = "wasm")).then(|| (2, time(" grass", grass))));
+    lines.extend([(1, time("list", list)), (2, time("paint", paint))]);
+    let text = |most: u8| {
+        lines
+            .iter()
+            .filter(|line| line.0 <= most)
+            .map(|line| line.1.as_str())
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    // The figures leave half of the height to the meadow and the notes.
+    let texts = [3, 2, 1, 0].map(text);
+    let first = texts
+        .iter()
+        .position(|text| CELL.y * text.lines().count() as f32 <= panels.screen.size().y / 2.0);
+    panels.add_first(Vec2::X, &texts[first.unwrap_or(3)..])
 }
 
-impl Hud {
-    pub fn new() -> Self {
-        let room = Bounds::new(Vec2::ZERO, Vec2::ZERO);
-        Self { list: DrawList::new(), font: Font::new(), text: String::new(), room }
+/// Says what the overlay's lines and dots are.
+pub fn add_legend(panels: &mut Panels) -> Option<Bounds> {
+    let states = Grass::ALL[1..].iter().map(|state| format!("\n  {}", state.label()));
+    let panel =
+        panels.add_first(Vec2::ZERO, &[format!("  grid cells{}", states.collect::<String>())])?;
+    let middle = |line: usize| panel.min + Vec2::new(7.0, 7.5 + CELL.y * line as f32);
+    for size in [[7.0, 1.0], [1.0, 7.0]] {
+        panels.font.fill(panels.list, Bounds::centered(middle(0), size), [255, 255, 255, 150]);
     }
-
-    /// Empties the list, which is then to be painted with `screen` as its view.
-    pub fn begin(&mut self, screen: Bounds) {
-        self.list.begin(screen);
-        self.room = screen.expand(-MARGIN);
+    for (line, color) in (1..).zip(STATE_COLORS) {
+        panels.font.fill(panels.list, Bounds::centered(middle(line), [5.0, 5.0]), color);
     }
+    Some(panel)
+}
 
-    /// Comes before any notes.
-    pub fn add_figures(&mut self, game: &Game, costs: &Costs) {
-        let is_brief = hud::is_small(self.room);
-        self.describe(game, costs, is_brief).expect("a string takes any text");
-        let panel = self.font.panel_in(&mut self.list, self.room, Vec2::X, &self.text);
-        // Notes go beside it, or under it if that is too narrow.
-        if panel.min.x > 20.0 * CELL.x {
-            self.room.max.x = panel.min.x - MARGIN;
-        } else {
-            self.room.min.y = panel.max.y + MARGIN;
-        }
-    }
+/// Adds a bar that is `share` full.
+pub fn add_progress(Panels { font, list, screen, .. }: &mut Panels, share: f32) {
+    let bar = Bounds::centered(screen.max * Vec2::new(0.5, 0.3), [screen.max.x / 3.0, 7.0]);
+    font.fill(list, bar.expand(1.5), [16, 20, 24, 220]);
+    font.fill(
+        list,
+        Bounds::new(bar.min, bar.min + bar.size() * Vec2::new(share, 1.0)),
+        [255, 220, 110, 255],
+    );
+}
 
-    /// Adds a panel at the left, under those so far.
-    pub fn add_note(&mut self, text: &str) -> Bounds {
-        let panel = self.font.panel_in(&mut self.list, self.room, Vec2::ZERO, text);
-        self.room.min.y = panel.max.y + 2.0;
-        panel
-    }
-
-    /// Says what the overlay's lines and dots are.
-    pub fn add_legend(&mut self) {
-        let states = Grass::ALL[1..].iter().map(|state| format!("\n  {}", state.label()));
-        let panel = self.add_note(&format!("  grid cells{}", states.collect::<String>()));
-        let middle = |line: usize| panel.min + Vec2::new(7.0, 7.5 + CELL.y * line as f32);
-        for size in [[7.0, 1.0], [1.0, 7.0]] {
-            self.font.fill(&mut self.list, Bounds::centered(middle(0), size), [255, 255, 255, 150]);
-        }
-        for (line, color) in (1..).zip(STATE_COLORS) {
-            self.font.fill(&mut self.list, Bounds::centered(middle(line), [5.0, 5.0]), color);
-        }
-    }
-
-    /// Adds a bar that is `share` full.
-    pub fn add_progress(&mut self, share: f32, screen: Bounds) {
-        let bar = Bounds::centered(screen.max * Vec2::new(0.5, 0.3), [screen.max.x / 3.0, 7.0]);
-        self.font.fill(&mut self.list, bar.expand(1.5), [16, 20, 24, 220]);
-        let done = Bounds::new(bar.min, bar.min + bar.size() * Vec2::new(share, 1.0));
-        self.font.fill(&mut self.list, done, [255, 220, 110, 255]);
-    }
-
-    fn describe(&mut self, game: &Game, costs: &Costs, is_brief: bool) -> std::fmt::Result {
-        let text = &mut self.text;
-        text.clear();
-        writeln!(text, "[{}]", if game.is_per_object() { "per-object" } else { "in bulk" })?;
-        if is_brief {
-            writeln!(text, "[tufts]{:>13}", game.get::<Field<Tuft>>().len())?;
-        } else {
-            for (state, rows) in Grass::ALL.iter().zip(game.rows_per_state()) {
-                writeln!(text, "{:<10}{rows:>8}", state.label())?;
-            }
-            writeln!(text, "[batches]{:>11}", costs.batches)?;
-            writeln!(text, "[assets]{:>9} kB", game.assets.stats().bytes / 1000)?;
-        }
-        writeln!(text, "[sprites]{:>11}", costs.sprites)?;
-        let Costs { tick, grass, list, paint, .. } = costs;
-        for (phase, meter) in [("tick", tick), (" grass", grass), ("list", list), ("paint", paint)]
-        {
-            if let Some(seconds) = meter.seconds() {
-                writeln!(text, "[{phase:<6}]{:>9.0} us", seconds * 1e6)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Fills the list, in world units, with the grid's lines and a dot on each tuft that is not idle.
-    pub fn fill_overlay(&mut self, game: &Game, view: Bounds, zoom: f32) {
-        let (font, pixel, mut cells) = (&self.font, 1.0 / zoom, Overlay::NONE);
-        (cells.cells, cells.line) = (true, Some(pixel));
-        let list = self.list.begin(view).add_overlay(game.get::<Field<Tuft>>(), cells);
-        for (&state, color) in Grass::ALL[1..].iter().zip(STATE_COLORS) {
-            game.for_each_in(state, |at| {
-                font.fill(list, Bounds::centered(at, Vec2::splat(2.0 + pixel)), color)
-            });
-        }
+/// Fills the list, in world units, with the grid's lines and a dot on each tuft that is not idle.
+pub fn fill_overlay(font: &Font, list: &mut DrawList, game: &Game, view: Bounds, zoom: f32) {
+    let (pixel, mut cells) = (1.0 / zoom, Overlay::NONE);
+    (cells.cells, cells.line) = (true, Some(pixel));
+    list.begin(view).add_overlay(game.get::<Field<Tuft>>(), cells);
+    for (&state, color) in Grass::ALL[1..].iter().zip(STATE_COLORS) {
+        game.for_each_in(state, |at| {
+            font.fill(list, Bounds::centered(at, Vec2::splat(2.0 + pixel)), color)
+        });
     }
 }
 

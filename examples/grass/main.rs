@@ -17,7 +17,9 @@ use meadow::land::Land;
 use shared::{game, meadow, support};
 use std::path::PathBuf;
 use support::cli::{self, Result, RunFlags};
-use support::{canvas, picture::Picture, report, times::TickTimes, window};
+use support::{
+    canvas, font::Font, hud::Panels, picture::Picture, report, times::TickTimes, window,
+};
 use sward::{Assets, DrawList, Folder, Vec2};
 
 const ZOOM: f32 = 3.0;
@@ -109,15 +111,16 @@ fn run_headless(mut game: Game, flags: &Flags) -> Result {
         let mut picture = Picture::new(width, height, [0, 0, 0, 255]);
         let size = Vec2::new(width as f32, height as f32);
         let mut list = DrawList::new();
-        let mut hud = hud::Hud::new();
+
         let view = game.view(size, ZOOM, 1.0);
         costs.draw(&game, &mut list, view, 1.0);
         canvas::paint(&mut picture, &mut list, view);
         let screen = support::hud::screen(size, false);
-        hud.begin(screen);
-        hud.add_figures(&game, &costs);
-        support::hud::key_bar(&hud.font, &mut hud.list, screen, hud::KEYS);
-        canvas::paint(&mut picture, &mut hud.list, screen);
+        let font = Font::new();
+        let panels = &mut Panels::begin(&font, &mut list, screen);
+        panels.add_keys(hud::KEYS);
+        hud::add_figures(panels, &game, &costs);
+        canvas::paint(&mut picture, &mut list, screen);
         picture
     })?;
     finish(&mut game, flags, &times)

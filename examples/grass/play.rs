@@ -2,10 +2,12 @@
 
 use crate::game::hero::{Hero, Input};
 use crate::game::{Game, art::Level, rewind::Rewind};
-use crate::hud::{Costs, Hud, KEYS};
+use crate::hud::{self, BUTTONS, Costs, KEYS};
 use crate::sound::Sounds;
 use crate::support::times::{TickTimes, now};
-use crate::support::{cli::Result, controls::Controls, touch::Button, window, zoom::Zoom};
+use crate::support::{
+    cli::Result, controls::Controls, font::Font, hud::Panels, window, zoom::Zoom,
+};
 use crate::{Flags, ZOOM, saves};
 use macroquad::prelude::*;
 use sward::prelude::*;
@@ -13,21 +15,6 @@ use sward::prelude::*;
 const ZOOMS: &[f32] = &[0.08, 0.125, 0.2, 0.33, 0.5, 1.0, 1.5, 2.0, ZOOM, 4.0, 6.0];
 /// The most by which the zoom changes in a second, as a factor.
 const ZOOM_SPEED: f32 = 12.0;
-const BUTTONS: &[Button] = &[
-    Button::new("cut", KeyCode::Space).large(),
-    Button::new("burn", KeyCode::F).large(),
-    Button::new("+", KeyCode::X),
-    Button::new("-", KeyCode::Z),
-    Button::new("compare", KeyCode::O),
-    Button::new("pause", KeyCode::P).rare(),
-    Button::new("slow", KeyCode::T).rare(),
-    Button::new("rewind", KeyCode::R).rare(),
-    Button::new("cells", KeyCode::G).rare(),
-    Button::new("save", KeyCode::K).rare(),
-    Button::new("load", KeyCode::J).rare(),
-    Button::new("level", KeyCode::L).rare(),
-    Button::new("mute", KeyCode::M).rare(),
-];
 /// How many times as fast as it was played.
 const REWIND_SPEED: u32 = 2;
 
@@ -42,7 +29,9 @@ struct Session {
     sounds: Sounds,
     painter: Painter,
     list: DrawList,
-    hud: Hud,
+    font: Font,
+    hud: DrawList,
+    overlay: DrawList,
     costs: Costs,
     times: TickTimes,
     /// Attacks wait here for a tick, since a quick tap can fall between two.
@@ -74,7 +63,9 @@ pub async fn play(mut game: Game, flags: Flags) -> Result {
         rewind: Rewind::default(),
         painter: Painter::new(),
         list: DrawList::new(),
-        hud: Hud::new(),
+        font: Font::new(),
+        hud: DrawList::new(),
+        overlay: DrawList::new(),
         costs: Costs::default(),
         times: TickTimes::default(),
         input: Input::default(),
@@ -114,6 +105,10 @@ impl Session {
             self.announce(format!("zoom {}", (self.zoom.get() * 100.0).round() / 100.0));
         }
         saves::news().into_iter().for_each(|news| self.announce(news.into()));
+        if let Some(outcome) = saves::finish_load(&mut self.game) {
+            self.rewind.forget();
+            self.announce(outcome.unwrap_or_else(|error| error.to_string()));
+        }
         for key in self.controls.presses().to_vec() {
             match self.obey(key) {
                 Ok(None) => {}
@@ -211,7 +206,7 @@ impl Session {
     fn read_input(&mut self) {
         let key = |key| self.controls.is_down(key);
         let [left, right] = [MouseButton::Left, MouseButton::Right]
-            .map(|button| is_mouse_button_down(button) || is_mouse_button_pressed(button));
+            .map(|button| self.controls.is_mouse_down(button));
         self.input.walk = self.controls.steering();
         self.input.swing |= left || key(KeyCode::Space);
         self.input.cast |= right || key(KeyCode::F);
@@ -251,11 +246,11 @@ impl Session {
         self.costs.draw(&self.game, &mut self.list, view, alpha);
         self.costs.paint.time(|| window::paint(&mut self.painter, &mut self.list, view))?;
         if self.shows_cells {
-            self.hud.fill_overlay(&self.game, view, self.shown_zoom);
-            window::paint(&mut self.painter, &mut self.hud.list, view)?;
+            hud::fill_overlay(&self.font, &mut self.overlay, &self.game, view, self.shown_zoom);
+            window::paint(&mut self.painter, &mut self.overlay, view)?;
         }
         self.fill_hud();
-        window::paint(&mut self.painter, &mut self.hud.list, self.controls.screen())
+        window::paint(&mut self.painter, &mut self.hud, self.controls.screen())
     }
 
     /// Whatever is not as it started has a sign, for as long as that lasts.
@@ -279,22 +274,22 @@ impl Session {
 
     fn fill_hud(&mut self) {
         self.update_signs();
-        let (hud, screen) = (&mut self.hud, self.controls.screen());
-        hud.begin(screen);
+        let panels = &mut Panels::begin(&self.font, &mut self.hud, self.controls.screen());
         // A finger has no key to bring them back with.
         if self.shows_hud || self.controls.is_touch() {
-            hud.add_figures(&self.game, &self.costs);
-            self.controls.draw(&hud.font, &mut hud.list, KEYS);
+            self.controls.draw(panels, KEYS);
+            hud::add_figures(panels, &self.game, &self.costs);
         }
-        self.signs.iter().for_each(|sign| _ = hud.add_note(sign));
+        let is_new = now() < self.notice_until && !self.signs.contains(&self.notice.as_str());
+        for note in self.signs.iter().copied().chain(is_new.then_some(self.notice.as_str())) {
+            panels.add(Vec2::ZERO, note);
+        }
         if self.shows_cells {
-            hud.add_legend();
+            hud::add_legend(panels);
         }
-        if now() < self.notice_until && !self.signs.contains(&self.notice.as_str()) {
-            hud.add_note(&self.notice);
-        }
+        self.controls.add_hint(panels);
         if self.is_loading {
-            hud.add_progress(self.game.assets.progress(), screen);
+            hud::add_progress(panels, self.game.assets.progress());
         }
     }
 }

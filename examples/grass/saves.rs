@@ -21,6 +21,10 @@ mod place {
         game.load(file(flags)).map(|()| format!("loaded {}", file(flags).display()))
     }
 
+    pub fn finish_load(_: &mut Game) -> Option<Result<String>> {
+        None
+    }
+
     pub fn news() -> Option<&'static str> {
         None
     }
@@ -37,9 +41,16 @@ mod place {
         Ok("saving".into())
     }
 
-    pub fn load(game: &mut Game, _: &Flags) -> Result<String> {
-        let save = web::save().ok_or("nothing is saved in this browser")?;
-        game.load_with(|world| world.load_bytes(&save)).map(|()| "loaded".into())
+    pub fn load(_: &mut Game, _: &Flags) -> Result<String> {
+        web::load_save();
+        Ok("opening the save".into())
+    }
+
+    pub fn finish_load(game: &mut Game) -> Option<Result<String>> {
+        let load = |save: Vec<u8>| {
+            game.load_with(|world| world.load_bytes(&save)).map(|()| "loaded".into())
+        };
+        Some(web::take_loaded()?.map_err(Into::into).and_then(load))
     }
 
     pub fn news() -> Option<&'static str> {
@@ -48,5 +59,5 @@ mod place {
     }
 }
 
-/// `save` and `load` give a notice, and `news` gives one when a save that takes a while has ended.
-pub use place::{load, news, save};
+/// `save` and `load` give a notice, and where they take a while, `news` and `finish_load` give another at the end.
+pub use place::{finish_load, load, news, save};

@@ -6,6 +6,9 @@ mod common;
 mod determinism;
 mod endless;
 mod grass;
+#[path = "../../examples/grass/hud.rs"]
+#[allow(dead_code, reason = "the tests show only a part of it")]
+mod grass_hud;
 mod horde_game;
 mod memory;
 mod screens;

@@ -1,7 +1,7 @@
 //! The walls and doors of a level, as the horde and the battle both read them.
 
 use crate::support::cli::Result;
-use sward::{Level, prelude::*};
+use sward::{Level, LevelObject, prelude::*};
 
 /// Walls are the tiles that are `solid`, and any layer called walls or collision. The tiles of `water` stop only `waders`.
 pub fn walls(level: &Level, waders: Layers) -> Result<TileMap> {
@@ -19,7 +19,23 @@ pub fn walls(level: &Level, waders: Layers) -> Result<TileMap> {
 /// The tiles under the objects of the class `door`.
 pub fn door_tiles(level: &Level) -> Vec<[i32; 2]> {
     let doors = level.objects().filter(|object| object.class == "door");
-    doors.flat_map(|door| level.tiles_of_object(door)).collect()
+    // A door's picture is taller than the ground that it stands on, which is one of the editor's tiles.
+    let foot = |door: &LevelObject| {
+        Bounds::centered(
+            door.position + Vec2::new(0.5, -0.5) * level.tile_size(),
+            level.tile_size(),
+        )
+    };
+    let walls = level.tile_map();
+    doors
+        .flat_map(|door| {
+            if door.tile.is_some() {
+                walls.tiles_in(foot(door)).collect()
+            } else {
+                level.tiles_of_object(door)
+            }
+        })
+        .collect()
 }
 
 /// How to draw those objects.

@@ -2,9 +2,15 @@
 #![allow(dead_code, reason = "each program uses a part")]
 
 pub mod art;
+mod autopilot;
 pub mod ground;
+#[cfg(feature = "macroquad")]
+pub mod hud;
 pub mod measure;
 pub mod rules;
+
+#[allow(unused_imports, reason = "each program uses a part")]
+pub use autopilot::{Autopilot, Tactic};
 
 use crate::support::{cli::Result, dice::Dice};
 use serde::{Deserialize, Serialize};
@@ -16,6 +22,9 @@ pub const WALKERS: Layers = Layers::only(0);
 pub const SHOTS: Layers = Layers::only(1);
 pub const HERO_RADIUS: f32 = 6.0;
 pub const FULL_HEALTH: f32 = 100.0;
+/// The horde starts to grow stronger after this long, and then gains its first strength again at this interval.
+const CALM_TICKS: u64 = 15 * 60;
+const TICKS_PER_FURY: f32 = 7.0 * 60.0;
 /// Enemies appear at least this far from the hero, if there is room.
 const OUT_OF_SIGHT: f32 = 380.0;
 
@@ -80,6 +89,11 @@ impl Player {
 
     pub fn aura_radius(&self) -> f32 {
         30.0 + 3.0 * self.level().min(10) as f32
+    }
+
+    /// How many times as hard the enemies are to hurt and to knock back as at the start.
+    pub fn fury(&self) -> f32 {
+        1.0 + self.ticks.saturating_sub(CALM_TICKS) as f32 / TICKS_PER_FURY
     }
 
     pub fn is_dead(&self) -> bool {
@@ -221,32 +235,4 @@ pub fn new(level: &Level, count: u32, seed: u64, is_mortal: bool) -> Result<Game
         gems,
         effects,
     )))
-}
-
-/// Strolls from one spot near by to another, and works the door now and then.
-pub struct Autopilot {
-    routes: FlowField,
-    dice: Dice,
-    goal: Vec2,
-}
-
-impl Autopilot {
-    pub fn new(seed: u64) -> Self {
-        Self {
-            routes: FlowField::new().with_clearance(HERO_RADIUS).with_range(700.0),
-            dice: Dice(!seed),
-            goal: Vec2::ZERO,
-        }
-    }
-
-    pub fn input(&mut self, game: &mut Game) -> Result<Input> {
-        let (walls, player) = game.view::<(&TileMap, &Player)>()?;
-        if player.ticks % 240 == 0 {
-            self.goal = player.position + self.dice.direction() * 160.0;
-        }
-        self.routes.aim(walls, self.goal);
-        let is_there = player.position.distance(self.goal) < 4.0;
-        let steer = if is_there { Vec2::ZERO } else { self.routes.direction(player.position) };
-        Ok(Input { steer, aim: Vec2::ZERO, uses_door: player.ticks % 500 == 499 })
-    }
 }

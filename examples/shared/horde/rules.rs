@@ -25,7 +25,8 @@ pub fn schedule() -> Schedule {
         move |shots: &mut Field<Shot>,
               enemies: &mut Field<Enemy>,
               effects: &mut Field<Effect>,
-              walls: &TileMap| { fly(shots, enemies, effects, walls, &mut hits) };
+              walls: &TileMap,
+              player: &Player| { fly(shots, enemies, effects, (walls, player), &mut hits) };
     Schedule::new()
         .with(walk)
         .with(route)
@@ -102,15 +103,16 @@ fn fly(
     shots: &mut Field<Shot>,
     enemies: &mut Field<Enemy>,
     effects: &mut Field<Effect>,
-    walls: &TileMap,
+    (walls, player): (&TileMap, &Player),
     hits: &mut Vec<(Id<Shot>, Hit<Id<Enemy>>)>,
 ) {
     // One that meets a wall still hits those before it.
     shots.select(..).integrate(Shot::velocity, DT).stop_at(walls).switch(Flight::Spent);
     shots.select(..).pierce(enemies, .., Shot::struck, hits).switch(Flight::Spent);
+    let damage = SHOT_DAMAGE / player.fury();
     for (shot, hit) in hits {
         let mut struck = enemies.select(hit.target).flash(0.08);
-        struck.column(Enemy::health).subtract(SHOT_DAMAGE);
+        struck.column(Enemy::health).subtract(damage);
         struck
             .column(Enemy::velocity)
             .set(shots.get(*shot).map_or(Vec2::ZERO, |shot| *shot.velocity * 0.15));
@@ -131,7 +133,8 @@ fn aura(enemies: &mut Field<Enemy>, effects: &mut Field<Effect>, player: &mut Pl
     if player.ticks.is_multiple_of(AURA_EVERY) {
         let struck = enemies.select(Shape::circle(player.position, player.aura_radius()));
         let mut struck = struck.aim(Enemy::velocity, player.position, Enemy::recoil).flash(0.1);
-        struck.column(Enemy::health).subtract(AURA_DAMAGE);
+        struck.column(Enemy::health).subtract(AURA_DAMAGE / player.fury());
+        struck.column(Enemy::velocity).multiply(1.0 / player.fury());
         struck.switch(Life::Reeling);
         struck
             .positions()

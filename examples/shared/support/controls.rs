@@ -2,13 +2,13 @@
 //!
 //! It listens to miniquad's own events, since macroquad forgets a key's modifiers and all but a frame's last scroll.
 
-use super::font::Font;
+use super::hud::Panels;
 use super::touch::{Button, TouchPad};
 use super::{hud, window};
 use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
 use macroquad::miniquad::{self, EventHandler, KeyMods};
 use macroquad::prelude::*;
-use sward::{Bounds, DrawList};
+use sward::Bounds;
 
 /// What one notch of a wheel counts for. A trackpad sends small parts of one.
 const NOTCH: f32 = if cfg!(target_family = "wasm") {
@@ -22,13 +22,19 @@ const NOTCH: f32 = if cfg!(target_family = "wasm") {
     1.0
 };
 
+/// The finger that the mouse counts as, on a button.
+const MOUSE: u64 = u64::MAX;
+
 pub struct Controls {
     subscriber: usize,
     held: Vec<KeyCode>,
     /// In this frame, as are the clicks and the notches.
     pressed: Vec<KeyCode>,
     clicks: Vec<(MouseButton, bool, Vec2)>,
+    taps: Vec<Vec2>,
     notches: f32,
+    /// The mouse buttons that are down, but not on a touch button.
+    buttons: Vec<MouseButton>,
     pad: TouchPad,
     /// Whether a finger was used last, or is all there is.
     is_touch: bool,
@@ -43,7 +49,9 @@ impl Controls {
             held: Vec::new(),
             pressed: Vec::new(),
             clicks: Vec::new(),
+            taps: Vec::new(),
             notches: 0.0,
+            buttons: Vec::new(),
             pad: TouchPad::new(buttons),
             #[cfg(target_family = "wasm")]
             is_touch: super::web::is_touch_screen(),
@@ -52,10 +60,17 @@ impl Controls {
         }
     }
 
+    /// Sets what the hint says that a drag does.
+    pub fn with_drag(mut self, verb: &'static str) -> Self {
+        self.pad.drag = verb;
+        self
+    }
+
     /// Call this at the start of each frame.
     pub fn poll(&mut self) {
         self.pressed.clear();
         self.clicks.clear();
+        self.taps.clear();
         self.notches = 0.0;
         self.pad.begin_frame(hud::screen(window::size(), true));
         repeat_all_miniquad_input(self, self.subscriber);
@@ -69,6 +84,29 @@ impl Controls {
     /// Each mouse button that went down or up in this frame, whether it went down, and where in the window.
     pub fn clicks(&self) -> &[(MouseButton, bool, Vec2)] {
         &self.clicks
+    }
+
+    /// Where in the window a finger was lifted in this frame that had only tapped, on no button.
+    pub fn taps(&self) -> &[Vec2] {
+        &self.taps
+    }
+
+    /// Whether `panel`, which is in the units of the text, was clicked or tapped in this frame.
+    pub fn is_chosen(&self, panel: Bounds) -> bool {
+        let clicks = self
+            .clicks
+            .iter()
+            .filter(|click| click.0 == MouseButton::Left && click.1)
+            .map(|click| &click.2);
+        clicks
+            .chain(&self.taps)
+            .any(|&at| panel.contains(at * self.screen().size() / window::size()))
+    }
+
+    /// A click counts, however quick.
+    pub fn is_mouse_down(&self, button: MouseButton) -> bool {
+        self.buttons.contains(&button)
+            || self.clicks.iter().any(|click| click.0 == button && click.1)
     }
 
     pub fn is_pressed(&self, key: KeyCode) -> bool {
@@ -113,11 +151,14 @@ impl Controls {
     }
 
     /// Shows the buttons, or else the `keys`.
-    pub fn draw(&self, font: &Font, list: &mut DrawList, keys: &str) {
+    pub fn draw(&self, panels: &mut Panels, keys: &str) {
+        if self.is_touch { self.pad.draw(panels) } else { panels.add_keys(keys) }
+    }
+
+    /// Says how to walk by touch, if there is room left for that.
+    pub fn add_hint(&self, panels: &mut Panels) {
         if self.is_touch {
-            self.pad.draw(font, list);
-        } else {
-            hud::key_bar(font, list, self.screen(), keys);
+            self.pad.add_hint(panels);
         }
     }
 }
@@ -140,11 +181,23 @@ impl EventHandler for Controls {
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
-        self.clicks.push((button, true, vec2(x, y) / screen_dpi_scale()));
+        let at = vec2(x, y) / screen_dpi_scale();
+        if self.is_touch && button == MouseButton::Left && self.pad.has_button_at(at / hud::SCALE) {
+            self.pressed.extend(self.pad.press(MOUSE, at / hud::SCALE));
+        } else {
+            self.buttons.push(button);
+            self.clicks.push((button, true, at));
+        }
     }
 
     fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
-        self.clicks.push((button, false, vec2(x, y) / screen_dpi_scale()));
+        if button == MouseButton::Left {
+            self.pad.release(MOUSE);
+        }
+        if self.buttons.contains(&button) {
+            self.buttons.retain(|&held| held != button);
+            self.clicks.push((button, false, vec2(x, y) / screen_dpi_scale()));
+        }
     }
 
     fn mouse_wheel_event(&mut self, _: f32, y: f32) {
@@ -159,13 +212,14 @@ impl EventHandler for Controls {
             miniquad::TouchPhase::Started if !has_seen_buttons => {}
             miniquad::TouchPhase::Started => self.pressed.extend(self.pad.press(id, at)),
             miniquad::TouchPhase::Moved => self.notches += self.pad.drag(id, at),
-            _ => self.pad.release(id),
+            _ => self.taps.extend(self.pad.release(id).map(|at| at * hud::SCALE)),
         }
     }
 
     /// It has lost the focus, and will not hear of any release.
     fn window_minimized_event(&mut self) {
         self.held.clear();
+        self.buttons.clear();
         self.pad.release_all();
     }
 }

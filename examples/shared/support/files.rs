@@ -22,3 +22,8 @@ pub fn store_for(file: &Path, root: Option<&Path>) -> Result<(Assets, String)> {
         .to_owned();
     Ok((Assets::new(Folder::new(root)), name))
 }
+
+/// As [`store_for`], for a file that the player chose, and whose parts may therefore be anywhere on that disk.
+pub fn store_for_any(file: &Path) -> Result<(Assets, String)> {
+    store_for(file, std::path::absolute(file)?.ancestors().last())
+}

@@ -67,8 +67,7 @@ impl Font {
     /// Lines of text on a dark panel. `anchor` says which point of the panel stands at `at`: (0, 0)
     /// is its top left and (1, 1) its bottom right. Text in [brackets] is picked out.
     pub fn panel(&self, list: &mut DrawList, at: Vec2, anchor: Vec2, text: &str) -> Bounds {
-        let columns = text.lines().map(width).max().unwrap_or(0);
-        let size = Vec2::new(columns as f32, text.lines().count() as f32) * CELL + PADDING;
+        let size = panel_size(text);
         let corner = (at - size * anchor).round();
         let area = Bounds::new(corner, corner + size);
         self.fill(list, area, PANEL);
@@ -88,6 +87,11 @@ impl Font {
         let columns = (((room.size().x - PADDING) / CELL.x) as usize).max(8);
         self.panel(list, room.min + room.size() * anchor, anchor, &wrap(text, columns))
     }
+}
+
+pub fn panel_size(text: &str) -> Vec2 {
+    Vec2::new(text.lines().map(width).max().unwrap_or(0) as f32, text.lines().count() as f32) * CELL
+        + PADDING
 }
 
 fn width(line: &str) -> usize {

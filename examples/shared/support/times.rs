@@ -53,17 +53,38 @@ impl TickTimes {
     }
 }
 
-/// A figure to read on screen: the mean of the latest timings, which changes twice a second.
-#[derive(Clone, Debug, Default)]
+/// A figure to read on screen: the median of the latest timings, so that neither a slow start nor a stall shows in it.
+#[derive(Clone, Debug)]
 pub struct Meter {
+    /// With a coarse clock, timings are first pooled into the means of up to this many.
+    pool: u32,
+    /// The sum and the count of those that are being pooled.
+    pooled: (f64, u32),
     latest: VecDeque<f64>,
-    count: usize,
+    count: u32,
     shown: Option<f64>,
 }
 
+impl Default for Meter {
+    fn default() -> Self {
+        Self::for_clock(IS_COARSE)
+    }
+}
+
 impl Meter {
-    const KEPT: usize = if IS_COARSE { 600 } else { 60 };
-    const BETWEEN_CHANGES: usize = 30;
+    /// Timings that add up to this many seconds are enough steps of any clock.
+    const ENOUGH: f64 = 0.004;
+    const BETWEEN_CHANGES: u32 = 30;
+
+    pub fn for_clock(is_coarse: bool) -> Self {
+        Self {
+            pool: if is_coarse { 30 } else { 1 },
+            pooled: (0.0, 0),
+            latest: VecDeque::new(),
+            count: 0,
+            shown: None,
+        }
+    }
 
     pub fn time<T>(&mut self, work: impl FnOnce() -> T) -> T {
         let start = now();
@@ -73,34 +94,36 @@ impl Meter {
     }
 
     pub fn add(&mut self, seconds: f64) {
-        if self.latest.len() == Self::KEPT {
-            self.latest.pop_front();
+        let (sum, count) = (self.pooled.0 + seconds, self.pooled.1 + 1);
+        self.pooled = (sum, count);
+        if count == self.pool || sum >= Self::ENOUGH {
+            self.latest
+                .drain(..self.latest.len().saturating_sub(if self.pool > 1 { 14 } else { 60 }));
+            self.latest.push_back(sum / f64::from(count));
+            self.pooled = (0.0, 0);
         }
-        // The first are slow, while caches fill and a browser compiles.
-        if self.count == Self::BETWEEN_CHANGES + 10 {
-            self.latest.clear();
+        self.count = self.count.wrapping_add(1);
+        // A browser runs code slowly until it has compiled it, so there the first figure waits for later timings to outnumber those.
+        let is_settled = self.pool == 1 || self.latest.len() >= 7 && self.count >= 2 * self.pool;
+        if is_settled && (self.shown.is_none() || self.count.is_multiple_of(Self::BETWEEN_CHANGES))
+        {
+            let mut sorted: Vec<_> = self.latest.iter().copied().collect();
+            sorted.sort_by(f64::total_cmp);
+            // Work that is much quicker than a step of the clock reads as zero in most pools.
+            let mean =
+                sorted[..sorted.len() - 1].iter().sum::<f64>() / (sorted.len() - 1).max(1) as f64;
+            self.shown =
+                Some(Some(sorted[sorted.len() / 2]).filter(|&middle| middle > 0.0).unwrap_or(mean));
         }
-        self.latest.push_back(seconds);
-        if self.count < Self::BETWEEN_CHANGES || self.count.is_multiple_of(Self::BETWEEN_CHANGES) {
-            self.shown = Some(self.mean());
-        }
-        self.count += 1;
     }
 
-    /// Of as few as add up to a tenth of a second, since slow work needs no more to be steady.
-    fn mean(&self) -> f64 {
-        let (mut sum, mut count) = (0.0, 0);
-        for seconds in self.latest.iter().rev() {
-            (sum, count) = (sum + seconds, count + 1);
-            if sum > 0.1 && count >= Self::BETWEEN_CHANGES {
-                break;
-            }
-        }
-        sum / count as f64
-    }
-
-    /// `None` until something has taken any time.
+    /// `None` until it has timed enough.
     pub fn seconds(&self) -> Option<f64> {
-        self.shown.filter(|&seconds| seconds > 0.0)
+        self.shown
+    }
+
+    /// The figure times `scale`, or a dash.
+    pub fn text(&self, scale: f64, decimals: usize) -> String {
+        self.shown.map_or("-".into(), |seconds| format!("{:.decimals$}", seconds * scale))
     }
 }

@@ -1,12 +1,15 @@
 //! Touch controls: buttons along the bottom, and elsewhere a drag to walk and a pinch to zoom.
 
-use super::font::{CELL, Font, HIGHLIGHT, PANEL};
+use super::font::{CELL, HIGHLIGHT, PANEL};
+use super::hud::{self, Panels};
 use macroquad::input::KeyCode;
-use sward::{Bounds, DrawList, Vec2};
+use sward::{Bounds, Vec2};
 
 /// In the units of the text, which are two CSS pixels. A fingertip needs 44 of those.
 const LEAST_SIDE: f32 = 22.0;
 const GAP: f32 = 2.0;
+/// While one finger walks, another that lands this near to a button means that button.
+const NEAR_MISS: f32 = 10.0;
 /// A finger that has moved less than this is resting.
 const DEAD_ZONE: f32 = 4.0;
 /// The stick's centre follows a finger that goes further, so that turning round is quick.
@@ -54,6 +57,8 @@ struct Finger {
     /// The centre of its stick.
     from: Vec2,
     at: Vec2,
+    /// Whether it has come down on no button, and has not left the spot.
+    is_tap: bool,
 }
 
 #[derive(Debug)]
@@ -64,6 +69,8 @@ pub struct TouchPad {
     fingers: Vec<Finger>,
     shows_rare: bool,
     has_walked: bool,
+    /// What a drag does, for the hint.
+    pub drag: &'static str,
 }
 
 impl TouchPad {
@@ -74,6 +81,7 @@ impl TouchPad {
             fingers: Vec::new(),
             shows_rare: false,
             has_walked: false,
+            drag: "walk",
         }
     }
 
@@ -81,7 +89,7 @@ impl TouchPad {
         !self.buttons.is_empty()
     }
 
-    /// Lays the buttons out in rows from the bottom right, where a thumb is. Each kind starts a row.
+    /// Lays the buttons out in rows from the bottom right, where a thumb is. Each kind starts a row, and all go round the hero.
     pub fn begin_frame(&mut self, screen: Bounds) {
         let (common, rare) =
             self.buttons.split_at(self.buttons.partition_point(|own| !own.is_rare));
@@ -94,8 +102,18 @@ impl TouchPad {
             let kind = |own: &Button| (own.is_large, own.is_rare);
             let is_new_kind =
                 self.placed.last().is_some_and(|(last, _)| kind(last) != kind(&button));
-            if is_new_kind || pen.x - button.size().x < room.min.x {
+            if is_new_kind {
                 pen = Vec2::new(room.max.x, top - GAP);
+            }
+            while pen.y > room.min.y {
+                if pen.x - button.size().x < room.min.x {
+                    (pen, top) = (Vec2::new(room.max.x, top - GAP), top - GAP - button.size().y);
+                } else if hud::overlap(Bounds::new(pen - button.size(), pen), hud::hero_on(screen))
+                {
+                    pen.x = hud::hero_on(screen).min.x;
+                } else {
+                    break;
+                }
             }
             self.placed.push((button, Bounds::new(pen - button.size(), pen)));
             top = pen.y - button.size().y;
@@ -103,12 +121,32 @@ impl TouchPad {
         }
     }
 
-    /// Gives the key of the button there.
+    /// The key of the button that is nearest to `at`, within `reach`.
+    fn key_near(&self, at: Vec2, reach: f32) -> Option<KeyCode> {
+        let distances = self
+            .placed
+            .iter()
+            .map(|(button, area)| (at.distance(at.clamp(area.min, area.max)), button.key));
+        distances
+            .filter(|&(distance, _)| distance <= reach)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, key)| key)
+    }
+
+    pub fn has_button_at(&self, at: Vec2) -> bool {
+        self.key_near(at, GAP).is_some()
+    }
+
+    /// Gives the key of the button there. A second finger starts a pinch only if the first is not walking.
     pub fn press(&mut self, id: u64, at: Vec2) -> Option<KeyCode> {
-        let under = self.placed.iter().find(|(_, area)| area.expand(GAP / 2.0).contains(at));
-        let key = under.map(|(button, _)| button.key);
+        let is_walking = self.steering() != Vec2::ZERO;
+        let key = self.key_near(at, if is_walking { NEAR_MISS } else { GAP });
         self.shows_rare ^= key == Some(MORE.key);
-        self.fingers.push(Finger { id, key, from: at, at });
+        if key.is_some() || !is_walking {
+            let is_tap = key.is_none() && self.fingers.is_empty();
+            self.fingers.iter_mut().for_each(|finger| finger.is_tap = false);
+            self.fingers.push(Finger { id, key, from: at, at, is_tap });
+        }
         key
     }
 
@@ -118,16 +156,24 @@ impl TouchPad {
         for finger in self.fingers.iter_mut().filter(|finger| finger.id == id) {
             finger.from = at - (at - finger.from).clamp_length_max(STICK_RADIUS);
             finger.at = at;
+            finger.is_tap &= at.distance(finger.from) <= DEAD_ZONE;
         }
         self.has_walked |= self.steering() != Vec2::ZERO;
         before.zip(self.pinch()).map_or(0.0, |(before, now)| (now / before).log(PINCH_PER_NOTCH))
     }
 
-    pub fn release(&mut self, id: u64) {
+    /// Gives the place, if that finger only tapped.
+    pub fn release(&mut self, id: u64) -> Option<Vec2> {
+        let tap = self
+            .fingers
+            .iter()
+            .find(|finger| finger.id == id && finger.is_tap)
+            .map(|finger| finger.at);
         let was_pinch = self.pinch().is_some();
         self.fingers.retain(|finger| finger.id != id);
         // Or the finger that is left would walk off.
         self.fingers.iter_mut().filter(|_| was_pinch).for_each(|finger| finger.from = finger.at);
+        tap
     }
 
     pub fn release_all(&mut self) {
@@ -159,7 +205,9 @@ impl TouchPad {
         if pull.length() > DEAD_ZONE { pull.normalize() } else { Vec2::ZERO }
     }
 
-    pub fn draw(&self, font: &Font, list: &mut DrawList) {
+    pub fn draw(&self, panels: &mut Panels) {
+        self.placed.iter().for_each(|&(_, area)| panels.avoid(area));
+        let (font, list) = (panels.font, &mut *panels.list);
         for &(button, area) in &self.placed {
             let is_lit = self.is_down(button.key) || button == MORE && self.shows_rare;
             font.fill(list, area, if is_lit { [110, 90, 30, 220] } else { PANEL });
@@ -169,9 +217,13 @@ impl TouchPad {
         if let Some(Finger { from, at, .. }) = self.stick() {
             font.fill(list, Bounds::centered(*from, [6.0, 6.0]), [255, 255, 255, 110]);
             font.fill(list, Bounds::centered(*at, [16.0, 16.0]), [255, 255, 255, 110]);
-        } else if let Some((_, highest)) = self.placed.last().filter(|_| !self.has_walked) {
-            let at = Vec2::new(GAP, highest.min.y - GAP);
-            font.panel(list, at, Vec2::Y, "[drag] to walk, [pinch] to zoom");
+        }
+    }
+
+    /// It matters least, so add it last.
+    pub fn add_hint(&self, panels: &mut Panels) {
+        if !self.has_walked {
+            panels.add(Vec2::Y, &format!("[drag] to {}  [pinch] to zoom", self.drag));
         }
     }
 }

@@ -4,7 +4,11 @@
 unsafe extern "C" {
     /// Copies out the flags, one to a line, if there is `room`, and gives their length.
     fn page_flags(bytes: *mut u8, room: usize) -> usize;
-    /// The same for the save, which is empty if there is none.
+    /// Starts to read the save from the browser's store.
+    safe fn page_load_save();
+    /// 1 once that has been read, 2 if the store gave no answer, and else 0. Each is told once.
+    safe fn page_take_loaded() -> u32;
+    /// As `page_flags`, for the save that was read. It is empty if there is none.
     fn page_save(bytes: *mut u8, room: usize) -> usize;
     fn page_store_save(bytes: *const u8, length: usize);
     /// 1 once the save is stored, 2 if that failed, and else 0. Each is told once.
@@ -32,8 +36,22 @@ pub fn flags() -> Vec<String> {
     String::from_utf8_lossy(&fetch(page_flags)).lines().map(String::from).collect()
 }
 
-pub fn save() -> Option<Vec<u8>> {
-    Some(fetch(page_save)).filter(|bytes| !bytes.is_empty())
+/// Starts to read the latest save, which another tab may have written.
+pub fn load_save() {
+    page_load_save();
+}
+
+/// That save or why there is none, once that is known.
+pub fn take_loaded() -> Option<Result<Vec<u8>, &'static str>> {
+    match page_take_loaded() {
+        0 => None,
+        1 => Some(
+            Some(fetch(page_save))
+                .filter(|bytes| !bytes.is_empty())
+                .ok_or("nothing is saved in this browser"),
+        ),
+        _ => Some(Err("the browser would not open its store of saves")),
+    }
 }
 
 /// Starts to store it in the browser.
