@@ -31,15 +31,13 @@ const server = http.createServer((request, response) => {
   if (!fs.existsSync(file)) return response.writeHead(404).end();
   response.writeHead(200, { "Content-Type": TYPES[path.extname(file)] ?? "application/octet-stream" }).end(fs.readFileSync(file));
 });
+const launch = (...args) => chromium.launch({ executablePath: execSync("command -v chromium").toString().trim(), args: [...args, "--disable-quic"] });
 let browser;
 
 before(async () => {
   fs.mkdirSync(OUT, { recursive: true });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-  browser = await chromium.launch({
-    executablePath: execSync("command -v chromium").toString().trim(),
-    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
-  });
+  browser = await launch("--use-angle=swiftshader", "--enable-unsafe-swiftshader");
 });
 
 after(async () => {
@@ -48,8 +46,8 @@ after(async () => {
 });
 
 // A visitor with a fresh profile. The games answer on the console.
-async function visit(t, device, beside) {
-  const context = beside?.page.context() ?? (await browser.newContext(device));
+async function visit(t, device, context) {
+  context ??= await browser.newContext(device);
   t.after(() => context.close());
   const page = await context.newPage();
   page.setDefaultTimeout(60_000);
@@ -132,9 +130,12 @@ for (const [game, flags] of [["grass", "&ticks=600"], ["horde", "&ticks=600&enem
 }
 
 test("the painter matches the CPU painter on WebGL 1, and levels are fetched", async (t) => {
-  const { page, errors, lines } = await visit(t, { viewport: { width: 1280, height: 720 } });
+  // SwiftShader rounds corners to a sixteenth of a pixel, which moves more texel edges than the test allows. Mesa has a GPU's 256th.
+  const onMesa = await launch("--use-gl=angle", "--use-angle=gl", "--enable-gpu", "--ignore-gpu-blocklist");
+  const { page, errors, lines } = await visit(t, null, await onMesa.newContext({ viewport: { width: 1280, height: 720 } }));
+  t.after(() => onMesa.close());
   const html = `<body style="margin: 0"><canvas id="glcanvas" style="width: 100vw; height: 100vh; display: block"></canvas>
-    <script src="gl.js"></script><script>load("display.wasm")</script>`;
+    <script>glcanvas.getContext("webgl", { antialias: false })</script><script src="gl.js"></script><script>load("display.wasm")</script>`;
   fs.writeFileSync("target/web/display.html", html);
   const levels = ["Field", "Cave"].map((identifier) => ({ identifier, pxWid: 8, pxHei: 8, layerInstances: [] }));
   fs.writeFileSync("target/web/world.ldtk", JSON.stringify({ defs: {}, levels }));
@@ -212,7 +213,7 @@ test("a save outlasts the page, and reaches another tab", async (t) => {
   await press("j", "loaded");
   assert.deepEqual(await totals(save), saved);
 
-  const other = await visit(t, DESKTOP, visitor);
+  const other = await visit(t, null, visitor.page.context());
   await other.open("?tufts=1000");
   await other.press("p", "paused");
   const later = await other.totals(() => other.page.keyboard.press("k"));

@@ -26,7 +26,7 @@ step_tests() { cargo test; }
 step_features() {
     clippy --all-targets --test display --all-features
     clippy --all-targets --no-default-features
-    for feature in '' macroquad sheet level serde rayon hot-reload profiling bytemuck; do
+    for feature in '' macroquad sheet level serde rayon hot-reload profiling,bytemuck; do
         clippy --no-default-features --features "$feature"
     done
     printing 'tufts in 2 draw calls' cargo run --example custom_renderer --no-default-features

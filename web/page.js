@@ -101,7 +101,8 @@ async function download() {
 // In place of gl.js's `load`, which tells only the console what went wrong.
 async function start() {
   const orFail = (promise, sentence) => promise.catch((error) => fail(`${sentence} (${error.message})`));
-  if (!document.createElement("canvas").getContext("webgl")) {
+  // gl.js gets this same context. Multisampling, which is the default, would blur the edges of sprites and slow a phone.
+  if (!document.getElementById("glcanvas").getContext("webgl", { antialias: false })) {
     return fail("This game needs WebGL, which this browser lacks or has switched off.");
   }
   const bytes = await orFail(download(), "The game could not be downloaded. Reload the page to try again.");

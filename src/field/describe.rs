@@ -33,11 +33,6 @@ impl<R: Row> Field<R> {
         text + &format!("columns: {columns:?}")
     }
 
-    /// Whether it is alive and asleep in a crowd, so that [`integrate`](crate::Selection::integrate) leaves it where it is.
-    pub fn is_asleep(&self, id: Id<R>) -> bool {
-        self.row_of(id).is_some_and(|row| self.bodies.walkers().asleep().contains(row))
-    }
-
     fn write_row(&self, id: Id<R>, row: usize, text: &mut String) -> fmt::Result {
         let (bodies, state) = (&self.bodies, usize::from(self.table.roster.states()[row]));
         let (age, timer) = (bodies.ages().age(row), bodies.ages().timer(row));
@@ -63,7 +58,11 @@ impl<R: Row> Field<R> {
 
         let outfit = bodies.outfit(row);
         write!(text, "\nposition: {}", bodies.positions()[row])?;
-        writeln!(text, "{}", if self.is_asleep(id) { ", asleep in a crowd" } else { "" })?;
+        writeln!(
+            text,
+            "{}",
+            if bodies.walkers().asleep().contains(row) { ", asleep in a crowd" } else { "" }
+        )?;
         let mut unless_usual = |name: &str, is_usual: bool, value: &dyn Debug| {
             if is_usual { Ok(()) } else { writeln!(text, "{name}: {value:?}") }
         };

@@ -42,7 +42,7 @@ use std::{collections::BTreeMap, fmt};
 /// has 8. A level is not split into over 2²⁴ tiles. [`with_wall_split`](Self::with_wall_split) sets another number.
 ///
 /// Routes and `slide` cost what they would on whole tiles for as long as the walls and costs that you fill in are whole tiles. After
-/// that, a search costs every fine tile. The corners round a map that is not orthogonal are open, and have the greatest cost.
+/// that, a search costs every fine tile. What lies outside the cells of a map that is not orthogonal is open, but no route leads through it.
 ///
 /// # Limits
 /// A map fits a [`TileMap`]. A file has at most 128 MiB, and 2²² XML tags or items in a JSON list, not counting a layer's numbers.

@@ -2,6 +2,7 @@
 
 use super::{contents::Level, draft::Draft, error::refuse, ldtk, node, tiled};
 use crate::asset::{Asset, Loader};
+use crate::work::span;
 use std::error::Error;
 
 /// Loads any of the [formats](Level#formats), which are told apart by content and not by extension.
@@ -9,9 +10,12 @@ impl Asset for Level {
     const IS_THREAD_BOUND: bool = false;
 
     fn load(name: &str, loader: &mut Loader<'_>) -> Result<Self, Box<dyn Error + Send + Sync>> {
+        span!("load_level");
         // In `world.ldtk#Cave`, what follows the `#` is a level. In `map #2.tmx` it is part of the name.
         let (file, wanted) = match name.rsplit_once('#') {
-            Some((file, wanted)) if !wanted.contains(['.', '/']) => (file, Some(wanted)),
+            Some((file, wanted)) if !wanted.contains(['.', '/']) || file.ends_with(".world") => {
+                (file, Some(wanted))
+            }
             _ => (name, None),
         };
         let bytes = loader.read(file)?;

@@ -14,8 +14,6 @@ use glam::Vec2;
 const USUAL_SPLIT: u32 = 4;
 /// A level is not split by itself into more tiles than this, whose list would take 128 MiB.
 const MOST_FINE_TILES: u64 = 1 << 24;
-/// The cost of the corners round a slanted map, which routes cross only if there is no other way.
-const OUTSIDE_COST: u8 = u8::MAX;
 
 /// Which parts of a tile or an object count.
 #[derive(Clone, Copy)]
@@ -208,7 +206,8 @@ impl Level {
                     0,
                 );
             }
-            map.fill_cost(inside.inverted().into_tiles(self.is_y_up), OUTSIDE_COST);
+            // Routes stay on the map, or they would lead round the end of any wall.
+            map.write_costs(inside.inverted().into_tiles(self.is_y_up), 0);
         }
         // A corridor between diamonds holds a box of half their size, which is what a tile is to a square map's routes.
         let per_tile = if self.layout != Layout::Square && split.is_multiple_of(2) {

@@ -42,7 +42,7 @@ const FRAMES_PER_COPY: u32 = 8;
 /// # Ok::<(), sward::SaveError>(())
 /// ```
 ///
-/// The game's `clone_from` has to pass on to its fields, as that of a [`World`](crate::World) or of [`Many`](crate::Many) does. All that is
+/// The game can be a [`World`](crate::World), or a struct that derives `Clone`, which takes a second whole copy in its first frames. All that is
 /// not a table, a field or a parcel is cloned whole each time, so keep a large value that seldom changes in an `Arc`. Dropping it waits
 /// for a save that is under way.
 pub struct Autosave<G> {

@@ -83,7 +83,7 @@ impl TileMap {
             is_mixed |= lines.any(|line| line.iter().any(|&own| own != cost));
         }
         map.set_solid(block, solid);
-        map.set_cost(block, cost);
+        map.write_costs([block], cost);
         *mixed_count = *mixed_count + usize::from(is_mixed) - usize::from(mixed.get(block));
         mixed.set(block, is_mixed);
         self.coarse = Some(shared);

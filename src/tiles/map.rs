@@ -159,9 +159,9 @@ impl TileMap {
             .costs
             .iter()
             .flat_map(|costs| (0..).zip(costs.iter()))
-            .filter(|(_, cost)| **cost > 1);
+            .filter(|(_, cost)| **cost != 1);
         costs.for_each(|(index, &cost)| {
-            self.set_cost(moved([index % old.size[0], index / old.size[0]]), cost)
+            self.write_costs([moved([index % old.size[0], index / old.size[0]])], cost)
         });
         *self = self.clone().with_split(old.split()).expect("its size is the same");
     }
@@ -276,7 +276,8 @@ impl TileMap {
         }
     }
 
-    /// How many times as long a tile takes to cross as plain ground, for routes.
+    /// How many times as long a tile takes to cross as plain ground, for routes. It is zero for a tile that no route crosses, since it
+    /// is outside the cells of a level that is not orthogonal.
     #[inline]
     pub fn cost(&self, tile: [i32; 2]) -> u8 {
         self.costs
@@ -292,12 +293,17 @@ impl TileMap {
 
     /// As [`set_cost`](Self::set_cost) for each of `tiles`.
     pub fn fill_cost(&mut self, tiles: impl IntoIterator<Item = [i32; 2]>, cost: u8) {
-        let (cost, mut behind) = (cost.max(1), None);
+        self.write_costs(tiles, cost.max(1));
+    }
+
+    /// A cost of zero closes a tile to routes.
+    pub(crate) fn write_costs(&mut self, tiles: impl IntoIterator<Item = [i32; 2]>, cost: u8) {
+        let mut behind = None;
         for tile in tiles {
             if self.contains(tile) && self.cost(tile) != cost {
                 let (index, tiles) = (self.index(tile), self.index([0, self.size[1]]));
-                let [old, new] =
-                    [self.cost(tile), cost].map(|cost| digest_of(index, Layers::NONE, cost - 1));
+                let [old, new] = [self.cost(tile), cost]
+                    .map(|cost| digest_of(index, Layers::NONE, cost.wrapping_sub(1)));
                 self.digest = self.digest.wrapping_sub(old).wrapping_add(new);
                 Arc::make_mut(self.costs.get_or_insert_with(|| Arc::new(vec![1; tiles])))[index] =
                     cost;
@@ -395,11 +401,11 @@ impl TileMap {
             }
             map.masks.push((layers, Arc::new(mask)));
         }
-        let fits =
-            costs.is_empty() || costs.len() == map.index([0, map.size[1]]) && !costs.contains(&0);
+        let fits = costs.is_empty() || costs.len() == map.index([0, map.size[1]]);
         fits.then_some(())?;
-        for (index, &cost) in costs.iter().enumerate().filter(|(_, cost)| **cost > 1) {
-            map.digest = map.digest.wrapping_add(digest_of(index, Layers::NONE, cost - 1));
+        for (index, &cost) in costs.iter().enumerate().filter(|(_, cost)| **cost != 1) {
+            map.digest =
+                map.digest.wrapping_add(digest_of(index, Layers::NONE, cost.wrapping_sub(1)));
         }
         map.costs = (!costs.is_empty()).then(|| Arc::new(costs));
         Some(map)

@@ -48,7 +48,10 @@ fn assert_alike(found: &Picture, list: &mut DrawList, view: Bounds, share: f32) 
         |(a, b): &(&[u8; 4], &[u8; 4])| (0..4).any(|channel| a[channel].abs_diff(b[channel]) > 6);
     let different = found.pixels.iter().zip(&expected.pixels).filter(differs).count();
     if different as f32 > share * found.pixels.len() as f32 {
-        support::report(&format!("{different} pixels differ"));
+        support::report(&format!(
+            "{different} pixels differ at {}",
+            std::panic::Location::caller()
+        ));
         let paths = ["drawn", "expected"]
             .map(|kind| std::env::temp_dir().join(format!("sward-{kind}.png")));
         [found, &expected]

@@ -401,6 +401,37 @@ fn version_3_opens() {
     );
 }
 
+type Parcels = sward::Many<std::collections::BTreeMap<[i32; 2], sward::Parcel<Bug>>>;
+
+/// The same, for what the other lacks: heights, an origin, parcels, and a fine map with routes over it.
+#[test]
+fn version_3_opens_with_an_open_world() {
+    let new = || {
+        let bugs = new_game().into_resources().0;
+        let empty = bugs.empty_parcel();
+        let map = TileMap::new([1, 1], [1.0, 1.0]);
+        World::with_resources((bugs, Parcels::new(move |_| empty.clone()), map, FlowField::new()))
+    };
+    let (mut original, mut loaded) = (new(), new());
+    let (bugs, away, walls, routes) =
+        original.view::<(&mut Field<Bug>, &mut Parcels, &mut TileMap, &mut FlowField)>().unwrap();
+    bugs.spawn_many(Mood::Angry, (0..6).map(|x| ([x as f32, 0.0], Bug::default()))).lift_to(2.5);
+    bugs.step(0.25);
+    away.insert([-1, 2], bugs.take_out(..2));
+    bugs.shift_origin([4096.0, -32.0]);
+    let level = crate::walls::level(
+        r#"<objectgroup name="walls"><object x="26" width="12" height="64"/></objectgroup>"#,
+    );
+    *walls = level.tile_map();
+    walls.fill(level.tiles_of_layer("walls").unwrap(), Layers::ALL);
+    routes.aim(walls, [60.0, 8.0]);
+
+    std::fs::write("tests/fixtures/version-3-open-world.save", original.to_bytes().unwrap())
+        .unwrap();
+    loaded.load_bytes(&std::fs::read("tests/fixtures/version-3-open-world.save").unwrap()).unwrap();
+    assert!(loaded == original);
+}
+
 #[test]
 fn a_world_of_plain_values_works_with_any_serde_format() {
     let world = World::with_resources((Dice(1), String::from("x"), Layers::only(1)));

@@ -364,6 +364,27 @@ fn a_crowd_goes_round_a_line_and_a_crack_and_down_a_slanted_corridor() {
 }
 
 #[test]
+fn a_wall_from_edge_to_edge_shuts_off_the_routes_in_every_orientation() {
+    for kind in 0..SLANTED.len() {
+        for (rows, is_shut) in [(10, true), (8, false)] {
+            let wall: Vec<_> =
+                (0..rows).flat_map(|row| [(12 * row + 5, 2), (12 * row + 6, 2)]).collect();
+            let level = tiled::load(tiled::files(), slanted_map(kind, &wall)).unwrap();
+            let [from, to] = [[1, 4], [10, 4]]
+                .map(|cell| level.layers()[0].tiles.as_ref().unwrap().bounds_of(cell).center());
+            let (game, mut routes) = (
+                World::with_resources((walls_of(&level, level.tiles_with("solid")),)),
+                FlowField::new(),
+            );
+            let mut loaded = World::with_resources((level.tile_map(),));
+            loaded.load_bytes(&game.to_bytes().unwrap()).unwrap();
+            routes.aim(loaded.get().unwrap(), to);
+            assert!(loaded == game && routes.distance(from).is_none() == is_shut, "{kind}");
+        }
+    }
+}
+
+#[test]
 fn whole_tiles_cost_the_same_on_a_fine_map_however_it_was_edited() {
     let tiles: Vec<_> = (0..8).map(|row| (12 * row + 5, 2)).collect();
     let tileset =

@@ -124,6 +124,7 @@ fn a_tiled_world_places_its_maps() {
         assets.get::<Level>("w/all.world").unwrap().world_position(),
         Some(Vec2::new(0.0, -160.0))
     );
+    assert_eq!(assets.get::<Level>("w/all.world#cave/a.tmx").unwrap().name(), "cave_a");
     assert!(
         assets.get::<Level>("w/all.world#gone").unwrap_err().to_string().contains("w/gone.tmx")
     );

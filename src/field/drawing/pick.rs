@@ -87,7 +87,7 @@ impl<M> DrawList<M> {
     }
 
     /// Why a row of `field` is not drawn by what has been added since [`begin`](Self::begin), or `None` if it is. It may still be behind
-    /// something else. It is O(1).
+    /// something else. It goes by the row's own sprite, and not by its attached parts. It is O(1).
     pub fn why_hidden<R: Row>(&self, field: &Field<R>, id: Id<R>) -> Option<Hidden> {
         let Some(row) = field.table.roster.find(id) else { return Some(Hidden::Dead) };
         let (source, caches) = self.caches_of(field);

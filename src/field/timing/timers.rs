@@ -8,6 +8,7 @@ use crate::field::{Field, PerRow, Seconds};
 use crate::kernel::{Input, prefetch, random};
 use crate::table::{Cursor, Id, Row, Selection, State};
 use crate::work::Counter;
+use crate::work::span;
 
 /// Each row has one *timer*, which starts as it enters a state and takes it out when it reaches the wait of that state's
 /// [rule](crate::StateRules::after). Rates and pauses reach only timers: ages, clips and tags go on as before.
@@ -117,6 +118,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// ```
     #[doc(alias = "timer_rate", alias = "time_scale", alias = "haste")]
     pub fn set_timer_rate(mut self, rate: impl PerRow<R, f32>) -> Self {
+        span!("set_timer_rate");
         self.change(|field, picked| {
             picked.detach(&field.table.roster);
             field.for_each_timer(picked.detached(), |field, row| {
@@ -129,6 +131,7 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// Sets the time left on each row's timer, in place of the rest of its wait. That holds until the row leaves its state, and does
     /// nothing in a state with no exit. With zero the row is due now, and the next step carries it on from here.
     pub fn set_time_left(mut self, seconds: impl Seconds<R>) -> Self {
+        span!("set_time_left");
         let length = seconds.length();
         self.change(|field, picked| {
             picked.detach(&field.table.roster);

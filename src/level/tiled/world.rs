@@ -17,7 +17,7 @@ pub(in crate::level) fn is_world(root: &Node) -> bool {
         && (root.raw("maps").is_some() || root.raw("patterns").is_some())
 }
 
-/// Reads the map that is called `wanted`, or else the first.
+/// Reads the map whose name or path is `wanted`, or else the first.
 pub(in crate::level) fn read_world(
     mut draft: Draft,
     file: &str,
@@ -61,7 +61,8 @@ pub(in crate::level) fn read_world(
     }
 
     let siblings = names_of(maps.iter().map(|map| map.0.as_str()));
-    let Some(own) = siblings.iter().position(|name| wanted.is_none_or(|wanted| name == wanted))
+    let Some(own) = (0..maps.len())
+        .find(|&map| wanted.is_none_or(|wanted| siblings[map] == wanted || maps[map].0 == wanted))
     else {
         let known = siblings.iter().map(String::as_str);
         return Err(wanted.map_or(LevelError::Invalid("it has no maps".into()), |wanted| {

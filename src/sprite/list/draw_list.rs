@@ -144,7 +144,7 @@ impl<M> DrawList<M> {
         self
     }
 
-    /// Says where the zero of the view and of all positions is in the whole world, for this frame and the later ones. Pass
+    /// Says where the zero of the view and of all positions is in the whole world, for the tile layers that are added from now on. Pass
     /// [`Field::origin`](crate::Field::origin). Tile layers keep their places in the whole world, and so need no shifting themselves.
     /// One that is not finite is ignored.
     #[doc(alias = "shift_origin")]

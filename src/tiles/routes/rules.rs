@@ -69,7 +69,7 @@ impl Rules {
 
     /// Whether a body fits at `node`.
     pub fn is_open(self, map: &TileMap, node: [i32; 2]) -> bool {
-        let (block, mut is_open) = (self.block(map), true);
+        let (block, mut is_open) = (self.block(map), map.cost(node) != 0);
         let first = [0, 1].map(|axis| node[axis] - (block[axis] - 1) / 2);
         map.walls(self.layers).for_each_between(
             first,
