@@ -20,10 +20,12 @@ use std::{fmt, ops::Deref};
 #[doc(alias = "chunk")]
 pub struct Parcel<R: Row>(Arc<Contents<R>>);
 
+type CloneField<R> = fn(&Field<R>) -> Field<R>;
+
 struct Contents<R: Row> {
     field: Field<R>,
     /// It is set by the first `clone`, which is the only place that knows the columns to be `Clone`.
-    copy: OnceLock<fn(&Field<R>) -> Field<R>>,
+    copy: OnceLock<CloneField<R>>,
     #[cfg_attr(not(feature = "serde"), expect(dead_code))]
     hash: OnceLock<u64>,
 }
