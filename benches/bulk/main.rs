@@ -156,7 +156,7 @@ const SCENES: &[Scene] = &[
         .measured_by(streaming::WORST, 0.0)
         .played_for(1500)
         .at_sizes(&[1_000_000]),
-    scene("scatter-chunks", "the same, in chunks of 2,000", 1, levels::scatter_chunks)
+    scene("scatter-chunks", "scatter, in chunks of 2,000", 1, levels::scatter_chunks)
         .at_sizes(&[1_000_000]),
     scene("scatter", levels::SCATTER_JOB, 1, levels::scatter).at_sizes(&[1_000_000]),
     scene("re-aim", levels::AIM_JOB, 1, levels::aim).played_for(2000).at_sizes(&[2048 * 2048]),

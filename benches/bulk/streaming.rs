@@ -10,7 +10,7 @@ use sward::{Assets, Autosave, prelude::*};
 
 pub const WALK_JOB: &str =
     "a tick and a frame of the endless meadow, as its tour walks past a shift of the origin";
-pub const TELEPORT_JOB: &str = "the same, after a jump of a million units";
+pub const TELEPORT_JOB: &str = "stream, after a jump of a million units";
 pub const AUTOSAVE_JOB: &str =
     "a tick of the demo's grass, which saves itself on another thread every ten seconds";
 pub const RATIO: &str = "times the median in the worst frame";

@@ -72,9 +72,10 @@ fn walls_come_from_a_value_a_layer_or_a_tag_on_the_finest_grid() {
     assert_eq!((level.tile_map().size(), level.tile_map().tile_size().x), ([4, 2], 4.0));
     let rock = level.layer("Walls").unwrap().value_named("rock").unwrap();
     assert_eq!(level.tiles_of_value("Walls", rock).unwrap(), [[2, 0], [3, 0], [2, 1], [3, 1]]);
+    // The offset of their layer puts the spikes across four tiles.
     assert_eq!(
         (level.tiles_of_layer("Walls").unwrap().len(), level.tiles_with("Spikes")),
-        (8, vec![[1, 1]])
+        (8, vec![[1, 0], [2, 0], [1, 1], [2, 1]])
     );
     assert!(level.tiles_of_value("Decor", 1).unwrap_err().to_string().contains("not an IntGrid"));
     assert_eq!(

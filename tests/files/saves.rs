@@ -426,8 +426,6 @@ fn version_3_opens_with_an_open_world() {
     walls.fill(level.tiles_of_layer("walls").unwrap(), Layers::ALL);
     routes.aim(walls, [60.0, 8.0]);
 
-    std::fs::write("tests/fixtures/version-3-open-world.save", original.to_bytes().unwrap())
-        .unwrap();
     loaded.load_bytes(&std::fs::read("tests/fixtures/version-3-open-world.save").unwrap()).unwrap();
     assert!(loaded == original);
 }

@@ -5,9 +5,12 @@ mod layout;
 mod tileset;
 
 pub(super) use layer::Placed;
-pub(crate) use layer::StackedTile;
+
 pub use layer::TileLayer;
 pub(crate) use layout::Layout;
-#[cfg(feature = "level")]
-pub(crate) use tileset::{Picture, Pictures};
 pub use tileset::{Tile, Tileset};
+#[cfg(feature = "level")]
+pub(crate) use {
+    layer::StackedTile,
+    tileset::{Picture, Pictures},
+};
