@@ -90,9 +90,9 @@ impl VisibleCache {
         let reach = clip.map_or(0.0, |clip| clip.reach()).max(attached_reach);
         let extra = if reach > 0.0 { source.extra_margin(reach) } else { 0.0 };
         let swing = wind.strength().abs();
-        let extra = margin
-            + extra
-            + if swing > 0.0 { (source.reaches.most() + extra) * swing } else { 0.0 };
+        // The usual margin counts too, so that the wind's holds still while the largest sprites come and go.
+        let widest = || source.reaches.most().max(source.reaches.usual(source.clip_table));
+        let extra = margin + extra + if swing > 0.0 { (widest() + extra) * swing } else { 0.0 };
         let overridden =
             clip.map(|clip| match self.clip_table.is_override(source.clip_table, clip) {
                 true => self.clip_table.clone(),
