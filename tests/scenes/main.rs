@@ -6,11 +6,13 @@ mod common;
 mod determinism;
 mod endless;
 mod grass;
+#[cfg(feature = "macroquad")]
 #[path = "../../examples/grass/hud.rs"]
 #[allow(dead_code, reason = "the tests show only a part of it")]
 mod grass_hud;
 mod horde_game;
 mod memory;
+#[cfg(feature = "macroquad")]
 mod screens;
 
 #[path = "../../examples/shared"]

@@ -4,7 +4,7 @@ use super::wilds::Wilds;
 use crate::meadow::{DT, Touch, Tuft, land::Land};
 use crate::support::dice::heading;
 use serde::{Deserialize, Serialize};
-use sward::Vec2;
+use sward::{Bounds, Vec2};
 
 const WALK_SPEED: f32 = 72.0;
 const FIREBALL_SPEED: f32 = 170.0;
@@ -97,7 +97,11 @@ impl Hero {
 }
 
 pub fn act(hero: &mut Hero, input: &Input, land: &Land, wilds: &Wilds) {
-    let (from, bounds) = (hero.position, wilds.bounds(land));
+    act_within(hero, input, wilds.bounds(land));
+}
+
+pub fn act_within(hero: &mut Hero, input: &Input, bounds: Bounds) {
+    let from = hero.position;
     hero.position = (from + input.walk * WALK_SPEED * DT).clamp(bounds.min, bounds.max);
     hero.stride = hero.position - from;
     let aim = input.aim.and_then(Vec2::try_normalize).or(input.walk.try_normalize());

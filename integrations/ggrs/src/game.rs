@@ -106,7 +106,7 @@ pub fn tick(game: &mut Game, keys: [Keys; 2]) {
     let mut touches = Vec::new();
     for (Player { hero, slain }, Keys { walk, swing, cast }) in players.iter_mut().zip(keys) {
         let (from, walk) = (hero.position, Vec2::from(walk.map(f32::from)).normalize_or_zero());
-        hero::act(hero, &hero::Input { walk, aim: None, swing, cast }, land);
+        hero::act_within(hero, &hero::Input { walk, aim: None, swing, cast }, land.bounds());
         hero.position =
             walls.slide(Ray::between(from, hero.position).with_radius(5.0), Layers::ALL);
         hero.stride = hero.position - from;

@@ -5,7 +5,7 @@ use crate::hero::SWING_TICKS;
 use crate::meadow::{DT, Looks, Tuft, bulk, family};
 use crate::peer::Peer;
 use crate::support::cli::{Result, RunFlags};
-use crate::support::{controls::Controls, font::Font, hud::MARGIN, window};
+use crate::support::{controls::Controls, font::Font, hud::Panels, window};
 use macroquad::prelude::*;
 use sward::{Assets, Sheet, prelude::*};
 
@@ -132,8 +132,9 @@ pub async fn play(mut peer: Peer, art: Art, flags: RunFlags) -> Result {
         clear_background(Color::from_hex(0x37703f));
         window::paint(&mut painter, &mut list, view)?;
         let screen = controls.screen();
-        font.panel_in(hud.begin(screen), screen.expand(-MARGIN), Vec2::ZERO, &status);
-        controls.draw(&font, &mut hud, "[WASD] walk  [Space] sword  [F] fire");
+        let mut panels = Panels::begin(&font, &mut hud, screen);
+        controls.draw(&mut panels, "[WASD] walk  [Space] sword  [F] fire");
+        panels.add(Vec2::ZERO, &status);
         window::paint(&mut painter, &mut hud, screen)?;
         if peer.is_over() || window::wants_to_quit() {
             crate::report(&[peer], &flags);

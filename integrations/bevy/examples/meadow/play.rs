@@ -105,7 +105,7 @@ fn play(
 ) {
     let Game { land, hero, news, ticks, tour } = game.into_inner();
     let input = if tour.is_some() { Input::tour(*ticks, hero) } else { input(&keys) };
-    hero::act(hero, &input, land);
+    hero::act_within(hero, &input, land.bounds());
     bulk::report(&grass, news);
     bulk::touch(&mut grass, &hero.touches().collect::<Vec<_>>(), news);
     *ticks += 1;
