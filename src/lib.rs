@@ -60,7 +60,7 @@
 //! The same calls give the same bits on any number of threads and at any vector width. Vector code is
 //! chosen at run time. To check a game against a lower level, set the environment variable `SWARD_SIMD`
 //! to `baseline`, `sse4.2`, `avx2`, `avx512` or `neon`; one that the processor lacks panics at first use, and an empty one is
-//! as none. On x86-64, column arithmetic has code for all four, and the rest for `baseline` and `avx2`.
+//! as none. On x86-64, everything has code for `baseline` and `avx2`, and column arithmetic for `avx512` too.
 //!
 //! # On the web
 //!

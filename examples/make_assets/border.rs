@@ -1,4 +1,5 @@
-//! The battle's level: a border that is a wall with a gate in the north, and a river with a bridge in the south. Its halves are mirror images.
+//! The battle's level: a border that is a wall with a gate in the north, and a river with a bridge in the south. Its halves are mirror
+//! images.
 
 use crate::dice::{Dice, noise};
 use crate::level::Plan;

@@ -22,8 +22,8 @@ use std::{collections::HashMap, fmt, marker::PhantomData};
 /// Draws a [`DrawList`] with macroquad, through the current camera and onto its render target.
 ///
 /// It uploads each [`Texture`] when it first meets it, and frees the upload at the first paint after
-/// the last clone has gone. In the same way it keeps each list's sprites on the GPU, for as long as that list lives. Make it, use it and drop it on macroquad's thread, once the window is open. What a dropped
-/// painter held is freed at the end of that frame.
+/// the last clone has gone. In the same way it keeps each list's sprites on the GPU, for as long as that list lives. Make it, use it
+/// and drop it on macroquad's thread, once the window is open. What a dropped painter held is freed at the end of that frame.
 ///
 /// ```no_run
 /// use macroquad::prelude::*;

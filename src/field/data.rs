@@ -42,7 +42,8 @@ use crate::table::{CommandBuffer, Row, Table};
 /// A tick costs the rows that are selected, move or expire; the rest are never visited. Beside its
 /// columns a row takes 29 bytes, and more for each thing that the field uses: about 19 once it is
 /// queried or drawn, 8 to 40 for sprites, 4 for circles and 28 for other hitboxes or footprints, 4 for layers, 8 for
-/// motion, 8 for timers and up to 48 more if they differ by row, 16 for each tag and 16 for flashes. It holds at most [`MAX_ROWS`](crate::MAX_ROWS) rows.
+/// motion, 8 for timers and up to 48 more if they differ by row, 16 for each tag and 16 for flashes. It holds at most
+/// [`MAX_ROWS`](crate::MAX_ROWS) rows.
 ///
 /// `clone_from` reuses buffers, so it both takes and restores a snapshot without allocating. That is O(rows), unless it
 /// [tracks its changes](Self::track_changes).

@@ -109,8 +109,8 @@ impl<R: Row> Field<R> {
     /// that timers and clips run on, moves on the rows whose time is up, takes off the tags that have run out, and updates
     /// [`entered`](Self::entered).
     ///
-    /// A negative or NaN `dt` counts as zero, and one over 12 years as 12 years. Timers keep their remainder, so one long step leaves rows in the same states, at the
-    /// same ages, as many short ones:
+    /// A negative or NaN `dt` counts as zero, and one over 12 years as 12 years. Timers keep their remainder, so one long step leaves
+    /// rows in the same states, at the same ages, as many short ones:
     ///
     /// ```
     /// # use sward::prelude::*;

@@ -28,7 +28,7 @@ mod verbs;
 
 pub use bodies::Body;
 #[cfg(feature = "serde")]
-pub(crate) use bodies::{BodyState, ENDLESS, Outfit, Passing, Place, Start, TIME_ORIGIN};
+pub(crate) use bodies::{Bodies, BodyState, ENDLESS, Outfit, Passing, Place, Start, TIME_ORIGIN};
 pub use data::Field;
 pub use drawing::{Attachment, Bars, Hidden, Outlined, Overlay, Style};
 #[cfg(feature = "serde")]

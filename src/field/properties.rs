@@ -10,7 +10,8 @@ use glam::Vec2;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-/// Each is O(1), or for a timer that does not fit its queue's order, logarithmic. Each getter gives `None` for a dead id, and each setter says whether the id was alive.
+/// Each is O(1), or for a timer that does not fit its queue's order, logarithmic. Each getter gives `None` for a dead id, and each
+/// setter says whether the id was alive.
 impl<R: Row> Field<R> {
     /// Where it stands.
     #[inline]

@@ -14,9 +14,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// Finds things by where they are. A [`Field`](crate::Field) has one built in;
 /// this is for things kept elsewhere, such as in an ECS.
 ///
-/// Results are exact, each hit comes once, and their order depends only on the entries. Any finite coordinate works, though beyond four million
-/// cells from the origin, where an `f32` can no longer tell cells apart, entries share the outermost
-/// cells and queries slow down. An entry at NaN or infinity is kept but never hit.
+/// Results are exact, each hit comes once, and their order depends only on the entries. Any finite coordinate works, though beyond four
+/// million cells from the origin, where an `f32` can no longer tell cells apart, entries share the outermost cells and queries slow
+/// down. An entry at NaN or infinity is kept but never hit.
 ///
 /// ```
 /// use sward::{Grid, Hitbox, Layers, Shape};

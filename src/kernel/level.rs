@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 macro_rules! at_full_width {
     (|$simd:pat_param| $body:expr) => {
         $crate::kernel::at_levels!(
-            [as_avx512 avx512 Avx512, as_avx2 avx2 Avx2, as_sse4_2 sse4_2 Sse4_2, as_sse2 sse2 Sse2]
+            [as_avx512 avx512 Avx512, as_avx2 avx2 Avx2, as_sse2 sse2 Sse2]
             |$simd| $body
         )
     };
@@ -19,7 +19,7 @@ macro_rules! at_full_width {
 pub(crate) use at_full_width;
 
 /// As [`at_full_width`], but on x86-64 compiled only for AVX2 and the baseline. Each level is a whole
-/// copy of the code, and four copies of the long routines would be half of this crate's build time.
+/// copy of the code, and the long routines are much of this crate's build time.
 macro_rules! vectorised {
     (|$simd:pat_param| $body:expr) => {
         $crate::kernel::at_levels!([as_avx2 avx2 Avx2, as_sse2 sse2 Sse2] |$simd| $body)

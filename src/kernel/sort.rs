@@ -29,7 +29,6 @@ pub(crate) fn rank(value: f32) -> u32 {
 }
 
 /// Sorts rows ascending.
-#[inline]
 pub(crate) fn rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
     if !sorts_by_counting(rows.len()) {
         rows.sort_unstable();
@@ -39,7 +38,6 @@ pub(crate) fn rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
 }
 
 /// As [`rows`], and quicker for the few that a query usually finds.
-#[inline]
 pub(crate) fn distinct_rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
     if !few_rows(rows) {
         self::rows(rows, spare);
@@ -47,7 +45,6 @@ pub(crate) fn distinct_rows(rows: &mut Vec<u32>, spare: &mut Vec<u32>) {
 }
 
 /// Sorts rows ascending if they are few enough to need no spare buffer, and says whether they were.
-#[inline]
 pub(crate) fn few_rows(rows: &mut Vec<u32>) -> bool {
     match rows.len() {
         0 | 1 => {}

@@ -34,7 +34,8 @@ use std::{collections::BTreeMap, fmt};
 /// `cave.tmx`. Images are PNG, JPEG, GIF, BMP or Aseprite files. Text is UTF-8, or UTF-16 with a byte-order mark.
 ///
 /// A world unit is a pixel as the editor shows it, and y points down. The objects of an isometric map are given as they look there, so its
-/// boxes and ellipses become polygons. A missing or damaged tileset, image or animation refuses the level only if a cell or an object uses it.
+/// boxes and ellipses become polygons. A missing or damaged tileset, image or animation refuses the level only if a cell or an object
+/// uses it.
 ///
 /// # Walls
 /// If everything that could be a wall lies on whole tiles, those are the tiles of [`tile_map`](Self::tile_map). A layer with an offset, a
@@ -42,7 +43,8 @@ use std::{collections::BTreeMap, fmt};
 /// has 8. A level is not split into over 2²⁴ tiles. [`with_wall_split`](Self::with_wall_split) sets another number.
 ///
 /// Routes and `slide` cost what they would on whole tiles for as long as the walls and costs that you fill in are whole tiles. After
-/// that, a search costs every fine tile. What lies outside the cells of a map that is not orthogonal is open, but no route leads through it.
+/// that, a search costs every fine tile. What lies outside the cells of a map that is not orthogonal is open, but no route leads
+/// through it.
 ///
 /// # Limits
 /// A map fits a [`TileMap`]. A file has at most 128 MiB, and 2²² XML tags or items in a JSON list, not counting a layer's numbers.

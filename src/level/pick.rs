@@ -30,8 +30,8 @@ fn is_shape(shape: &LevelObject, owner: Option<bool>, name: &str) -> bool {
 /// [`Scatter::in_tiles`](crate::Scatter::in_tiles).
 ///
 /// A tile of that map counts if it shares any area with a shape, or a line passes through it. A tile of the level stands for its
-/// collision shapes if it has any, and else for its cell. Hidden layers and objects count too. Each call visits all that is in the layers that it
-/// searches, so make it once, when the level loads.
+/// collision shapes if it has any, and else for its cell. Hidden layers and objects count too. Each call visits all that is in the
+/// layers that it searches, so make it once, when the level loads.
 impl Level {
     /// A map with no walls that covers the level. Its tiles are [as fine as the level's shapes need](Self#walls).
     pub fn tile_map(&self) -> TileMap {

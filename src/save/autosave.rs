@@ -42,9 +42,9 @@ const FRAMES_PER_COPY: u32 = 8;
 /// # Ok::<(), sward::SaveError>(())
 /// ```
 ///
-/// The game can be a [`World`](crate::World), or a struct that derives `Clone`, which takes a second whole copy in its first frames. All that is
-/// not a table, a field or a parcel is cloned whole each time, so keep a large value that seldom changes in an `Arc`. Dropping it waits
-/// for a save that is under way.
+/// The game can be a [`World`](crate::World), or a struct that derives `Clone`, which takes a second whole copy in its first frames.
+/// All that is not a table, a field or a parcel is cloned whole each time, so keep a large value that seldom changes in an `Arc`.
+/// Dropping it waits for a save that is under way.
 pub struct Autosave<G> {
     /// `None` while the other thread has it.
     copy: Option<G>,

@@ -8,7 +8,8 @@ use super::serial::{hash_name, term};
 use super::sums::Hashing;
 use crate::type_name;
 
-/// Lets a struct of your own with tables or fields in it be saved, by itself, as a resource or inside another. It needs the feature `serde`.
+/// Lets a struct of your own with tables or fields in it be saved, by itself, as a resource or inside another. It needs the feature
+/// `serde`.
 ///
 /// ```
 /// use sward::{Save, prelude::*};

@@ -9,6 +9,7 @@
 
 mod arrivals;
 mod autosave;
+mod bodies;
 mod checksum;
 mod codec;
 mod envelope;

@@ -148,20 +148,22 @@ impl<'a> Saved<'a> {
         current: &T,
         loading: Loading,
     ) -> Result<Option<Change<T>>, SaveError> {
-        let (schema, full, own) =
-            (self.loading.schema, std::any::type_name::<T>(), type_name::of::<T>());
-        let key = key_of::<T>(schema);
+        let block = self.take_block(std::any::type_name::<T>(), &type_name::of::<T>());
+        block.map(|reader| current.read(reader, loading)).transpose()
+    }
+
+    /// Takes the block of a type, given its full name and its short one.
+    fn take_block(&mut self, full: &str, own: &str) -> Option<Reader<'a>> {
+        let schema = self.loading.schema;
+        let key = schema.type_key_of(full, own);
         let is_free = |&at: &usize| {
             self.blocks[at].is_some() && !schema.is_anothers(full, self.names[at], &self.names)
         };
         let free = || (0..self.names.len()).filter(is_free);
         let place = free()
             .find(|&at| self.names[at] == key)
-            .or_else(|| free().find(|&at| schema.is_type(full, &own, self.names[at])));
-        place
-            .and_then(|at| self.blocks[at].take())
-            .map(|reader| current.read(reader, loading))
-            .transpose()
+            .or_else(|| free().find(|&at| schema.is_type(full, own, self.names[at])));
+        self.blocks[place?].take()
     }
 
     /// Refuses the parts that nothing has taken. `owner` is the name of their struct, or empty for resources.

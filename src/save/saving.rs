@@ -137,7 +137,8 @@ impl Schema {
         Purpose::Hashing.during(|| game.hash_parts(&mut Hashing::new(self, None)))
     }
 
-    /// The [version](Self::with_version) of the game that wrote a save, or 0 if it gave none: to choose a schema by, or to refuse a newer save.
+    /// The [version](Self::with_version) of the game that wrote a save, or 0 if it gave none: to choose a schema by, or to refuse a
+    /// newer save.
     pub fn version_of(save: &[u8]) -> Result<u32, SaveError> {
         open(save).map(|(_, version, _)| version)
     }

@@ -9,8 +9,8 @@ use super::serial::{hash_name, term};
 use super::sums::{Hashing, hash_words};
 use super::table::SavedState;
 use crate::clock::{DRAWS, FOREVER, StateClock, Timer};
-use crate::field::{Arrivals, ENDLESS, Field, Start, TIME_ORIGIN};
-use crate::table::{Row, Tag};
+use crate::field::{Arrivals, Bodies, ENDLESS, Field, Start, TIME_ORIGIN};
+use crate::table::{Roster, Row, Tag};
 use crate::type_name;
 
 const MAX_TAGS: usize = 128;
@@ -25,21 +25,26 @@ pub(super) fn saved_timer(Timer { delay, done, rate, own_wait, draws }: Timer) -
 }
 
 /// Says whether the timer was a possible one. The row is queued later, with all the others.
-pub(super) fn set_timer<R: Row>(field: &mut Field<R>, row: usize, saved: SavedTimer) -> bool {
+pub(super) fn set_timer(
+    bodies: &mut Bodies,
+    roster: &Roster,
+    row: usize,
+    saved: SavedTimer,
+) -> bool {
     let (delay, done, rate, own_wait, draws) = saved;
     let is_possible = done <= FOREVER
         && own_wait <= Some(FOREVER)
         && (rate.is_finite() && rate.is_sign_positive())
         && draws < DRAWS;
     if is_possible {
-        store_timer(field, row, Timer { delay, done, rate, own_wait, draws });
+        store_timer(bodies, roster, row, Timer { delay, done, rate, own_wait, draws });
     }
     is_possible
 }
 
-fn store_timer<R: Row>(field: &mut Field<R>, row: usize, timer: Timer) {
-    let start = Start { timer, ..field.bodies.ages().start(row) };
-    field.bodies.restart(row, start, &field.table.roster);
+fn store_timer(bodies: &mut Bodies, roster: &Roster, row: usize, timer: Timer) {
+    let start = Start { timer, ..bodies.ages().start(row) };
+    bodies.restart(row, start, roster);
 }
 
 /// How far the clock of `state` is behind the field's, and whether it is paused. Both are zero if it never has been.
@@ -83,7 +88,12 @@ pub(super) fn read_clocks<R: Row>(
         for place in state.places.clone().filter(|_| ahead != 0) {
             let row = field.table.roster.list(own)[place] as usize;
             let timer = field.bodies.ages().timer(row);
-            store_timer(field, row, Timer { delay: timer.delay.saturating_add(ahead), ..timer });
+            store_timer(
+                &mut field.bodies,
+                &field.table.roster,
+                row,
+                Timer { delay: timer.delay.saturating_add(ahead), ..timer },
+            );
         }
     }
     Ok(())

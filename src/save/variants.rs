@@ -87,7 +87,7 @@ impl<'a> Patch<'a> {
         &self,
         variant: usize,
         all: &[Patch],
-        successor_of: impl Fn(&str) -> Option<&'a str>,
+        successor_of: &dyn Fn(&str) -> Option<&'a str>,
     ) -> Option<Result<usize, SaveError>> {
         let name = *self.old.names.get(variant)?;
         // An old name that is in use again is another clip's.
@@ -106,7 +106,7 @@ impl<'a> Patch<'a> {
 pub(super) fn renumber<'a>(
     patches: &[Patch<'a>],
     in_use: &BTreeSet<u16>,
-    successor_of: impl Fn(&str) -> Option<&'a str> + Copy,
+    successor_of: &dyn Fn(&str) -> Option<&'a str>,
 ) -> Result<BTreeMap<u16, u16>, SaveError> {
     // A list that is too short for the variants in use, or that has shrunk to one clip, is art that several kinds share. It is
     // heard only if no list is better.

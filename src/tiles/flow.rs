@@ -45,8 +45,8 @@ type Shared = Arc<RwLock<Routes>>;
 /// | they are off the map | walk on to it |
 ///
 /// A search that needs more than its [budget](Self::with_budget) goes on in the next calls. Meanwhile rows within 32 tiles have fresh
-/// routes, if the goals are close together, and the rest follow the old ones. The budget counts tiles and not time, so every machine agrees.
-/// A clone costs only the goals. A save holds the maps that are in use but no routes, which loading searches again.
+/// routes, if the goals are close together, and the rest follow the old ones. The budget counts tiles and not time, so every machine
+/// agrees. A clone costs only the goals. A save holds the maps that are in use but no routes, which loading searches again.
 ///
 /// It takes 9 bytes for each tile in range, twice over once it has been aimed a second time.
 #[doc(alias = "pathfinding", alias = "dijkstra", alias = "navigation")]

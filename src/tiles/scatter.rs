@@ -83,8 +83,8 @@ impl Patterns {
 ///
 /// A seed and a spacing fix one set of points over the whole plane, on every platform, and each method gives those in its area. So
 /// areas that are planted one after another join with no seam. Each costs the points in the box round its area, and gives
-/// neighbours together, which suits [`Field::spawn_many`](crate::Field::spawn_many). The first areas of a seed take some 10 ms more in all, for
-/// patterns that each thread then keeps for its last eight seeds.
+/// neighbours together, which suits [`Field::spawn_many`](crate::Field::spawn_many). The first areas of a seed take some 10 ms more in
+/// all, for patterns that each thread then keeps for its last eight seeds.
 ///
 /// # Panics
 /// If that box is endless, or would hold over [`MAX_POINTS`](Self::MAX_POINTS).

@@ -47,8 +47,8 @@ fn reflected(vector: DVec2, normal: DVec2, restitution: f32) -> DVec2 {
     vector - normal * vector.dot(normal).min(0.0) * (1.0 + f64::from(restitution))
 }
 
-/// Moving a single body that is in no field, such as the player. The ray is its move in this tick, from [`Ray::between`], with its radius or its
-/// hitbox. Each call costs O(tiles that the body sweeps).
+/// Moving a single body that is in no field, such as the player. The ray is its move in this tick, from [`Ray::between`], with its
+/// radius or its hitbox. Each call costs O(tiles that the body sweeps).
 ///
 /// A body whose centre starts in a wall is first put out by the shortest way, if there is room for it within 64 tiles, or less for one
 /// over 4 tiles wide. One whose centre is in the open is pushed clear, and stays where it is if there is no room in sight

@@ -19,7 +19,6 @@ pub fn at_every_vector_level(filters: &[&str]) {
     #[cfg(target_arch = "x86_64")]
     {
         let best = fearless_simd::Level::new();
-        levels.extend(best.as_sse4_2().map(|_| "sse4.2"));
         levels.extend(best.as_avx2().map(|_| "avx2"));
         levels.extend(best.as_avx512().map(|_| "avx512"));
     }

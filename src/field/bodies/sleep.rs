@@ -125,7 +125,6 @@ impl Bodies {
     }
 
     /// Ends a tick. A row cannot stay still outside a crowd, nor asleep if something has moved it since `separate`.
-    #[inline]
     pub(crate) fn end_crowd_tick(&mut self, space: &mut Vec<u32>) {
         if self.walkers.still.len() > 0 {
             let Walkers { still, seen, asleep, .. } = &self.walkers;

@@ -210,7 +210,6 @@ impl Bodies {
     }
 
     /// Ends a tick, and advances the clock by `elapsed` units.
-    #[inline]
     pub(crate) fn end_tick(&mut self, elapsed: u64) {
         let BodyColumns { motion, climb, grid, ages, flashes, flashing, .. } = &mut self.columns;
         motion.end_tick(&mut self.journal);

@@ -87,7 +87,8 @@ impl<R: Row> StateRules<'_, R> {
     /// has begun, use [`set_time_left`](crate::Selection::set_time_left). Each entry draws anew, and one row's draws repeat after 64.
     ///
     /// A row's time in `next` counts from the moment when it was due, so a state that repeats keeps time at any tick rate. A rule's own
-    /// wait of zero lasts until the next step, while a row that has zero in its column passes straight through. A state has one exit, so this replaces an earlier `after` or `after_clip`, and infinity removes it.
+    /// wait of zero lasts until the next step, while a row that has zero in its column passes straight through. A state has one exit,
+    /// so this replaces an earlier `after` or `after_clip`, and infinity removes it.
     pub fn after(self, seconds: impl Seconds<R>, next: impl Next<R::State>) -> Self {
         let (wait, length) = match seconds.length() {
             Length::Fixed(FOREVER..) => (Wait::Never, None),

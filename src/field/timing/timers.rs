@@ -34,7 +34,8 @@ impl<R: Row> Field<R> {
         self.row_of(id).map(|row| self.set_rate(row, rate)).is_some()
     }
 
-    /// Stops or resumes the timers of all rows in `state`, those that enter it later included, in O(1). Their ages and tags go on. It is saved with the field.
+    /// Stops or resumes the timers of all rows in `state`, those that enter it later included, in O(1). Their ages and tags go on. It
+    /// is saved with the field.
     ///
     /// ```
     /// # use sward::prelude::*;

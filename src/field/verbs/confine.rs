@@ -54,7 +54,8 @@ impl<B: Into<Bounds>> Bounces for B {
 /// Bounds go by positions, so shrink them by a radius to keep whole sprites in. Each costs a look at every selected
 /// row, and leaves alone any at NaN or infinity.
 impl<R: Row> Selection<'_, Field<R>> {
-    /// Bounces each row off the walls of a [`TileMap`](crate::TileMap), swept as in [`slide`](Self::slide), or mirrors each that is outside some
+    /// Bounces each row off the walls of a [`TileMap`](crate::TileMap), swept as in [`slide`](Self::slide), or mirrors each that is
+    /// outside some
     /// [`Bounds`] back in. Its velocity turns with it, and keeps `restitution` of its speed into the wall: 1 for a perfect
     /// bounce, and 0 to slide along it.
     ///

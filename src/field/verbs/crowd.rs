@@ -26,8 +26,8 @@ impl<R: Row> Crowding<R> {
         Self { mass: None, stiffness: 0.5, queues: true }
     }
 
-    /// Of two rows, the lighter gives way in proportion, and one that walks is not held up by any of under an eighth of its mass. One of infinite mass
-    /// is never pushed, nor can any force its way through it. Zero, negative and NaN count as next to nothing.
+    /// Of two rows, the lighter gives way in proportion, and one that walks is not held up by any of under an eighth of its mass. One
+    /// of infinite mass is never pushed, nor can any force its way through it. Zero, negative and NaN count as next to nothing.
     #[must_use]
     pub fn with_mass(self, mass: Column<R, f32>) -> Self {
         Self { mass: Some(mass), ..self }
@@ -86,9 +86,9 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// | any other | it pushes by mass and veers, so that streams form lanes. If it stays blocked while it could have walked some four diameters, it squeezes through |
     /// | a heap | it drifts out in a direction of its own, at up to a third of its radius in a call |
     ///
-    /// A row that stands, or is stuck in a queue, falls *asleep*. Then neither this, `integrate` nor `slide` moves it or spends time on it, until
-    /// its step or its goal changes, the row ahead moves on, something pushes it, or a tick passes without this call. What rows remember of
-    /// the crowd takes 32 bytes each, and is saved and rolled back with the field.
+    /// A row that stands, or is stuck in a queue, falls *asleep*. Then neither this, `integrate` nor `slide` moves it or spends time on
+    /// it, until its step or its goal changes, the row ahead moves on, something pushes it, or a tick passes without this call. What
+    /// rows remember of the crowd takes 32 bytes each, and is saved and rolled back with the field.
     ///
     /// ```
     /// # use sward::prelude::*;
@@ -108,8 +108,8 @@ impl<R: Row> Selection<'_, Field<R>> {
     /// assert!(enemies.query(Shape::circle([0.0, 0.0], 3.0)).len() <= 4);
     /// ```
     ///
-    /// It costs the rows that are awake, on all threads, however they are heaped. Circles, offset or not, are several times as fast as other
-    /// shapes. The result is the same at any cell size, vector width and number of threads.
+    /// It costs the rows that are awake, on all threads, however they are heaped. Circles, offset or not, are several times as fast as
+    /// other shapes. The result is the same at any cell size, vector width and number of threads.
     #[doc(alias = "crowd", alias = "avoid")]
     pub fn separate(mut self, crowding: Crowding<R>) -> Self {
         span!("separate");

@@ -195,7 +195,8 @@ impl ScoredSearch {
             &self.cells[..],
             &mut self.open[..],
         );
-        // All ones for a target that is too far. Squares order as their bits do, and a comparison would become a branch that is hard to predict.
+        // All ones for a target that is too far. Squares order as their bits do, and a comparison would become a branch that is hard to
+        // predict.
         let far = |key: usize| {
             let squares = [reach * reach, positions[key].distance_squared(from)];
             ((i64::from(squares[0].to_bits()) - i64::from(squares[1].to_bits())) >> 63) as u64

@@ -156,7 +156,8 @@ impl WalkerBlock<'_> {
             let report = report & (!spills).to_vector();
 
             // 2. Slow down for what is ahead. A longer step has a greater effect on the overlap, and so goes less of the way to the
-            // slowness that this overlap calls for. That keeps a fast queue from shuddering. A heap on a goal stops walking, or it would never spread.
+            // slowness that this overlap calls for. That keeps a fast queue from shuddering. A heap on a goal stops walking, or it
+            // would never spread.
             let blocked =
                 (report & 0xffff).to_float::<f32x8<S>>() * (1.0 / encounter::BLOCKED_UNITS);
             let wanted = (blocked * (1.0 / STOPPING_DEPTH)
@@ -179,7 +180,8 @@ impl WalkerBlock<'_> {
             );
             mind.slowness = only(slowness.simd_gt(1e-3), slowness);
 
-            // 3. Frustration grows while strangers take over a quarter of its step, and fades when there are none, or when it has a leader to wait for.
+            // 3. Frustration grows while strangers take over a quarter of its step, and fades when there are none, or when it has a
+            // leader to wait for.
             let elapsed = elapsed.max(constant(mind.is_parked, LEAST_TICK)).min(1.0);
             let grown = (mind.frustration + (lost + lost - 0.5) * elapsed).max(LEAST_FRUSTRATION);
             let grown = (mind.is_forcing() | grown.simd_ge(FORCING))

@@ -49,7 +49,8 @@ pub(super) const COVERS_GOAL: f32 = 0.8;
 pub(super) const HOME_RANGE: f32 = 7.75;
 /// A row that goes further than this from its anchor has got somewhere.
 pub(super) const LEASH: f32 = 1.0;
-/// So has one that goes this far along its heading. A queue then soon starts to move, while a row that only shuffles sideways comes to rest.
+/// So has one that goes this far along its heading. A queue then soon starts to move, while a row that only shuffles sideways comes to
+/// rest.
 pub(super) const ADVANCE: f32 = 0.25;
 /// A row that has got nowhere for this long is still.
 pub(super) const STILL_AFTER: f32 = 3.0;
@@ -60,7 +61,8 @@ pub(super) const GIVES_UP_AFTER: f32 = 2.0;
 /// The same for one that is parked. Those at the edge of a crowd at its goal have that long to work round it, or the crowd would keep
 /// the shape of the stream that it came in.
 pub(super) const PARKED_GIVES_UP_AFTER: f32 = 5.0;
-/// A follower sleeps this long after it has both given up and become still, or has been woken. One whose way has opened leaves in that time.
+/// A follower sleeps this long after it has both given up and become still, or has been woken. One whose way has opened leaves in that
+/// time.
 pub(super) const SLEEPS_AFTER: f32 = 1.0;
 /// What one call counts for at least, for a parked row. Its step is no measure of time.
 pub(super) const LEAST_TICK: f32 = 0.125;
@@ -78,7 +80,8 @@ pub(super) const SLEEPLESS_DEPTH: f32 = 0.3;
 // ---- Heaps ----
 // A row's *load* is the sum of its overlaps, each as a share of the two radii.
 
-/// At this load a row starts to *spill*: it drifts in a direction of its own. Pushes alone would take a time that grows with the heap's area.
+/// At this load a row starts to *spill*: it drifts in a direction of its own. Pushes alone would take a time that grows with the heap's
+/// area.
 pub(super) const HEAPED: f32 = 3.0;
 /// Below this load it stops. That is about the load of a crowd at rest.
 pub(super) const CRAMPED: f32 = 0.7;

@@ -37,7 +37,6 @@ impl Grid {
 
     /// Appends the keys that touch `shape`, in no fixed order, by a search by place. `scans` is how many such queries
     /// to expect, here and below.
-    #[inline]
     pub(crate) fn touching(&self, shape: &Shape, scans: usize, out: &mut Vec<u32>) {
         self.note_query();
         for class in self.filled() {

@@ -13,17 +13,42 @@ pub(super) struct Encoded<'a> {
     pub data: &'a [u8],
 }
 
+/// The name of a member's struct, which is empty if serde did not give it, and the member's own.
+pub(super) type Named<'a> = (&'a str, &'a str);
+
+/// The start of a value. Reading it apart from showing it to a visitor keeps that work out of the code that is compiled for each type.
+enum Head<'a> {
+    Unit,
+    Bool(bool),
+    U8(u8),
+    I8(i8),
+    Unsigned(u64),
+    Signed(i64),
+    U128(u128),
+    I128(i128),
+    F32(f32),
+    F64(f64),
+    Char(char),
+    Text(&'a str),
+    Bytes(&'a [u8]),
+    None,
+    Some,
+    /// A list, a map or a struct, by its tag.
+    Members(u8),
+    Variant(&'a str),
+}
+
 pub(super) struct Decoder<'a> {
     names: &'a [&'a str],
     shape: &'a [u8],
     pub data: &'a [u8],
-    /// The members that serde has passed over, each with the name of its struct, which is empty if serde did not give it.
-    pub ignored: Vec<(&'a str, &'a str)>,
+    /// The members that serde has passed over.
+    pub ignored: Vec<Named<'a>>,
     /// Whether serde has read something without saying which type it expects. It may then pass over members without a word.
     pub is_buffered: bool,
     pub census: Option<Census<'a>>,
-    /// The struct and the member whose value is next.
-    member: (&'a str, &'a str),
+    /// The member whose value is next.
+    member: Named<'a>,
     /// Whether this is inside a value that is being passed over.
     is_skipping: bool,
     stack: StackLimit,
@@ -43,6 +68,12 @@ impl<'a> Decoder<'a> {
             is_skipping: false,
             stack: StackLimit::from_here(),
         }
+    }
+
+    /// The next value, which has this shape.
+    #[inline]
+    pub fn next_as(&self, shape: &'a [u8]) -> Encoded<'a> {
+        Encoded { names: self.names, shape, data: self.data }
     }
 
     #[inline(always)]
@@ -99,40 +130,58 @@ impl<'a> Decoder<'a> {
         if is_over { Ok(value) } else { Err(Fault::new("it has more items than the game reads")) }
     }
 
-    /// Shows `visitor` whatever is next.
-    fn any<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
-        match take_byte(&mut self.shape)? {
-            UNIT => visitor.visit_unit(),
-            BOOL => visitor.visit_bool(take_byte(&mut self.data)? != 0),
-            U8 => visitor.visit_u8(take_byte(&mut self.data)?),
-            I8 => visitor.visit_i8(take_byte(&mut self.data)? as i8),
-            UNSIGNED => visitor.visit_u64(take_varint(&mut self.data)?),
-            SIGNED => visitor.visit_i64(self.signed()?),
-            U128 => visitor.visit_u128(u128::from_le_bytes(self.array()?)),
-            I128 => visitor.visit_i128(i128::from_le_bytes(self.array()?)),
-            F32 => visitor.visit_f32(f32::from_le_bytes(self.array()?)),
-            F64 => visitor.visit_f64(f64::from_le_bytes(self.array()?)),
-            CHAR => visitor.visit_char(
+    fn head(&mut self) -> Result<Head<'a>, Fault> {
+        Ok(match take_byte(&mut self.shape)? {
+            UNIT => Head::Unit,
+            BOOL => Head::Bool(take_byte(&mut self.data)? != 0),
+            U8 => Head::U8(take_byte(&mut self.data)?),
+            I8 => Head::I8(take_byte(&mut self.data)? as i8),
+            UNSIGNED => Head::Unsigned(take_varint(&mut self.data)?),
+            SIGNED => Head::Signed(self.signed()?),
+            U128 => Head::U128(u128::from_le_bytes(self.array()?)),
+            I128 => Head::I128(i128::from_le_bytes(self.array()?)),
+            F32 => Head::F32(f32::from_le_bytes(self.array()?)),
+            F64 => Head::F64(f64::from_le_bytes(self.array()?)),
+            CHAR => Head::Char(
                 char::from_u32(take_varint(&mut self.data)? as u32).ok_or_else(Fault::damaged)?,
             ),
-            TEXT => visitor.visit_str(
+            TEXT => Head::Text(
                 str::from_utf8(take_bytes(&mut self.data)?).map_err(|_| Fault::damaged())?,
             ),
-            BYTES => visitor.visit_bytes(take_bytes(&mut self.data)?),
-            NONE => visitor.visit_none(),
-            SOME => self.stack.check().and_then(|()| visitor.visit_some(self)),
-            tag @ (LIST | MAP | STRUCT) => self.members(tag, "", visitor),
+            BYTES => Head::Bytes(take_bytes(&mut self.data)?),
+            NONE => Head::None,
+            SOME => self.stack.check().map(|()| Head::Some)?,
+            tag @ (LIST | MAP | STRUCT) => Head::Members(tag),
             // As JSON has them, which is what serde's `untagged` and `flatten` expect.
             VARIANT => {
                 self.stack.check()?;
                 let name = self.name()?;
-                if self.takes(UNIT) {
-                    visitor.visit_str(name)
-                } else {
-                    visitor.visit_map(Variant { decoder: self, name: Some(name) })
-                }
+                if self.takes(UNIT) { Head::Text(name) } else { Head::Variant(name) }
             }
-            _ => Err(Fault::damaged()),
+            _ => return Err(Fault::damaged()),
+        })
+    }
+
+    /// Shows `visitor` whatever is next.
+    fn any<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        match self.head()? {
+            Head::Unit => visitor.visit_unit(),
+            Head::Bool(value) => visitor.visit_bool(value),
+            Head::U8(value) => visitor.visit_u8(value),
+            Head::I8(value) => visitor.visit_i8(value),
+            Head::Unsigned(value) => visitor.visit_u64(value),
+            Head::Signed(value) => visitor.visit_i64(value),
+            Head::U128(value) => visitor.visit_u128(value),
+            Head::I128(value) => visitor.visit_i128(value),
+            Head::F32(value) => visitor.visit_f32(value),
+            Head::F64(value) => visitor.visit_f64(value),
+            Head::Char(value) => visitor.visit_char(value),
+            Head::Text(text) => visitor.visit_str(text),
+            Head::Bytes(bytes) => visitor.visit_bytes(bytes),
+            Head::None => visitor.visit_none(),
+            Head::Some => visitor.visit_some(self),
+            Head::Members(tag) => self.members(tag, "", visitor),
+            Head::Variant(name) => visitor.visit_map(Variant { decoder: self, name: Some(name) }),
         }
     }
 

@@ -9,7 +9,7 @@
 //!    that member's place, which then makes no difference.
 
 use super::census::{Census, Member};
-use super::decode::{Decoder, Encoded};
+use super::decode::{Decoder, Encoded, Named};
 use super::encode::encode_one;
 use super::hasher::hash_value;
 use super::purpose::Purpose;
@@ -22,15 +22,37 @@ use std::collections::HashMap;
 /// value. Structs that start with free text all look like different kinds, and would otherwise take quadratic time.
 const MOST_KINDS: usize = 256;
 
-/// The names of the members of `saved` that `loaded` has lost. Nothing inside such a member is listed.
+/// The members that a value has lost, or why they cannot be told.
+pub(super) type Lost<'a> = Result<Vec<Named<'a>>, Fault>;
+
+/// The members of `saved` that `loaded` has lost. Nothing inside such a member is listed. The names of their structs come from
+/// `ignored`, the members that serde is known to have passed over.
 pub(super) fn find<'a, T: Serialize + DeserializeOwned>(
     saved: Encoded<'a>,
     loaded: &T,
-) -> Result<Vec<&'a str>, Fault> {
-    let (members, (names, shape, data)) = (list_members(saved)?, encode_one(loaded)?);
+    ignored: &[Named<'a>],
+) -> Lost<'a> {
+    let (names, shape, data) = encode_one(loaded)?;
+    let is_same = |mut decoder: Decoder<'a>| {
+        let again = Purpose::Checking.during(|| decoder.read::<T>(saved.shape));
+        again.is_ok_and(|again| {
+            Purpose::Hashing.during(|| hash_value(&again).ok() == hash_value(loaded).ok())
+        })
+    };
+    compare(saved, Encoded { names: &names, shape: &shape, data: &data }, ignored, &is_same)
+}
+
+/// The part of [`find`] that is the same for every type. `is_same` tells whether a decoder of `saved` gives the loaded value.
+fn compare<'a>(
+    saved: Encoded<'a>,
+    rewritten: Encoded,
+    ignored: &[Named<'a>],
+    is_same: &dyn Fn(Decoder<'a>) -> bool,
+) -> Lost<'a> {
+    let members = list_members(saved)?;
     let mut surplus = HashMap::<u64, isize>::new();
     members.iter().for_each(|member| *surplus.entry(member.path).or_default() += 1);
-    for member in list_members(Encoded { names: &names, shape: &shape, data: &data })? {
+    for member in list_members(rewritten)? {
         *surplus.entry(member.path).or_default() -= 1;
     }
     let is_unwritten = |index: usize| surplus[&members[index].path] > 0;
@@ -42,7 +64,7 @@ pub(super) fn find<'a, T: Serialize + DeserializeOwned>(
         kinds.len() < MOST_KINDS
             && *kinds
                 .entry(members[first_sibling].kind)
-                .or_insert_with(|| makes_no_difference(saved, index, loaded))
+                .or_insert_with(|| is_same(spoiling(saved, index)))
     };
 
     // What is inside a member that is not read goes with that member, so the outermost such one decides.
@@ -50,7 +72,10 @@ pub(super) fn find<'a, T: Serialize + DeserializeOwned>(
     for index in (0..members.len()).filter(|&index| is_unwritten(index)) {
         let outwards = std::iter::successors(Some(index), |&inner| members[inner].parent);
         if outwards.filter(|&outer| is_unread(outer)).last() == Some(index) {
-            lost.push(members[index].name);
+            let name = members[index].name;
+            lost.push(
+                ignored.iter().copied().find(|member| member.1 == name).unwrap_or(("", name)),
+            );
         }
     }
     Ok(lost)
@@ -63,16 +88,9 @@ fn list_members(value: Encoded<'_>) -> Result<Vec<Member<'_>>, Fault> {
     Ok(decoder.census.unwrap_or_default().members)
 }
 
-/// Whether `saved` still loads as `loaded` when the value of this member is spoilt.
-fn makes_no_difference<T: Serialize + DeserializeOwned>(
-    saved: Encoded,
-    member: usize,
-    loaded: &T,
-) -> bool {
+/// A decoder of `saved` that finds nonsense in place of this member's value.
+fn spoiling(saved: Encoded<'_>, member: usize) -> Decoder<'_> {
     let mut decoder = Decoder::new(saved.names, saved.data);
     decoder.census = Some(Census { to_spoil: Some(member), ..Census::default() });
-    let spoilt = Purpose::Checking.during(|| decoder.read::<T>(saved.shape));
-    spoilt.is_ok_and(|spoilt| {
-        Purpose::Hashing.during(|| hash_value(&spoilt).ok() == hash_value(loaded).ok())
-    })
+    decoder
 }

@@ -1,8 +1,8 @@
 //! The block that holds the values of one column or resource.
 
-use super::decode::{Decoder, Encoded};
+use super::decode::{Decoder, Encoded, Named};
 use super::encode::Encoder;
-use super::losses;
+use super::losses::{self, Lost};
 use super::purpose::Purpose;
 use super::shape::{self, Fault, LONGEST_SHARED, OWN_SHAPE, StackLimit};
 use postcard::de_flavors::Flavor;
@@ -41,11 +41,7 @@ impl Stored<'_> {
         places: impl Iterator<Item = P>,
         put: impl FnMut(P, T),
     ) -> Result<(), Fault> {
-        read_each(self, places, put, |saved, loaded, ignored| {
-            let owner_of = |name| ignored.iter().find(|member| member.1 == name).map(|own| own.0);
-            let lost = losses::find(saved, loaded)?;
-            self.refuse_any(lost.into_iter().map(|name| (owner_of(name).unwrap_or(""), name)))
-        })
+        self.read_each(places, put, losses::find)
     }
 
     /// As [`read`](Self::read), for a type that the game keeps only to convert from, and may not be able to write.
@@ -54,102 +50,132 @@ impl Stored<'_> {
         places: impl Iterator<Item = P>,
         put: impl FnMut(P, T),
     ) -> Result<(), Fault> {
-        read_each(self, places, put, |_, _, ignored| self.refuse_any(ignored.iter().copied()))
+        self.read_each(places, put, |_, _, ignored| Ok(ignored.to_vec()))
     }
 
-    fn refuse_any<'a>(
+    fn read_each<T: DeserializeOwned, P>(
         self,
-        mut lost: impl Iterator<Item = (&'a str, &'a str)>,
+        mut places: impl Iterator<Item = P>,
+        mut put: impl FnMut(P, T),
+        find_lost: FindLost<T>,
     ) -> Result<(), Fault> {
-        lost.find(|(owner, name)| !(self.may_drop)(owner, name)).map_or(Ok(()), |(owner, name)| {
-            let joint = if owner.is_empty() { "" } else { "::" };
-            Err(Fault::new(format_args!(
-                "`{owner}{joint}{name}` is in the save but not in the game"
-            )))
+        self.with_values(&mut |values| {
+            for place in &mut places {
+                put(place, values.next(find_lost)?);
+            }
+            Ok(())
         })
     }
-}
 
-/// `check` is called for each value that may have lost a member, with the members that serde is known to have passed over.
-fn read_each<T: DeserializeOwned, P>(
-    Stored { mut block, has_shapes, may_drop }: Stored,
-    places: impl Iterator<Item = P>,
-    mut put: impl FnMut(P, T),
-    check: impl Fn(Encoded, &T, &[(&str, &str)]) -> Result<(), Fault>,
-) -> Result<(), Fault> {
-    if !has_shapes {
-        return read_by_position(block, places, put);
-    }
-    let mut list = || {
-        let count = shape::take_varint(&mut block)?;
-        (0..count.min(MAX_NAMES))
-            .map(|_| shape::take_bytes(&mut block))
-            .collect::<Result<Vec<_>, _>>()
-    };
-    let names = list()?
-        .into_iter()
-        .map(str::from_utf8)
-        .collect::<Result<Vec<_>, _>>()
-        .map_err(|_| Fault::damaged())?;
-    let shared = list()?;
-    if shared.iter().any(|shape| shape.len() > LONGEST_SHARED) {
-        return Err(Fault::damaged());
-    }
-    let (mut picks, mut own_shapes) =
-        (shape::take_bytes(&mut block)?, shape::take_bytes(&mut block)?);
-    let (mut decoder, has_picks) = (Decoder::new(&names, block), !picks.is_empty());
-    for place in places {
-        let shape = match if has_picks { shape::take_byte(&mut picks)? } else { 0 } {
-            OWN_SHAPE => shape::take_bytes(&mut own_shapes)?,
-            pick => shared.get(usize::from(pick)).ok_or_else(Fault::damaged)?,
-        };
-        let saved = Encoded { names: &names, shape, data: decoder.data };
-        let value = decoder.read(shape)?;
-        if decoder.is_buffered || decoder.ignored.iter().any(|(owner, name)| !may_drop(owner, name))
-        {
-            check(saved, &value, &decoder.ignored)?;
+    /// Lends `read` the block's values, and then checks that it has taken them all. This is not generic, so that a game does not
+    /// compile it again for each of its types.
+    fn with_values(
+        mut self,
+        read: &mut dyn FnMut(&mut Values) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let (mut names, mut shared, mut picks, mut own_shapes) = Default::default();
+        if self.has_shapes {
+            let texts = take_list(&mut self.block)?.into_iter().map(str::from_utf8);
+            names = texts.collect::<Result<Vec<_>, _>>().map_err(|_| Fault::damaged())?;
+            shared = take_list(&mut self.block)?;
+            if shared.iter().any(|shape| shape.len() > LONGEST_SHARED) {
+                return Err(Fault::damaged());
+            }
+            picks = shape::take_bytes(&mut self.block)?;
+            own_shapes = shape::take_bytes(&mut self.block)?;
         }
-        decoder.ignored.clear();
-        decoder.is_buffered = false;
-        put(place, value);
-    }
-    if picks.is_empty() && own_shapes.is_empty() {
-        decoder.finish()
-    } else {
-        Err(Fault::left_over())
+        let (decoder, has_picks) = (Decoder::new(&names, self.block), !picks.is_empty());
+        let mut values =
+            Values { stored: self, decoder, shared: &shared, has_picks, picks, own_shapes };
+        read(&mut values)?;
+        if values.picks.is_empty() && values.own_shapes.is_empty() {
+            values.decoder.finish()
+        } else {
+            Err(Fault::left_over())
+        }
     }
 }
 
-fn read_by_position<T: DeserializeOwned, P>(
-    bytes: &[u8],
-    mut places: impl Iterator<Item = P>,
-    mut put: impl FnMut(P, T),
-) -> Result<(), Fault> {
+fn take_list<'a>(block: &mut &'a [u8]) -> Result<Vec<&'a [u8]>, Fault> {
+    let count = shape::take_varint(block)?;
+    (0..count.min(MAX_NAMES)).map(|_| shape::take_bytes(block)).collect()
+}
+
+/// Lists the members that a value has lost, given it as saved and as loaded, and the members that serde is known to have passed over.
+type FindLost<T> = for<'a> fn(Encoded<'a>, &T, &[Named<'a>]) -> Lost<'a>;
+
+/// What is left to read of a block.
+struct Values<'a> {
+    stored: Stored<'a>,
+    decoder: Decoder<'a>,
+    shared: &'a [&'a [u8]],
+    /// If there are no picks, every value has the first shared shape.
+    has_picks: bool,
+    picks: &'a [u8],
+    own_shapes: &'a [u8],
+}
+
+impl<'a> Values<'a> {
+    fn next<T: DeserializeOwned>(&mut self, find_lost: FindLost<T>) -> Result<T, Fault> {
+        if !self.stored.has_shapes {
+            return read_by_position(&mut self.decoder);
+        }
+        let shape = self.next_shape()?;
+        let saved = self.decoder.next_as(shape);
+        let value = self.decoder.read(shape)?;
+        if self.decoder.is_buffered || !self.decoder.ignored.is_empty() {
+            self.refuse_losses(&|ignored| find_lost(saved, &value, ignored))?;
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    fn next_shape(&mut self) -> Result<&'a [u8], Fault> {
+        match if self.has_picks { shape::take_byte(&mut self.picks)? } else { 0 } {
+            OWN_SHAPE => shape::take_bytes(&mut self.own_shapes),
+            pick => self.shared.get(usize::from(pick)).copied().ok_or_else(Fault::damaged),
+        }
+    }
+
+    /// Fails if the value just read has lost a member that it may not drop.
+    fn refuse_losses(&mut self, find_lost: &dyn Fn(&[Named<'a>]) -> Lost<'a>) -> Result<(), Fault> {
+        let must_keep = |(owner, name): &Named| !(self.stored.may_drop)(owner, name);
+        let Decoder { is_buffered, ignored, .. } = &mut self.decoder;
+        if (*is_buffered || ignored.iter().any(must_keep))
+            && let Some((owner, name)) = find_lost(ignored)?.into_iter().find(must_keep)
+        {
+            let joint = if owner.is_empty() { "" } else { "::" };
+            return Err(Fault::new(format_args!(
+                "`{owner}{joint}{name}` is in the save but not in the game"
+            )));
+        }
+        ignored.clear();
+        *is_buffered = false;
+        Ok(())
+    }
+}
+
+/// Reads a value of format 1 from the decoder's data.
+fn read_by_position<T: DeserializeOwned>(decoder: &mut Decoder) -> Result<T, Fault> {
     let mut too_deep = None;
-    let mut reader = postcard::Deserializer::from_flavor(Guarded {
-        bytes,
+    let input = Guarded {
+        bytes: &mut decoder.data,
         stack: StackLimit::from_here(),
         too_deep: &mut too_deep,
-    });
-    let read =
-        places.try_for_each(|place| T::deserialize(&mut reader).map(|value| put(place, value)));
-    match read.and_then(|()| reader.finalize()) {
-        Ok(0) => Ok(()),
-        Ok(_) => Err(Fault::left_over()),
-        Err(error) => Err(too_deep.unwrap_or_else(|| Fault::new(error))),
-    }
+    };
+    let value = T::deserialize(&mut postcard::Deserializer::from_flavor(input));
+    value.map_err(|error| too_deep.unwrap_or_else(|| Fault::new(error)))
 }
 
 /// postcard's input, with a limit on the stack. Every level of a recursive value takes a byte, so that is where it is checked.
-struct Guarded<'a> {
-    bytes: &'a [u8],
+struct Guarded<'a, 'b> {
+    bytes: &'a mut &'b [u8],
     stack: StackLimit,
     too_deep: &'a mut Option<Fault>,
 }
 
-impl<'a> Flavor<'a> for Guarded<'a> {
-    /// How many bytes are left.
-    type Remainder = usize;
+impl<'a> Flavor<'a> for Guarded<'a, '_> {
+    type Remainder = ();
     type Source = ();
 
     #[inline]
@@ -170,7 +196,7 @@ impl<'a> Flavor<'a> for Guarded<'a> {
         self.bytes.split_off(..count).ok_or(postcard::Error::DeserializeUnexpectedEnd)
     }
 
-    fn finalize(self) -> postcard::Result<usize> {
-        Ok(self.bytes.len())
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
     }
 }

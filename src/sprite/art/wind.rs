@@ -25,7 +25,8 @@ pub struct Wind {
 
 impl Wind {
     /// A wind whose strongest gusts add `strength` to a sprite's [lean](crate::Sprite::lean). If that is negative, it blows to the
-    /// left. NaN and infinity count as zero. The gusts are 300 world units apart, and travel 90 a second. They come in bands, so one spot can have a lull of ten seconds or more.
+    /// left. NaN and infinity count as zero. The gusts are 300 world units apart, and travel 90 a second. They come in bands, so one
+    /// spot can have a lull of ten seconds or more.
     pub fn new(strength: f32) -> Self {
         let strength = if strength.is_finite() { strength } else { 0.0 };
         Self { strength, frequency: 0.0, speed: 0.0, seconds: 0.0, phases: [0.0; 3] }

@@ -193,7 +193,8 @@ impl<M> DrawList<M> {
 
     /// Adds a field again, as a flat layer at `depth` in which every row that is drawn shows `clip`: for shadows.
     ///
-    /// Each row keeps its [`Sprite`] and its fades, but not its height or its timed flash. It costs what [`add_unsorted`](Self::add_unsorted) does.
+    /// Each row keeps its [`Sprite`] and its fades, but not its height or its timed flash. It costs what
+    /// [`add_unsorted`](Self::add_unsorted) does.
     ///
     /// ```
     /// # use sward::prelude::*;

@@ -47,7 +47,8 @@ impl Renderer {
     /// it is written when the queue is next submitted. After a lost device, a new renderer can take over the old views.
     ///
     /// # Errors
-    /// If a texture cannot be uploaded, a material has no shader, or the target cannot be blended into. All the other batches and the marks are still drawn.
+    /// If a texture cannot be uploaded, a material has no shader, or the target cannot be blended into. All the other batches and the
+    /// marks are still drawn.
     pub fn prepare<M: Clone>(
         &mut self,
         view: &mut View<M>,
