@@ -1,6 +1,8 @@
 # The steps of .ci/run. Each is a function `step_NAME`, which can run by itself. A step whose build can be started
 # ahead of it has a function `build_NAME` too.
 
+root=$PWD
+
 clippy() { cargo clippy "$@" -- -D warnings; }
 on_display() { timeout 900 xvfb-run -a -s '-screen 0 2560x1440x24 -nolisten tcp -noreset' "$@"; }
 
@@ -68,7 +70,6 @@ step_window() {
 }
 
 build_platforms() {
-    with_oldest_rust cargo check --all-features
     for target in x86_64-pc-windows-msvc aarch64-apple-darwin aarch64-unknown-linux-gnu; do
         with_oldest_rust cargo check --all-features --lib --examples --target "$target"
     done
@@ -107,27 +108,27 @@ step_arm() {
 }
 
 # The commands for the other packages run in their folders, as their READMEs say, and so heed any .cargo/config.toml.
+# wgpu and Bevy each build in a folder of their own, since Cargo locks the one that it builds in.
 
 # Installs from a git URL, for window.py to run elsewhere. The dependencies are those that the tests were built with.
 install_as() {
-    cargo install --force --locked --all-features --root "$CARGO_TARGET_DIR/installed/$1" --git "$git_url" "${@:2}"
+    cargo install --force --locked --all-features --root "$root/target/installed/$1" --git "$git_url" "${@:2}"
 }
 
-build_ggrs() (
-    cd integrations/ggrs
-    clippy --all-targets --all-features
-    clippy --all-targets --no-default-features
-    cargo test --no-run
-    install_as ggrs --profile test sward_ggrs
-)
 step_ggrs() {
-    build_ggrs
-    (cd integrations/ggrs && cargo test)
+    (
+        cd integrations/ggrs
+        clippy --all-targets --all-features
+        clippy --all-targets --no-default-features
+        cargo test
+        install_as ggrs --profile test sward_ggrs
+    )
     on_display python3 .ci/window.py Ggrs
 }
 
 build_wgpu() (
     cd integrations/wgpu
+    CARGO_TARGET_DIR=$root/target/wgpu
     clippy --all-targets --all-features
     for feature in wgpu-29 wgpu-31; do
         clippy --no-default-features --features "$feature"
@@ -142,21 +143,20 @@ build_wgpu() (
 )
 step_wgpu() {
     build_wgpu
+    local -x CARGO_TARGET_DIR=$root/target/wgpu
     (cd integrations/wgpu && cargo test --all-features)
     on_display python3 .ci/window.py Wgpu
 }
 
-build_peers() {
+step_peers() {
     clippy --manifest-path benches/peers/Cargo.toml --all-targets
     cargo build --manifest-path benches/peers/Cargo.toml
-}
-step_peers() {
-    build_peers
     on_display cargo run --manifest-path benches/peers/Cargo.toml -- --check
 }
 
 build_bevy() (
     cd integrations/bevy
+    CARGO_TARGET_DIR=$root/target/bevy
     # Both with all targets, since the library alone would have Bevy checked again with fewer features.
     clippy --all-targets --all-features
     clippy --all-targets
@@ -166,6 +166,7 @@ build_bevy() (
 )
 step_bevy() {
     build_bevy
+    local -x CARGO_TARGET_DIR=$root/target/bevy
     (cd integrations/bevy && cargo test --all-features && cargo test --all-features --bench sprites -- --check)
     on_display python3 .ci/window.py Bevy
 }
