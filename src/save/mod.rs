@@ -3,7 +3,7 @@
 //! | files | job |
 //! | --- | --- |
 //! | `saving`, `autosave`, `checksum`, `schema`, `error` | the public calls |
-//! | `parts`, `members`, `many`, `world`, `table`, `field`, `arrivals`, `timing`, `variants` | how each kind of thing is written, read and hashed |
+//! | `parts`, `members`, `many`, `world`, `table`, `field`, `bodies`, `arrivals`, `timing`, `variants` | how each kind of thing is written, read and hashed |
 //! | `envelope`, `codec`, `sums` | the header and the file; blocks of plain numbers; hashes that are kept for each row |
 //! | `serial/` | a game's own values, through serde |
 
