@@ -26,7 +26,9 @@ step_lints() { clippy --all-targets; }
 step_tests() { cargo test; }
 
 step_features() {
-    clippy --all-targets --test display --all-features
+    clippy --all-targets --all-features
+    # `--all-targets` leaves this test out, even when it is named too.
+    clippy --test display --all-features
     clippy --all-targets --no-default-features
     for feature in '' macroquad sheet level serde rayon hot-reload profiling,bytemuck; do
         clippy --no-default-features --features "$feature"

@@ -16,6 +16,7 @@ mod shaders;
 mod targets;
 
 use macroquad::prelude::*;
+use shared::meadow;
 use shared::support::{self, cli::Result, window};
 use sward::prelude::*;
 use {lifetimes::*, pictures::*, shaders::*, targets::*};
