@@ -26,11 +26,10 @@ step_lints() { clippy --all-targets; }
 step_tests() { cargo test; }
 
 step_features() {
-    clippy --all-targets --all-features
-    # `--all-targets` leaves this test out, even when it is named too.
-    clippy --test display --all-features
+    # The targets that the other features add to, and the display test, which `--all-targets` leaves out.
+    clippy --all-features --lib --example grass --example level --test reload --test display
     clippy --all-targets --no-default-features
-    for feature in '' macroquad sheet level serde rayon hot-reload profiling,bytemuck; do
+    for feature in macroquad sheet level serde rayon hot-reload profiling,bytemuck; do
         clippy --no-default-features --features "$feature"
     done
     printing 'tufts in 2 draw calls' cargo run --example custom_renderer --no-default-features
@@ -72,7 +71,7 @@ step_window() {
 }
 
 build_platforms() {
-    for target in x86_64-pc-windows-msvc aarch64-apple-darwin aarch64-unknown-linux-gnu; do
+    for target in x86_64-pc-windows-msvc aarch64-apple-darwin; do
         with_oldest_rust cargo check --all-features --lib --examples --target "$target"
     done
 }
@@ -110,7 +109,9 @@ step_arm() {
 }
 
 # The commands for the other packages run in their folders, as their READMEs say, and so heed any .cargo/config.toml.
-# wgpu and Bevy each build in a folder of their own, since Cargo locks the one that it builds in.
+# wgpu and Bevy build in a folder apart, since Cargo locks the one that it builds in. Clippy also lints the packages of
+# the workspace that one depends on, so between them these steps lint sward_examples with each set of its features,
+# and sward_wgpu with each version of wgpu alone.
 
 # Installs from a git URL, for window.py to run elsewhere. The dependencies are those that the tests were built with.
 install_as() {
@@ -130,22 +131,15 @@ step_ggrs() {
 
 build_wgpu() (
     cd integrations/wgpu
-    CARGO_TARGET_DIR=$root/target/wgpu
-    clippy --all-targets --all-features
-    for feature in wgpu-29 wgpu-31; do
-        clippy --no-default-features --features "$feature"
-    done
-    # The libraries that the packages share.
-    clippy --all-targets -p sward_examples -p sward_reference
-    for feature in macroquad rayon; do
-        clippy --all-targets -p sward_examples --features "$feature"
-    done
+    CARGO_TARGET_DIR=$root/target/renderers
+    clippy --all-targets -p sward_wgpu -p sward_examples -p sward_reference --features sward_wgpu/wgpu-29
+    clippy
     cargo test --all-features --no-run
     install_as wgpu --debug sward_wgpu --example meadow
 )
 step_wgpu() {
     build_wgpu
-    local -x CARGO_TARGET_DIR=$root/target/wgpu
+    local -x CARGO_TARGET_DIR=$root/target/renderers
     (cd integrations/wgpu && cargo test --all-features)
     on_display python3 .ci/window.py Wgpu
 }
@@ -158,17 +152,17 @@ step_peers() {
 
 build_bevy() (
     cd integrations/bevy
-    CARGO_TARGET_DIR=$root/target/bevy
-    # Both with all targets, since the library alone would have Bevy checked again with fewer features.
+    CARGO_TARGET_DIR=$root/target/renderers
     clippy --all-targets --all-features
-    clippy --all-targets
+    # With none of the package's own features. Leaving out the targets or rayon would have all of Bevy checked again.
+    clippy --all-targets --features sward_examples/rayon
     cargo test --all-features --no-run
     cargo test --all-features --no-run --bench sprites
     install_as bevy --debug bevy_sward --example meadow
 )
 step_bevy() {
     build_bevy
-    local -x CARGO_TARGET_DIR=$root/target/bevy
+    local -x CARGO_TARGET_DIR=$root/target/renderers
     (cd integrations/bevy && cargo test --all-features && cargo test --all-features --bench sprites -- --check)
     on_display python3 .ci/window.py Bevy
 }
