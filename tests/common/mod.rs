@@ -15,6 +15,7 @@ pub fn at_every_vector_level(filters: &[&str]) {
     let matched = tests.iter().filter(|test| filters.iter().any(|filter| test.contains(filter)));
     let all_passed = format!("ok. {} passed", matched.count());
 
+    #[allow(unused_mut, reason = "only x86-64 has more levels")]
     let mut levels = vec!["baseline"];
     #[cfg(target_arch = "x86_64")]
     {
