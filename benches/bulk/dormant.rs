@@ -1,6 +1,6 @@
 //! Some rows walk with the manual's verbs, and the rest stand idle between them in row order.
 
-use crate::harness::{Contestant, bits, contestant, unordered};
+use crate::harness::{Contestant, bits, contestant, measure, unordered};
 use crate::support::dice::Dice;
 use sward::{Checksum, World, prelude::*};
 
@@ -8,6 +8,9 @@ pub const JOB: &str =
     "a tenth of the rows follow routes, crowd and slide; the rival is those walkers alone";
 pub const CHECKSUM_JOB: &str = "15% of the rows follow routes, crowd and slide on 512 x 512 tiles, and then the field, the map and the \
     routes are summed by a Checksum; the rival is that tick alone";
+/// Rows drift out of a heap in a direction that comes from their number, which the two fields do not share. Their positions
+/// therefore agree to the bit only in a thin crowd.
+pub const MEASURE: &str = "mean progress";
 const DT: f32 = 1.0 / 60.0;
 const SIDE: f32 = 8192.0;
 
@@ -53,8 +56,19 @@ fn digest(game: &mut Game) -> u64 {
     unordered(field.query(Mind::Walking).positions().map(bits))
 }
 
+fn mean_distance_to_goal(game: &Game) -> f64 {
+    let field = game.get::<Field<Zombie>>().expect("it has a field");
+    let walkers = field.query(Mind::Walking);
+    let distances = walkers.positions().map(|at| f64::from(at.distance(Vec2::splat(SIDE / 2.0))));
+    distances.sum::<f64>() / field.count(Mind::Walking).max(1) as f64
+}
+
 pub fn contestants(rows: usize) -> Vec<Contestant> {
-    let game = |name, keeps_idle| contestant(name, new_game(rows, 0.1, keeps_idle), tick, digest);
+    let game = |name, keeps_idle| {
+        let game = new_game(rows, 0.1, keeps_idle);
+        let start = mean_distance_to_goal(&game);
+        contestant(name, game, tick, move |game| measure(start - mean_distance_to_goal(game)))
+    };
     vec![game("sward", true), game("alone", false)]
 }
 

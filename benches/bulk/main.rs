@@ -70,7 +70,7 @@ const SCENES: &[Scene] = &[
     scene("bullets", bullets::JOB, 100, |rows| {
         bullets::sward(rows).into_iter().chain([bullets::structs(rows)]).collect()
     }),
-    scene("dormant", dormant::JOB, 3, dormant::contestants),
+    scene("dormant", dormant::JOB, 3, dormant::contestants).measured_by(dormant::MEASURE, 0.001),
     scene("holes", scenes::holes::JOB, 20, |rows| holes::contestants(rows, 90)),
     scene("holes-50", "holes, with half of the rows", 20, |rows| holes::contestants(rows, 50)),
     scene("holes-10", "holes, with a tenth of the rows", 20, |rows| holes::contestants(rows, 10)),
