@@ -58,7 +58,7 @@ pub(super) const LONG_STRETCH: usize = 4096;
 /// How many sprites the CPU plays at a time, while it prefetches as many more.
 pub(super) const PLAYED_TOGETHER: usize = 32;
 
-/// How many words of rows ahead a list prefetches, as it fills those that have changed.
+/// How many words of rows ahead a list prefetches, as it culls and fills those that have changed.
 pub(super) const TASKS_AHEAD: usize = 4;
 
 /// Changes to a plane that are within this many words of each other are noted as one.

@@ -212,6 +212,7 @@ impl VisibleCache {
             };
             if let Some(row) = later(2 * TASKS_AHEAD) {
                 fill::prefetch_row(source, row, slots);
+                self.sorted.prefetch(row);
             }
             if let Some(row) = later(TASKS_AHEAD) {
                 prefetch(

@@ -4,8 +4,9 @@
 use super::cull::{Candidates, Cull};
 use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
-use crate::kernel::vectorised;
+use crate::kernel::{prefetch, vectorised};
 use crate::sprite::rows::{Bookmark, DrawSource};
+use crate::sprite::tuning::TASKS_AHEAD;
 use crate::work::Counter;
 use fearless_simd::Simd;
 
@@ -142,7 +143,12 @@ impl Changes {
     fn classify<S: Simd>(&mut self, simd: S, cull: Cull, shown: &mut Bits, kept: &Bits) {
         self.tasks.clear();
         let total = if self.is_total { u64::MAX } else { 0 };
+        // After a jump of the view, the rows are scattered and none is in the cache.
+        let mut later = self.candidates.rows.words().skip(2 * TASKS_AHEAD);
         for word in self.candidates.rows.words() {
+            if let Some(row) = later.next().and_then(|mut word| word.next()) {
+                prefetch(cull.source.positions, row);
+            }
             let base = word.base;
             let is_shown = cull.visible(simd, word).mask;
             if is_shown | word.mask & kept.mask_at(base) == 0 {

@@ -85,13 +85,20 @@ pub(super) fn places(source: &DrawSource, rows: Word, slots: &[u32], plane: &mut
     }
 }
 
-/// Starts to load what [`look`] will read of a row.
+/// Starts to load what [`places`] and [`look`] will read of a row.
 #[inline(always)]
 pub(super) fn prefetch_row(source: &DrawSource, row: usize, slots: &[u32]) {
     prefetch(slots, row);
+    prefetch(source.positions, row);
+    prefetch(source.states, row);
     prefetch(source.since, row);
     prefetch(source.sprites.colors.written(), row);
     prefetch(source.sprites.timings.written(), row);
+    for column in [source.sprites.scales.written(), source.sprites.turns.written()] {
+        if !column.is_empty() {
+            prefetch(column, row);
+        }
+    }
 }
 
 /// Writes the look of a row that has a clip. It gives that clip's batch id, and whether the look holds only for this moment.

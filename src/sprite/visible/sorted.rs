@@ -5,7 +5,7 @@
 
 use super::order::{Order, Ranking};
 use crate::collections::{Bits, LazyColumn, WORD, Word};
-use crate::kernel::{RankSorter, filter, sort, vectorised};
+use crate::kernel::{RankSorter, filter, prefetch, sort, vectorised};
 use crate::sprite::kept::Layer;
 use crate::sprite::rows::{DrawSource, between, columns};
 use crate::sprite::tuning;
@@ -70,6 +70,14 @@ impl Sorted {
             self.batch_of_row.set(row, batch, self.ranks.written().len());
         }
         differs
+    }
+
+    /// Starts to load the ranks of the word that has `row`, all of which [`update`](Self::update) reads.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        for lane in [0, 16, 32, 48, 63] {
+            prefetch(self.ranks.written(), row / WORD * WORD + lane);
+        }
     }
 
     /// Ranks the rows in `stale` again, and lists the edits to one word of rows. A row that is shown before and after keeps its place,
