@@ -20,8 +20,11 @@ fn compact(rows: usize, percent: u32) -> Contestant {
     let (packed, level) =
         (columns(input(rows, percent).filter(|row| row.0).map(|row| row.1)), level());
     let step = move |[a, b, c, d, e]: &mut Columns| {
+        // Flipping no bits keeps the compiler from a masked store, which halves the speed on some processors.
+        let zero = std::hint::black_box(0);
         dispatch!(level, _ => for ((((a, b), c), d), e) in a.iter_mut().zip(b).zip(c).zip(d).zip(e) {
-            (*a, *b, *c, *d, *e) = logic((*a, *b, *c, *d, *e));
+            let new = logic((*a, *b, *c, *d, *e));
+            (*a, *b, *c, *d, *e) = (f32::from_bits(new.0.to_bits() ^ zero), new.1, new.2, new.3, new.4);
         });
     };
     contestant("compact", packed, step, |packed| {

@@ -16,6 +16,7 @@ use super::{Input, Output, at_full_width, with_later};
 use crate::collections::{Rows, WORD, Word};
 use crate::parallel;
 use crate::work::Counter;
+use std::hint::black_box;
 use std::ops::Range;
 
 /// Each byte of a mask as eight lanes of all ones or all zeros.
@@ -59,6 +60,24 @@ pub(crate) fn combine<O: Output, I: Input>(
     op: impl Fn(O::Item, I::Item) -> O::Item + Sync + Copy,
 ) {
     run::<true, O, I>(rows, values, others, op);
+}
+
+/// As [`combine`], for an `op` that may choose to keep the old value, as a game's own closure may. See [`Output::disguise`].
+#[inline]
+pub(crate) fn combine_choosing<O: Output, I: Input>(
+    rows: Rows,
+    values: O,
+    others: I,
+    op: impl Fn(O::Item, I::Item) -> O::Item + Sync + Copy,
+) {
+    let zero = black_box(0);
+    combine(
+        rows,
+        values,
+        others,
+        #[inline(always)]
+        move |value, other| O::disguise(op(value, other), zero),
+    );
 }
 
 /// Unless it `KEEPS_OTHERS`, the other rows of each word may be given any value.
@@ -161,7 +180,7 @@ fn change_words<const KEEPS_OTHERS: bool, O: Output, I: Input>(
     others: I,
     op: impl Fn(O::Item, I::Item) -> O::Item + Copy,
 ) {
-    let mut masks = [[[0; 8]; 8]; WORDS_IN_A_LOOP];
+    let (mut masks, zero) = ([[[0; 8]; 8]; WORDS_IN_A_LOOP], black_box(0));
     // `values` is used up as the loop goes, and starts at this index of `others`.
     let mut passed = 0;
     while let Some(&word) = words.first() {
@@ -210,7 +229,7 @@ fn change_words<const KEEPS_OTHERS: bool, O: Output, I: Input>(
                     O::select(mask < 0, value, fillers.0),
                     I::select(mask < 0, other, fillers.1),
                 );
-                if KEEPS_OTHERS { O::blend(mask, new, value) } else { new }
+                if KEEPS_OTHERS { O::disguise(O::select(mask < 0, new, value), zero) } else { new }
             },
         );
     }

@@ -32,10 +32,13 @@ pub(crate) trait Output: Send + Sized {
         select_unpredictable(is_first, first, second)
     }
 
-    /// What to store in a row that was `old`: `new` if `mask` is all ones, and `old` if it is zero.
+    /// `item` itself, but the compiler cannot tell, since it does not know that `zero` is 0.
+    ///
+    /// If the first store of a loop is a choice between a new value and the old one, the compiler makes it a masked store. On AMD's
+    /// processors before Zen 4, one of those takes as long as all the rest of a loop over five columns.
     #[inline(always)]
-    fn blend(mask: i32, new: Self::Item, old: Self::Item) -> Self::Item {
-        Self::select(mask < 0, new, old)
+    fn disguise(item: Self::Item, _zero: u32) -> Self::Item {
+        item
     }
 }
 
@@ -72,33 +75,21 @@ impl<T: Copy + Send + 'static> Output for &mut [T] {
         prefetch(self, index);
     }
 
-    // The compiler turns the first choice that a loop stores into a masked store, at which some processors are so slow that it
-    // would be most of a loop over one column. It leaves bitwise operations alone, so the usual types take those.
     #[inline(always)]
-    fn blend(mask: i32, new: T, old: T) -> T {
-        let bits = |new: u32, old: u32| old ^ (new ^ old) & mask as u32;
-        let float = |new: f32, old: f32| f32::from_bits(bits(new.to_bits(), old.to_bits()));
-        as_type(new, old, float)
-            .or_else(|| as_type(new, old, bits))
-            .or_else(|| as_type(new, old, |new: i32, old| bits(new as u32, old as u32) as i32))
-            .or_else(|| {
-                as_type(new, old, |new: Vec2, old| {
-                    Vec2::new(float(new.x, old.x), float(new.y, old.y))
-                })
-            })
-            .unwrap_or_else(|| Self::select(mask < 0, new, old))
+    fn disguise(item: T, zero: u32) -> T {
+        let float = |value: f32| f32::from_bits(value.to_bits() ^ zero);
+        as_type(item, float)
+            .or_else(|| as_type(item, |value: u32| value ^ zero))
+            .or_else(|| as_type(item, |value: i32| value ^ zero as i32))
+            .or_else(|| as_type(item, |value: Vec2| Vec2::new(float(value.x), float(value.y))))
+            .unwrap_or(item)
     }
 }
 
-/// `op` of the two, if their type is `U`. The compiler resolves that.
+/// `op` of `item`, if its type is `U`. The compiler resolves that.
 #[inline(always)]
-fn as_type<T: Copy + 'static, U: Copy + 'static>(
-    first: T,
-    second: T,
-    op: impl Fn(U, U) -> U,
-) -> Option<T> {
-    let [first, second] = [&first as &dyn Any, &second];
-    (&op(*first.downcast_ref()?, *second.downcast_ref()?) as &dyn Any).downcast_ref().copied()
+fn as_type<T: Copy + 'static, U: Copy + 'static>(item: T, op: impl Fn(U) -> U) -> Option<T> {
+    (&op(*(&item as &dyn Any).downcast_ref()?) as &dyn Any).downcast_ref().copied()
 }
 
 macro_rules! tuple {
@@ -143,6 +134,11 @@ macro_rules! tuple {
             #[inline(always)]
             fn select(is_first: bool, first: Self::Item, second: Self::Item) -> Self::Item {
                 ($($type::select(is_first, first.$index, second.$index),)*)
+            }
+
+            #[inline(always)]
+            fn disguise(item: Self::Item, zero: u32) -> Self::Item {
+                ($(if $index == 0 { $type::disguise(item.$index, zero) } else { item.$index },)*)
             }
         }
     };

@@ -2,7 +2,7 @@
 
 use super::{Column, Container, Id, Query, Row, Selection, Selector, Table};
 use crate::collections::Rows;
-use crate::kernel::{Number, apply, at_full_width, reduce};
+use crate::kernel::{Number, Output, apply, at_full_width, reduce};
 use crate::work::span;
 use std::{fmt, ops};
 
@@ -172,25 +172,25 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
     /// Sets every value.
     pub fn set(&mut self, value: T) -> &mut Self {
         span!("set");
-        self.map(move |_| value)
+        self.compute(move |_| value)
     }
 
     /// Adds to every value.
     pub fn add(&mut self, amount: T) -> &mut Self {
         span!("add");
-        self.map(move |value| value.plus(amount))
+        self.compute(move |value| value.plus(amount))
     }
 
     /// Subtracts from every value.
     pub fn subtract(&mut self, amount: T) -> &mut Self {
         span!("subtract");
-        self.map(move |value| value.minus(amount))
+        self.compute(move |value| value.minus(amount))
     }
 
     /// Multiplies every value.
     pub fn multiply(&mut self, factor: T::Factor) -> &mut Self {
         span!("multiply");
-        self.map(move |value| value.scaled(factor))
+        self.compute(move |value| value.scaled(factor))
     }
 
     /// Holds every value within `range`. NaN stays NaN.
@@ -215,13 +215,20 @@ impl<'a, S: Container, T: Number, const N: usize> RegionMut<'a, S, T, N> {
         span!("wrap");
         let ops::Range { start, end } = range;
         assert!(start.is_below(end), "cannot wrap to the empty range {range:?}");
-        self.map(move |value| value.wrapped(start, end))
+        self.compute(move |value| value.wrapped(start, end))
     }
 
     /// Replaces every value with what `change` makes of it. So that rows with holes between them run as
     /// vectors, `change` may be given a value more than once.
     #[inline]
     pub fn map(&mut self, change: impl Fn(T) -> T + Sync + Copy) -> &mut Self {
+        let zero = std::hint::black_box(0);
+        self.compute(move |value| <&mut [T]>::disguise(change(value), zero))
+    }
+
+    /// As [`map`](Self::map), for a `change` that never chooses the old value, and so needs no [`Output::disguise`].
+    #[inline]
+    fn compute(&mut self, change: impl Fn(T) -> T + Sync + Copy) -> &mut Self {
         span!("map");
         self.selection.change(|container, picked| {
             let table = container.table_mut();

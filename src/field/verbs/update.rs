@@ -53,7 +53,7 @@ impl<S: Container> Selection<'_, S> {
             picked.gather(&container.table().roster, Effort::Light);
             let rows = picked.detached();
             let Loan { container, taken, .. } = &mut Loan::new(container, outputs, rows);
-            apply::combine(rows, O::output(taken), inputs.input(container), change);
+            apply::combine_choosing(rows, O::output(taken), inputs.input(container), change);
         });
         self
     }
@@ -96,7 +96,7 @@ impl<S: Container> Selection<'_, S> {
             let mut kept = std::mem::take(&mut table.scratch.0.kept);
             {
                 let Loan { container, taken, .. } = &mut Loan::new(container, outputs, rows);
-                apply::combine(
+                apply::combine_choosing(
                     rows,
                     (O::output(taken), kept.first_rows_mut(count, 2 * count)),
                     inputs.input(container),

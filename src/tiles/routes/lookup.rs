@@ -3,6 +3,7 @@
 use super::nodes::{Nodes, STEP, UNREACHED, WALL};
 use super::waypoints::{GOAL, KEEP, STOP, in_sight};
 use crate::collections::WORD;
+use crate::kernel::Output;
 use crate::tiles::guide::Courses;
 use crate::tiles::math::{floor_within, pick};
 use glam::Vec2;
@@ -175,10 +176,12 @@ impl<'a> Lookup<'a> {
         for found in &mut found {
             *found = self.nodes.distances.get(*found as usize).copied().unwrap_or(WALL);
         }
+        let zero = std::hint::black_box(0);
         for lane in 0..WORD {
             let distance = found[lane].wrapping_sub(1) as f32 / STEP as f32 * unit;
+            let has_one = (found[lane] != WALL) & (found[lane] != UNREACHED);
             distances[lane] =
-                pick((found[lane] != WALL) & (found[lane] != UNREACHED), distance, distances[lane]);
+                <&mut [f32]>::disguise(pick(has_one, distance, distances[lane]), zero);
         }
     }
 
