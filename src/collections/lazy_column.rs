@@ -44,7 +44,11 @@ impl<T: Pod + PartialEq> LazyColumn<T> {
     #[inline(always)]
     pub fn set(&mut self, row: usize, value: T, capacity: usize) {
         if row < self.used {
-            self.values[row] = value;
+            // Writing zero over zero would make the system hand over a page, for each column of each row that is spawned.
+            let is_zero = |value: &T| bytemuck::bytes_of(value) == bytemuck::bytes_of(&T::zeroed());
+            if !(is_zero(&value) && is_zero(&self.values[row])) {
+                self.values[row] = value;
+            }
         } else if value != T::zeroed() {
             self.first_rows_mut(row + 1, capacity)[row] = value;
         }
