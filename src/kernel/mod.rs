@@ -29,6 +29,6 @@ pub(crate) use level::{opaque, storing};
 pub(crate) use number::Arithmetic;
 pub use number::{Number, Scalar};
 pub(crate) use output::Output;
-pub(crate) use prefetch::{prefetch, with_later};
+pub(crate) use prefetch::{prefetch, preload, with_later};
 pub(crate) use rank_sort::RankSorter;
 pub(crate) use tuning::{Effort, walks_list};

@@ -1,6 +1,7 @@
 //! Asks for memory ahead of its use.
 
 use super::tuning::PREFETCH_DISTANCE;
+use std::hint::black_box;
 
 /// Starts to bring `values[index]` into the cache, without waiting for it. Any index is harmless.
 #[inline(always)]
@@ -19,6 +20,19 @@ fearless_simd::kernel!(
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
     }
 );
+
+/// Brings the values of `rows` into the cache, and waits for them. Any row is harmless.
+///
+/// For work that reads many columns of scattered rows, calling this for each column is quicker than [`prefetch`], since a processor
+/// drops prefetches once too many pages are being looked up.
+#[inline]
+pub(crate) fn preload<T: Copy>(values: &[T], rows: &[u32]) {
+    if !values.is_empty() {
+        rows.iter()
+            .filter_map(|&row| values.get(row as usize))
+            .for_each(|&value| _ = black_box(value));
+    }
+}
 
 /// Each row, paired with a row a little later in the list for the caller to [`prefetch`].
 #[inline(always)]

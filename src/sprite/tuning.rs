@@ -12,6 +12,8 @@
 //! | merge layers by stretches or by sorting | [`merges_stretches`] | `list/merge.rs` |
 //! | draw a stretch from its layer, or from the mixed order | [`LONG_STRETCH`] | `list/merge.rs` |
 
+use crate::collections::Word;
+
 /// The most edits that are worth splicing into an order of `shown` sprites. One costs about as much as sorting eight sprites, and a
 /// sort has a fixed cost of about 64 edits.
 pub(super) fn splice_budget(shown: usize) -> usize {
@@ -58,8 +60,18 @@ pub(super) const LONG_STRETCH: usize = 4096;
 /// How many sprites the CPU plays at a time, while it prefetches as many more.
 pub(super) const PLAYED_TOGETHER: usize = 32;
 
-/// How many words of rows ahead a list prefetches, as it culls and fills those that have changed.
-pub(super) const TASKS_AHEAD: usize = 4;
+/// How many words of rows ahead culling prefetches positions.
+pub(super) const WORDS_AHEAD: usize = 12;
+/// For how many words of rows filling loads the columns at a time. All that they bring must fit in the first-level cache.
+pub(super) const TASKS_PRELOADED: usize = 64;
+/// The most rows of a word that count as scattered. The processor fetches ahead of denser ones by itself.
+pub(super) const MOST_SCATTERED: usize = 4;
+
+/// `word` if its rows are scattered, and otherwise none of them.
+#[inline(always)]
+pub(super) fn if_scattered(word: Word) -> Word {
+    word.and(if word.mask.count_ones() as usize <= MOST_SCATTERED { u64::MAX } else { 0 })
+}
 
 /// Changes to a plane that are within this many words of each other are noted as one.
 pub(super) const NEAR_WORDS: usize = 32;

@@ -1,6 +1,7 @@
 //! The sprites of a field's rows.
 
 use crate::collections::LazyColumn;
+use crate::kernel::preload;
 use crate::reuse::clone_reusing;
 use crate::sprite::art::Sprite;
 use glam::Vec2;
@@ -109,6 +110,15 @@ impl SpriteColumns {
             data: data(self.data.get(row)),
             height: self.heights.get(row).copied().unwrap_or(0.0),
         }
+    }
+
+    /// Loads what [`get`](Self::get) will read of `rows`.
+    pub fn preload(&self, rows: &[u32]) {
+        let Self { colors, scales, turns, timings, depths, data, heights } = self;
+        for part in [colors, scales, turns, timings, depths, data] {
+            preload(part.written(), rows);
+        }
+        preload(heights, rows);
     }
 
     /// `capacity` is how many rows the field has room for, which a part reserves when it is first written.

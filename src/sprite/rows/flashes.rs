@@ -1,6 +1,7 @@
 //! Timed flashes. Like frames, they are computed from the clock when a sprite is drawn, and never ticked.
 
 use crate::collections::LazyColumn;
+use crate::kernel::preload;
 
 /// A row's timed flash, which weakens evenly from full strength to nothing at `end`. Both are in clock units.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,6 +30,11 @@ impl Flashes {
     pub fn get(&self, row: usize, now: u64) -> Option<Flash> {
         let [end, length] = self.0.get(row);
         (now < end).then_some(Flash { end, length })
+    }
+
+    /// Loads what [`get`](Self::get) will read of `rows`.
+    pub fn preload(&self, rows: &[u32]) {
+        preload(self.0.written(), rows);
     }
 
     #[inline]

@@ -8,7 +8,7 @@
 //! 4. `sorted.rs` puts the order right.
 
 use super::altered::{Altered, Attached};
-use super::changes::{Changes, InView};
+use super::changes::{Changes, InView, Task};
 use super::cull::{Candidates, Cull};
 use super::fill;
 use super::order::{Order, Ranking};
@@ -17,11 +17,11 @@ use super::slots::Slots;
 use super::sorted::Sorted;
 use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
-use crate::kernel::{prefetch, sort, vectorised};
+use crate::kernel::{preload, sort, vectorised};
 use crate::sprite::art::{Instance, Texture};
 use crate::sprite::kept::{Layer, Player};
 use crate::sprite::rows::{Bookmark, ClipTable, DrawSource, Flashes};
-use crate::sprite::tuning::TASKS_AHEAD;
+use crate::sprite::tuning::{self, MOST_SCATTERED, TASKS_PRELOADED};
 use crate::work::{Counter, span};
 use fearless_simd::Simd;
 use glam::{DVec2, Vec2};
@@ -204,21 +204,9 @@ impl VisibleCache {
         let (slots, mut filled) = (self.slots.of_rows(), 0);
         let tasks = self.changes.tasks.as_slice();
         for (index, task) in tasks.iter().enumerate() {
-            // Scattered changes would each wait for memory twice: for the row, and then for its slot.
-            let later = |tasks_ahead: usize| {
-                tasks
-                    .get(index + tasks_ahead)
-                    .and_then(|task| task.word(task.restyled & task.is_shown).next())
-            };
-            if let Some(row) = later(2 * TASKS_AHEAD) {
-                fill::prefetch_row(source, row, slots);
-                self.sorted.prefetch(row);
-            }
-            if let Some(row) = later(TASKS_AHEAD) {
-                prefetch(
-                    self.layer.looks.cells(),
-                    slots[row] as usize * self.layer.detail as usize,
-                );
+            if index % TASKS_PRELOADED == 0 {
+                let next = &tasks[index..tasks.len().min(index + TASKS_PRELOADED)];
+                preload_tasks(next, source, slots, &self.sorted, &self.layer);
             }
             let [moved, restyled] =
                 [task.moved, task.restyled].map(|mask| task.word(mask & task.is_shown));
@@ -310,4 +298,31 @@ impl VisibleCache {
         });
         self.is_altered = true;
     }
+}
+
+/// Loads what filling will read of the scattered rows of `tasks` that look different. Each would otherwise wait for memory once
+/// for each column, and then again for its slot.
+#[inline(never)]
+fn preload_tasks(
+    tasks: &[Task],
+    source: &DrawSource,
+    slots: &[u32],
+    sorted: &Sorted,
+    layer: &Layer,
+) {
+    let (mut rows, mut count) = ([0; TASKS_PRELOADED * MOST_SCATTERED], 0);
+    for row in
+        tasks.iter().flat_map(|task| tuning::if_scattered(task.word(task.restyled & task.is_shown)))
+    {
+        rows[count] = row as u32;
+        count += 1;
+    }
+    let rows = &mut rows[..count];
+    if rows.is_empty() {
+        return;
+    }
+    fill::preload_rows(source, rows);
+    sorted.preload(rows);
+    rows.iter_mut().for_each(|row| *row = slots[*row as usize] * layer.detail as u32);
+    preload(layer.looks.cells(), rows);
 }

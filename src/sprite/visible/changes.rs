@@ -6,7 +6,7 @@ use crate::collections::{Bits, Word};
 use crate::geom::Bounds;
 use crate::kernel::{prefetch, vectorised};
 use crate::sprite::rows::{Bookmark, DrawSource};
-use crate::sprite::tuning::TASKS_AHEAD;
+use crate::sprite::tuning::{self, WORDS_AHEAD};
 use crate::work::Counter;
 use fearless_simd::Simd;
 
@@ -144,9 +144,9 @@ impl Changes {
         self.tasks.clear();
         let total = if self.is_total { u64::MAX } else { 0 };
         // After a jump of the view, the rows are scattered and none is in the cache.
-        let mut later = self.candidates.rows.words().skip(2 * TASKS_AHEAD);
+        let mut later = self.candidates.rows.words().skip(WORDS_AHEAD);
         for word in self.candidates.rows.words() {
-            if let Some(row) = later.next().and_then(|mut word| word.next()) {
+            for row in later.next().map(tuning::if_scattered).into_iter().flatten() {
                 prefetch(cull.source.positions, row);
             }
             let base = word.base;

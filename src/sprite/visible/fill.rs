@@ -1,7 +1,7 @@
 //! Turns rows into the cells of their slots.
 
 use crate::collections::{WORD, Word};
-use crate::kernel::prefetch;
+use crate::kernel::preload;
 use crate::sprite::art::{Clip, Pace};
 use crate::sprite::kept::{Animation, Countdown, Cycle, Detail, Layer, Look, Plane, place};
 use crate::sprite::rows::DrawSource;
@@ -85,20 +85,14 @@ pub(super) fn places(source: &DrawSource, rows: Word, slots: &[u32], plane: &mut
     }
 }
 
-/// Starts to load what [`places`] and [`look`] will read of a row.
-#[inline(always)]
-pub(super) fn prefetch_row(source: &DrawSource, row: usize, slots: &[u32]) {
-    prefetch(slots, row);
-    prefetch(source.positions, row);
-    prefetch(source.states, row);
-    prefetch(source.since, row);
-    prefetch(source.sprites.colors.written(), row);
-    prefetch(source.sprites.timings.written(), row);
-    for column in [source.sprites.scales.written(), source.sprites.turns.written()] {
-        if !column.is_empty() {
-            prefetch(column, row);
-        }
-    }
+/// Loads what [`places`] and [`look`] will read of `rows`.
+pub(super) fn preload_rows(source: &DrawSource, rows: &[u32]) {
+    preload(source.positions, rows);
+    preload(source.states, rows);
+    preload(source.since, rows);
+    preload(source.shifts.written(), rows);
+    source.sprites.preload(rows);
+    source.flashes.preload(rows);
 }
 
 /// Writes the look of a row that has a clip. It gives that clip's batch id, and whether the look holds only for this moment.

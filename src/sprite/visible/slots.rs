@@ -1,6 +1,7 @@
 //! Which slot of a layer each row has.
 
 use crate::collections::{Bits, LazyColumn, Word};
+use crate::kernel::sort;
 use crate::sprite::tuning;
 
 /// A row that leaves the view keeps its slot until it changes or the slot is needed, so a view that comes back sends nothing again.
@@ -14,6 +15,8 @@ pub(super) struct Slots {
     free: Vec<u32>,
     /// How many slots the layer has.
     pub count: usize,
+    /// Working space for sorting `free`.
+    spare: Vec<u32>,
 }
 
 impl Slots {
@@ -49,18 +52,22 @@ impl Slots {
         if needed <= self.free.len() || hidden < batch {
             return;
         }
-        let Self { kept, of_row, free, .. } = self;
+        let Self { kept, of_row, free, spare, .. } = self;
+        let first_evicted = free.len();
         kept.retain_words(|word| {
             let evicted = word.and(if free.len() < needed.max(batch) {
                 !shown.mask_at(word.base)
             } else {
                 0
             });
-            free.extend(evicted.map(|row| of_row.get(row)));
+            free.extend(evicted.map(|row| row as u32));
             word.mask & !evicted.mask
         });
+        // In a loop of their own, the cache misses of scattered rows overlap.
+        free[first_evicted..].iter_mut().for_each(|row| *row = of_row.get(*row as usize));
         // The rows that come in one frame then get slots that lie close together, and are sent in one write.
-        free.sort_unstable_by(|a, b| b.cmp(a));
+        sort::rows(free, spare);
+        free.reverse();
     }
 
     /// Gives each of `rows` a slot. They have none.

@@ -5,7 +5,7 @@
 
 use super::order::{Order, Ranking};
 use crate::collections::{Bits, LazyColumn, WORD, Word};
-use crate::kernel::{RankSorter, filter, prefetch, sort, vectorised};
+use crate::kernel::{RankSorter, filter, preload, sort, vectorised};
 use crate::sprite::kept::Layer;
 use crate::sprite::rows::{DrawSource, between, columns};
 use crate::sprite::tuning;
@@ -72,12 +72,10 @@ impl Sorted {
         differs
     }
 
-    /// Starts to load the ranks of the word that has `row`, all of which [`update`](Self::update) reads.
-    #[inline(always)]
-    pub fn prefetch(&self, row: usize) {
-        for lane in [0, 16, 32, 48, 63] {
-            prefetch(self.ranks.written(), row / WORD * WORD + lane);
-        }
+    /// Loads what [`set_batch`](Self::set_batch) and [`update`](Self::update) will read of `rows`.
+    pub fn preload(&self, rows: &[u32]) {
+        preload(self.ranks.written(), rows);
+        preload(self.batch_of_row.written(), rows);
     }
 
     /// Ranks the rows in `stale` again, and lists the edits to one word of rows. A row that is shown before and after keeps its place,
@@ -95,7 +93,8 @@ impl Sorted {
         let ranks = self.ranks.first_rows_mut(base + 1, 0)[base..]
             .first_chunk_mut()
             .expect("it has whole words");
-        let old: [u32; WORD] = *ranks;
+        // It gets only the stale ranks, since copying the word of a scattered row would miss the cache five times.
+        let mut old = [0; WORD];
         let DrawSource { positions, previous, alpha, down, .. } = *source;
         let travelling = stale.mask & source.travelling_at(base);
         let from = if travelling == 0 { positions } else { previous };
@@ -106,6 +105,7 @@ impl Sorted {
         if let (true, [Some(to), Some(from)]) =
             (is_by_y && stale.mask == u64::MAX && [0, u64::MAX].contains(&travelling), lanes)
         {
+            old = *ranks;
             for ((rank, to), from) in ranks.iter_mut().zip(to).zip(from) {
                 *rank = Ranking::by_depth(between(from.y, to.y, alpha) * down, None);
             }
@@ -123,7 +123,7 @@ impl Sorted {
                         ranking.by_age(source.since[row], self.batch_of_row.get(row))
                     }
                 };
-                ranks[row % WORD] = rank;
+                old[row % WORD] = std::mem::replace(&mut ranks[row % WORD], rank);
                 changed |= u64::from(rank != old[row % WORD]) << (row % WORD);
             }
         }
@@ -133,7 +133,8 @@ impl Sorted {
             [was_shown, is_shown].map(|mask| Word { base, mask: mask & !stays });
         self.edits += (leaving.mask | coming.mask).count_ones() as usize;
         if self.edits <= self.budget {
-            self.leaving.extend(leaving.map(|row| sort::key(old[row % WORD], row)));
+            let before = |row| if stale.mask & Word::of(row).mask == 0 { &*ranks } else { &old };
+            self.leaving.extend(leaving.map(|row| sort::key(before(row)[row % WORD], row)));
             self.coming.extend(coming.map(|row| sort::key(ranks[row % WORD], row)));
         }
     }
