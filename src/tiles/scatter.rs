@@ -299,6 +299,6 @@ fn throw_darts(dice: &mut Dice, mut points: Vec<Vec2>, margin: f32) -> Vec<Vec2>
             points.push(dart);
         }
     }
-    points.sort_unstable_by_key(|&at| [cell(at)[1], cell(at)[0]]);
+    points.sort_by_cached_key(|&at| (cell(at)[1] * WIDE + cell(at)[0]) as u32);
     points
 }
