@@ -7,7 +7,7 @@ use crate::grid::binning::{CellTable, PADDING};
 use crate::grid::plan;
 use crate::kernel::{filter, vectorised};
 use crate::work::Counter;
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u32x8};
 use glam::Vec2;
 use std::ops::Range;
 
@@ -189,21 +189,36 @@ impl Candidates for AllOf<'_> {
     }
 }
 
-/// Appends the keys of `word`, a vector at a time if there are more than a few.
+/// For each byte, the places of its ones, from the lowest up.
+static ONES: [[u32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        let (byte, bit) = (index / 8, index % 8);
+        if byte >> bit & 1 != 0 {
+            table[byte][(byte % (1 << bit)).count_ones() as usize] = bit as u32;
+        }
+        index += 1;
+    }
+    table
+};
+
+/// Appends the keys of `word`. If there are more than a few, each byte of the mask writes eight, and the next writes over the excess.
 #[inline(always)]
 fn append<S: Simd>(simd: S, word: Word, out: &mut Vec<u32>) {
     if word.mask.count_ones() <= 4 {
         return filter::append(word, out);
     }
-    let (lanes, mut end) = (S::u32s::LEN, out.len());
+    let (start, mut count) = (out.len(), 0);
     out.extend_from_slice(&[0; WORD]);
-    for first in (0..WORD / lanes).map(|vector| vector * lanes) {
-        let bits = word.mask >> first & ((1 << lanes) - 1);
-        let keys = S::u32s::from_fn(simd, |lane| lane as u32) + (word.base + first) as u32;
-        keys.compress(S::mask32s::from_bitmask(simd, bits)).store_slice(&mut out[end..][..lanes]);
-        end += bits.count_ones() as usize;
+    let room = &mut out[start..][..WORD];
+    for (index, byte) in word.mask.to_le_bytes().into_iter().enumerate() {
+        let keys =
+            u32x8::from_slice(simd, &ONES[usize::from(byte)]) + (word.base + 8 * index) as u32;
+        keys.store_slice(&mut room[count..][..8]);
+        count += byte.count_ones() as usize;
     }
-    out.truncate(end);
+    out.truncate(start + count);
 }
 
 /// The entries in the cells under a box.
