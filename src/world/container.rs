@@ -61,12 +61,6 @@ impl<R: Resources> World<R> {
         Self { resources, written: 0 }
     }
 
-    /// Whether the resource at this place in the tuple still has the value that the world was made with.
-    #[cfg(feature = "serde")]
-    pub(crate) fn is_as_set_up(&self, index: usize) -> bool {
-        self.written >> index & 1 == 0
-    }
-
     /// The resource of this type, if there is one.
     #[inline]
     pub fn get<T: 'static>(&self) -> Option<&T> {
