@@ -35,7 +35,7 @@ pub(crate) trait Output: Send + Sized {
     /// `item` itself, but the compiler cannot tell, since it does not know that `zero` is 0.
     ///
     /// If the first store of a loop is a choice between a new value and the old one, the compiler makes it a masked store. On AMD's
-    /// processors before Zen 4, one of those takes as long as all the rest of a loop over five columns.
+    /// Zen 3, one of those takes as long as all the rest of a loop over five columns.
     #[inline(always)]
     fn disguise(item: Self::Item, _zero: u32) -> Self::Item {
         item

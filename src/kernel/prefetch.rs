@@ -23,8 +23,8 @@ fearless_simd::kernel!(
 
 /// Brings the values of `rows` into the cache, and waits for them. Any row is harmless.
 ///
-/// For work that reads many columns of scattered rows, calling this for each column is quicker than [`prefetch`], since a processor
-/// drops prefetches once too many pages are being looked up.
+/// For work that reads many columns of scattered rows, calling this for each column is quicker than a [`prefetch`] of each
+/// row's columns, after which the loads still stall.
 #[inline]
 pub(crate) fn preload<T: Copy>(values: &[T], rows: &[u32]) {
     if !values.is_empty() {
