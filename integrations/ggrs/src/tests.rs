@@ -63,11 +63,15 @@ fn the_sync_test_catches_a_change_that_no_input_made() {
 fn two_peers_on_a_bad_line_end_as_one_game_with_no_network_does() {
     for (seed, ticks) in [(1, 0), (2, 400), (3, 401)] {
         let expected = played(seed, ticks, INPUT_DELAY as i32).state_hash().unwrap();
-        let peers = crate::play_both(small(seed), seed, ticks).unwrap();
-        assert_eq!(peers.each_ref().map(|peer| peer.rollback.hash), [expected; 2], "seed {seed}");
-        // ggrs sends by the clock, so either peer may get ahead, and that one does most of the rolling back.
-        let rollbacks = peers.each_ref().map(|peer| peer.rollback.rollbacks);
-        assert!(rollbacks.iter().sum::<u64>() >= ticks as u64 / 20, "seed {seed}: {rollbacks:?}");
+        // ggrs sends by the clock, so one peer may stay behind and seldom roll back. Such a game must end right too, but proves
+        // little about that peer, and is played again.
+        let both_rolled_back = (0..20).any(|_| {
+            let peers = crate::play_both(small(seed), seed, ticks).unwrap();
+            let hashes = peers.each_ref().map(|peer| peer.rollback.hash);
+            assert_eq!(hashes, [expected; 2], "seed {seed}");
+            peers.iter().all(|peer| peer.rollback.rollbacks >= ticks as u64 / 40)
+        });
+        assert!(both_rolled_back, "seed {seed}: in every game, one peer hardly rolled back");
     }
 }
 
